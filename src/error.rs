@@ -1,0 +1,119 @@
+//! The one error type. The variants that loop calls return hold plain numbers, so they never allocate.
+
+use std::{io, path::PathBuf};
+
+use quick_error::quick_error;
+
+/// The result of every fallible call in this crate.
+pub type Result<T> = std::result::Result<T, Error>;
+
+quick_error! {
+    /// Why a call failed. Each variant has one status in the C API.
+    #[derive(Debug)]
+    #[non_exhaustive]
+    pub enum Error {
+        /// The findings have probability zero. Retracting one of them cures it.
+        ImpossibleEvidence {
+            display("the findings are impossible together")
+        }
+        /// An index is not below the number of things that it picks from.
+        OutOfRange { what: &'static str, index: usize, count: usize } {
+            display("{what} {index} is out of range: there are {count}")
+        }
+        /// An output buffer cannot hold the answer.
+        BufferTooSmall { needed: usize, capacity: usize } {
+            display("the buffer holds {capacity} values, but {needed} are needed")
+        }
+        /// An argument breaks a rule of the call.
+        InvalidArgument(rule: &'static str) {
+            display("{rule}")
+        }
+        /// The call needs something that the tree's compile options left out.
+        NotCompiled(what: &'static str) {
+            display("{what}")
+        }
+        /// No variable, state or column has this name.
+        UnknownName(message: String) {
+            display("{message}")
+        }
+        /// An edit would break the network, or the network does not suit the call.
+        InvalidNetwork(message: String) {
+            display("{message}")
+        }
+        /// A file's text is wrong. Line and column count from 1, and are 0 where unknown.
+        Parse { line: u32, column: u32, message: String } {
+            display("{}{message}", position(*line, *column))
+        }
+        /// A file holds, or would need, something that sepset or the format lacks.
+        Unsupported { line: u32, column: u32, message: String } {
+            display("{}{message}", position(*line, *column))
+        }
+        /// A file cannot be read or written.
+        Io { path: PathBuf, cause: io::Error } {
+            display("{}: {cause}", path.display())
+            source(cause)
+        }
+        /// The job needs more bytes than the memory limit allows. Nothing large was allocated.
+        MemoryLimit { needed: f64, limit: u64 } {
+            display("this needs {} of memory, over the limit of {}", Bytes(*needed), Bytes(*limit as f64))
+        }
+        /// The job or input is beyond a stated limit.
+        TooLarge(message: String) {
+            display("{message}")
+        }
+        /// The system refused an allocation.
+        OutOfMemory { bytes: usize } {
+            display("cannot allocate {}", Bytes(*bytes as f64))
+        }
+        /// The progress callback asked to stop.
+        Cancelled {
+            display("cancelled")
+        }
+    }
+}
+
+impl Error {
+    /// Passes an index that is below `count`.
+    #[inline]
+    pub(crate) fn check_index(what: &'static str, index: usize, count: usize) -> Result<()> {
+        if index < count { Ok(()) } else { Err(Error::OutOfRange { what, index, count }) }
+    }
+
+    /// The part of an output buffer that an answer of `needed` values fills.
+    #[inline]
+    pub(crate) fn check_buffer<T>(out: &mut [T], needed: usize) -> Result<&mut [T]> {
+        let capacity = out.len();
+        match out.get_mut(..needed) {
+            Some(part) => Ok(part),
+            None => Err(Error::BufferTooSmall { needed, capacity }),
+        }
+    }
+}
+
+fn position(line: u32, column: u32) -> String {
+    match (line, column) {
+        (0, _) => String::new(),
+        (_, 0) => format!("line {line}: "),
+        _ => format!("line {line}, column {column}: "),
+    }
+}
+
+/// A byte count that displays in binary units, such as `1.5 GiB`.
+#[derive(Clone, Copy, Debug)]
+pub struct Bytes(pub f64);
+
+impl std::fmt::Display for Bytes {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut amount = self.0;
+        if amount < 1024.0 {
+            return write!(f, "{amount} B");
+        }
+        for unit in ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"] {
+            amount /= 1024.0;
+            if amount < 1024.0 {
+                return write!(f, "{amount:.1} {unit}");
+            }
+        }
+        write!(f, "{:.1e} B", self.0)
+    }
+}
