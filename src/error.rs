@@ -5,7 +5,7 @@ use std::{io, path::PathBuf};
 use quick_error::quick_error;
 
 /// The result of every fallible call in this crate.
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 quick_error! {
     /// Why a call failed. Each variant has one status in the C API.

@@ -2,6 +2,9 @@
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
+#[allow(missing_docs, reason = "quick_error! takes no documentation on fields")]
 mod error;
+mod network;
 
 pub use error::{Bytes, Error, Result};
+pub use network::Network;

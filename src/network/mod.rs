@@ -1,0 +1,202 @@
+//! The editable model: variables, their states, and either a DAG with tables or plain factors.
+
+mod builder;
+mod graph;
+mod names;
+mod rows;
+#[cfg(test)]
+mod tests;
+
+use std::ffi::CStr;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::{Error, Result};
+use names::Names;
+pub(crate) use names::suggestion;
+pub(crate) use rows::Rescale;
+
+/// A discrete Bayesian network, or a Markov network.
+///
+/// Variables and states are numbered from 0 in the order they were declared. Getters that take
+/// such a number panic when it is out of range, like indexing.
+///
+/// ```
+/// let mut network = sepset::Network::new();
+/// let rain = network.add_variable("rain", &["yes", "no"])?;
+/// let grass = network.add_variable("grass", &["wet", "dry"])?;
+/// network.set_table(rain, &[], &[0.2, 0.8])?;
+/// network.set_table(grass, &[rain], &[0.9, 0.1, 0.25, 0.75])?;
+/// assert_eq!(network.row(grass, &[1])?, [0.25, 0.75]);
+/// # Ok::<(), sepset::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Network {
+    variables: Vec<Variable>,
+    by_name: FxHashMap<Box<str>, usize>,
+    /// Present in a Markov network, whose variables have no parents and no tables.
+    plain_factors: Option<Vec<Factor>>,
+    /// Arcs from a later variable to an earlier one. Every cycle has one.
+    backward_arcs: usize,
+}
+
+#[derive(Clone, Debug)]
+struct Variable {
+    names: Names,
+    /// The scope is the parents, then the variable itself.
+    family: Factor,
+    children: SmallVec<[usize; 4]>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Factor {
+    scope: SmallVec<[usize; 4]>,
+    values: Vec<f64>,
+}
+
+impl Network {
+    /// An empty Bayesian network.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An empty Markov network, which takes [`add_factor`](Self::add_factor) in place of tables.
+    pub fn new_markov() -> Self {
+        Self { plain_factors: Some(Vec::new()), ..Self::default() }
+    }
+
+    /// Whether this is a product of plain factors, with no DAG.
+    pub fn is_markov(&self) -> bool {
+        self.plain_factors.is_some()
+    }
+
+    /// Refuses a Markov network, naming `what` as the thing that needs a DAG.
+    pub fn require_dag(&self, what: &str) -> Result<()> {
+        if self.is_markov() {
+            let message = format!("{what} needs a Bayesian network, but this is a Markov network");
+            return Err(Error::InvalidNetwork(message));
+        }
+        Ok(())
+    }
+
+    /// The number of variables.
+    pub fn variable_count(&self) -> usize {
+        self.variables.len()
+    }
+
+    /// The number of states of a variable.
+    pub fn state_count(&self, variable: usize) -> usize {
+        self.variables[variable].names.state_count()
+    }
+
+    /// The name of a variable.
+    pub fn name(&self, variable: usize) -> &str {
+        self.variables[variable].names.variable()
+    }
+
+    /// The name of a state.
+    pub fn state_name(&self, variable: usize, state: usize) -> &str {
+        self.variables[variable].names.state(state)
+    }
+
+    /// The names of a variable's states, in order.
+    pub fn state_names(&self, variable: usize) -> impl ExactSizeIterator<Item = &str> + Clone {
+        (0..self.state_count(variable)).map(move |state| self.state_name(variable, state))
+    }
+
+    /// The name of a variable as a C string, without copying.
+    pub fn c_name(&self, variable: usize) -> &CStr {
+        self.variables[variable].names.c_variable()
+    }
+
+    /// The name of a state as a C string, without copying.
+    pub fn c_state_name(&self, variable: usize, state: usize) -> &CStr {
+        self.variables[variable].names.c_state(state)
+    }
+
+    /// The variable with this name, if there is one.
+    pub fn find_variable(&self, name: &str) -> Option<usize> {
+        self.by_name.get(name).copied()
+    }
+
+    /// The variable's state with this name, if there is one.
+    pub fn find_state(&self, variable: usize, name: &str) -> Option<usize> {
+        self.variables[variable].names.find_state(name)
+    }
+
+    /// The variable with this name. The error suggests the nearest name.
+    pub fn variable(&self, name: &str) -> Result<usize> {
+        self.find_variable(name).ok_or_else(|| {
+            let hint = suggestion(name, self.variables.iter().map(|variable| variable.names.variable()));
+            Error::UnknownName(format!("no variable is named `{name}`{hint}"))
+        })
+    }
+
+    /// The variable's state with this name. The error suggests the nearest name.
+    pub fn state(&self, variable: usize, name: &str) -> Result<usize> {
+        self.check_variable(variable)?;
+        self.find_state(variable, name).ok_or_else(|| {
+            let hint = suggestion(name, self.state_names(variable));
+            Error::UnknownName(format!("`{}` has no state `{name}`{hint}", self.name(variable)))
+        })
+    }
+
+    /// A variable's table, first parent slowest and the variable fastest. Empty in a Markov network.
+    pub fn table(&self, variable: usize) -> &[f64] {
+        &self.variables[variable].family.values
+    }
+
+    /// A variable's distribution given one state for each of its parents.
+    pub fn row(&self, variable: usize, parent_states: &[usize]) -> Result<&[f64]> {
+        self.require_dag("a table row")?;
+        self.check_variable(variable)?;
+        let parents = self.parents(variable);
+        if parents.len() != parent_states.len() {
+            return Err(Error::InvalidArgument("a row needs exactly one state for each parent"));
+        }
+        let mut row = 0;
+        for (&parent, &state) in parents.iter().zip(parent_states) {
+            Error::check_index("state", state, self.state_count(parent))?;
+            row = row * self.state_count(parent) + state;
+        }
+        let width = self.state_count(variable);
+        Ok(&self.table(variable)[row * width..][..width])
+    }
+
+    /// The number of factors: one for each variable, unless this is a Markov network.
+    pub fn factor_count(&self) -> usize {
+        self.plain_factors.as_ref().map_or(self.variables.len(), Vec::len)
+    }
+
+    /// A factor's scope and values, with the last variable of the scope fastest.
+    pub fn factor(&self, index: usize) -> (&[usize], &[f64]) {
+        let factor = match &self.plain_factors {
+            Some(factors) => &factors[index],
+            None => &self.variables[index].family,
+        };
+        (&factor.scope, &factor.values)
+    }
+
+    /// The factors whose product is the model.
+    ///
+    /// In a Bayesian network, factor `v` is variable `v`'s table, over its parents and then `v`. In a
+    /// Markov network a scope may be empty, and a variable may be in no scope.
+    pub fn factors(&self) -> impl ExactSizeIterator<Item = (&[usize], &[f64])> + Clone {
+        (0..self.factor_count()).map(|index| self.factor(index))
+    }
+
+    pub(crate) fn check_variable(&self, variable: usize) -> Result<()> {
+        Error::check_index("variable", variable, self.variable_count())
+    }
+}
+
+/// Two networks are equal when their names, structure and numbers are, however they were built.
+impl PartialEq for Network {
+    fn eq(&self, other: &Self) -> bool {
+        let same = |(a, b): (&Variable, &Variable)| a.names == b.names && a.family == b.family;
+        self.plain_factors == other.plain_factors
+            && self.variables.len() == other.variables.len()
+            && self.variables.iter().zip(&other.variables).all(same)
+    }
+}
