@@ -4,7 +4,9 @@
 
 #[allow(missing_docs, reason = "quick_error! takes no documentation on fields")]
 mod error;
+mod factor;
 mod network;
 
 pub use error::{Bytes, Error, Result};
-pub use network::Network;
+pub use factor::Factor;
+pub use network::{Network, RandomOptions, Sampler};

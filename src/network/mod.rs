@@ -1,9 +1,15 @@
 //! The editable model: variables, their states, and either a DAG with tables or plain factors.
 
+mod assignment;
 mod builder;
 mod graph;
+mod intervention;
 mod names;
+pub(crate) mod noisy;
+mod random;
 mod rows;
+mod sampling;
+pub(crate) mod separation;
 #[cfg(test)]
 mod tests;
 
@@ -15,7 +21,9 @@ use smallvec::SmallVec;
 use crate::{Error, Result};
 use names::Names;
 pub(crate) use names::suggestion;
+pub use random::RandomOptions;
 pub(crate) use rows::Rescale;
+pub use sampling::Sampler;
 
 /// A discrete Bayesian network, or a Markov network.
 ///

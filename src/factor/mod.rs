@@ -1,0 +1,161 @@
+//! Tables over sets of variables, and their algebra.
+
+pub(crate) mod contract;
+
+use smallvec::SmallVec;
+
+use self::contract::{Axes, Axis, Linear, contract};
+use crate::{Error, Result};
+
+type Scope = SmallVec<[usize; 4]>;
+
+/// A non-negative number for each configuration of some variables. The last variable is fastest.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Factor {
+    variables: Scope,
+    state_counts: Scope,
+    values: Vec<f64>,
+}
+
+impl Factor {
+    /// A factor over distinct `variables`, with one finite, non-negative value for each configuration.
+    pub fn new(variables: &[usize], state_counts: &[usize], values: Vec<f64>) -> Result<Factor> {
+        if variables.len() != state_counts.len() || state_counts.contains(&0) {
+            return Err(Error::InvalidArgument("each variable of a factor needs a positive state count"));
+        }
+        check_distinct(variables)?;
+        if cell_count(state_counts.iter().copied()) != values.len() as f64 {
+            return Err(Error::InvalidArgument("a factor needs one value for each configuration"));
+        }
+        if !values.iter().all(|value| (0.0..f64::INFINITY).contains(value)) {
+            return Err(Error::InvalidArgument("a factor's values must be finite and not negative"));
+        }
+        Ok(Factor { variables: variables.into(), state_counts: state_counts.into(), values })
+    }
+
+    /// The variables, slowest first.
+    pub fn variables(&self) -> &[usize] {
+        &self.variables
+    }
+
+    /// The state count of each variable.
+    pub fn state_counts(&self) -> &[usize] {
+        &self.state_counts
+    }
+
+    /// Every value, with the last variable fastest.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// The value where each of the factor's variables has the given state.
+    pub fn value(&self, states: &[usize]) -> Result<f64> {
+        if states.len() != self.variables.len() {
+            return Err(Error::InvalidArgument("a configuration needs one state for each variable"));
+        }
+        let mut cell = 0;
+        for (&state, &count) in states.iter().zip(&self.state_counts) {
+            Error::check_index("state", state, count)?;
+            cell = cell * count + state;
+        }
+        Ok(self.values[cell])
+    }
+
+    /// The sum of the values.
+    pub fn total(&self) -> f64 {
+        self.values.iter().sum()
+    }
+
+    /// The product, over this factor's variables and then the other's remaining ones.
+    pub fn product(&self, other: &Factor) -> Result<Factor> {
+        let (mut variables, mut state_counts) = (self.variables.clone(), self.state_counts.clone());
+        for (&variable, &count) in other.variables.iter().zip(&other.state_counts) {
+            match self.position(variable) {
+                Ok(at) if self.state_counts[at] == count => {}
+                Ok(_) => return Err(Error::InvalidArgument("the factors disagree on a state count")),
+                Err(_) => {
+                    variables.push(variable);
+                    state_counts.push(count);
+                }
+            }
+        }
+        let axis = |(&v, &len): (&usize, &usize)| Axis { len, left: self.stride(v), right: other.stride(v) };
+        let axes: Axes = variables.iter().zip(&state_counts).map(axis).collect();
+        let values = contract::<Linear>(&axes, Axis::UNIT, &self.values, &other.values)?;
+        Factor::new(&variables, &state_counts, values)
+    }
+
+    /// The slice in which `variable` has `state`, without that variable.
+    pub fn restrict(&self, variable: usize, state: usize) -> Result<Factor> {
+        let axis = self.axis(variable)?;
+        Error::check_index("state", state, axis.len)?;
+        self.gather(&self.without(variable), Axis::UNIT, state * axis.left)
+    }
+
+    /// The sum over the states of `variable`.
+    pub fn sum_out(&self, variable: usize) -> Result<Factor> {
+        self.gather(&self.without(variable), self.axis(variable)?, 0)
+    }
+
+    /// The same factor with its variables in another order.
+    pub fn reorder(&self, variables: &[usize]) -> Result<Factor> {
+        if variables.len() != self.variables.len() {
+            return Err(Error::InvalidArgument("the new order must list each of the factor's variables"));
+        }
+        self.gather(variables, Axis::UNIT, 0)
+    }
+
+    /// The factor scaled to sum to 1. A factor of zeros gives [`Error::ImpossibleEvidence`].
+    pub fn normalise(mut self) -> Result<Factor> {
+        let mut total = self.total();
+        if total == 0.0 {
+            return Err(Error::ImpossibleEvidence);
+        }
+        if total == f64::INFINITY {
+            self.values.iter_mut().for_each(|value| *value = libm::scalbn(*value, -64));
+            total = self.total();
+        }
+        self.values.iter_mut().for_each(|value| *value /= total);
+        Ok(self)
+    }
+
+    fn position(&self, variable: usize) -> Result<usize> {
+        let found = self.variables.iter().position(|&v| v == variable);
+        found.ok_or(Error::InvalidArgument("the variable is not in the factor"))
+    }
+
+    fn axis(&self, variable: usize) -> Result<Axis> {
+        let at = self.position(variable)?;
+        Ok(Axis { len: self.state_counts[at], left: self.state_counts[at + 1..].iter().product(), right: 0 })
+    }
+
+    fn stride(&self, variable: usize) -> usize {
+        self.axis(variable).map_or(0, |axis| axis.left)
+    }
+
+    fn without(&self, variable: usize) -> Scope {
+        self.variables.iter().copied().filter(|&v| v != variable).collect()
+    }
+
+    fn gather(&self, variables: &[usize], summed: Axis, offset: usize) -> Result<Factor> {
+        let axes = variables.iter().map(|&v| self.axis(v)).collect::<Result<Axes>>()?;
+        let state_counts: Scope = axes.iter().map(|axis| axis.len).collect();
+        let values = contract::<Linear>(&axes, summed, &self.values[offset..], &[1.0])?;
+        Factor::new(variables, &state_counts, values)
+    }
+}
+
+/// The size of a table over these state counts, as a float so that it cannot wrap.
+pub(crate) fn cell_count(state_counts: impl IntoIterator<Item = usize>) -> f64 {
+    state_counts.into_iter().map(|count| count as f64).product()
+}
+
+/// Passes a list in which no variable appears twice.
+pub(crate) fn check_distinct(variables: &[usize]) -> Result<()> {
+    let mut sorted = SmallVec::<[usize; 16]>::from(variables);
+    sorted.sort_unstable();
+    if sorted.windows(2).any(|pair| pair[0] == pair[1]) {
+        return Err(Error::InvalidArgument("a variable is listed twice"));
+    }
+    Ok(())
+}

@@ -1,0 +1,24 @@
+//! Pearl's do operator.
+
+use super::Network;
+use crate::factor::check_distinct;
+use crate::{Error, Result};
+
+impl Network {
+    /// The network after do(variable = state) for each pair: the variable loses its parents and is certain
+    /// to have that state. Variables keep their numbers.
+    pub fn intervene(&self, settings: &[(usize, usize)]) -> Result<Network> {
+        self.require_dag("an intervention")?;
+        let variables: Vec<usize> = settings.iter().map(|setting| setting.0).collect();
+        self.check_variables(&variables)?;
+        check_distinct(&variables)?;
+        let mut network = self.clone();
+        for &(variable, state) in settings {
+            let mut table = vec![0.0; self.state_count(variable)];
+            Error::check_index("state", state, table.len())?;
+            table[state] = 1.0;
+            network.set_table(variable, &[], &table)?;
+        }
+        Ok(network)
+    }
+}
