@@ -5,8 +5,10 @@
 #[allow(missing_docs, reason = "quick_error! takes no documentation on fields")]
 mod error;
 mod factor;
+mod format;
 mod network;
 
 pub use error::{Bytes, Error, Result};
 pub use factor::Factor;
+pub use format::LoadOptions;
 pub use network::{Network, RandomOptions, Sampler};

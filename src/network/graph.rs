@@ -68,6 +68,21 @@ impl Network {
         order
     }
 
+    /// The variables around a cycle, in the direction of its arcs. Only a reader can have made one.
+    pub(crate) fn find_cycle(&self) -> Option<Vec<usize>> {
+        let mut blocked = vec![true; self.variable_count()];
+        self.topological_order().into_iter().for_each(|variable| blocked[variable] = false);
+        // A variable that the order never reaches has a parent that it never reaches.
+        let mut variable = blocked.iter().position(|&blocked| blocked)?;
+        let (mut path, mut seen) = (Vec::new(), FxHashSet::default());
+        while seen.insert(variable) {
+            path.push(variable);
+            variable = *self.parents(variable).iter().find(|&&parent| blocked[parent])?;
+        }
+        let rest = path.into_iter().rev().take_while(|&other| other != variable);
+        Some(std::iter::once(variable).chain(rest).collect())
+    }
+
     /// Refuses parents that descend from `variable`.
     ///
     /// One walk goes down from the variable and one up from the parents, an arc each in turn. Either

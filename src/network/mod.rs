@@ -22,7 +22,7 @@ use crate::{Error, Result};
 use names::Names;
 pub(crate) use names::suggestion;
 pub use random::RandomOptions;
-pub(crate) use rows::Rescale;
+pub(crate) use rows::{Rescale, normalise_row};
 pub use sampling::Sampler;
 
 /// A discrete Bayesian network, or a Markov network.

@@ -14,7 +14,6 @@ pub(crate) enum Rescale {
     /// Those that sum to within 0.01 of 1.
     Rounded,
     /// All: the rows are weights.
-    #[allow(dead_code)]
     Always,
 }
 

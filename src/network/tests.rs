@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use super::{rows::normalise_row, *};
+use super::*;
 
 fn coins(count: usize) -> Network {
     let mut network = Network::new();

@@ -1,0 +1,149 @@
+//! The blocks of a BIF file. Tables are read last, because they may name variables declared after them.
+
+use std::borrow::Cow;
+
+use super::{
+    list::{Name, fit_count, read_list},
+    table::TableReader,
+};
+use crate::{
+    Network,
+    format::{
+        draft::Draft,
+        fault::{NOWHERE, Parsed, excerpt, unsupported, wrong},
+        scanner::{ByteSet, Scanner, Syntax},
+    },
+};
+
+static SYNTAX: Syntax = Syntax { comment: b"//", separators: ByteSet::space_and(b",|") };
+static PROPERTY_BREAKS: ByteSet = ByteSet::space_and(b";{}\"/");
+
+pub(in crate::format) fn read(text: &str, mut draft: Draft) -> Parsed<Network> {
+    let mut scanner = Scanner::new(text, &SYNTAX);
+    let mut tables = Vec::new();
+    let mut states = Vec::new();
+    let mut has_network = false;
+    // Free text may stand between blocks, and blocks inside the network block, so other tokens are skipped.
+    while let Some(byte) = scanner.peek() {
+        let at = scanner.offset;
+        let word = scanner.word();
+        if is(word, "variable") {
+            if let Some((name, at)) = block_name(&mut scanner)? {
+                read_variable(&mut scanner, &name, &mut states, at)?;
+                draft.declare(&name, &states, at)?;
+            }
+        } else if is(word, "probability") && scanner.eat(b'(') {
+            draft.charge(1, size_of::<usize>(), at)?;
+            tables.push(scanner.offset);
+            scanner.skip_block()?;
+        } else if is(word, "network") {
+            if block_name(&mut scanner)?.is_some() && std::mem::replace(&mut has_network, true) {
+                return unsupported(at, "the file holds several networks; keep one to a file");
+            }
+        } else if is(word, "property") && has_network {
+            skip_property(&mut scanner)?;
+        } else if byte == b'{' && (has_network || draft.network.variable_count() > 0) {
+            let start = text[..at].trim_end().rsplit(['\n', '\r', '}']).next().unwrap_or_default();
+            let kinds = "`network NAME`, `variable NAME` or `probability (...)`";
+            return wrong(at, format!("a block starts with {kinds}, not with `{}`", excerpt(start.trim())));
+        } else if word.is_empty() {
+            scanner.offset += 1;
+        }
+    }
+    if !has_network && draft.network.variable_count() == 0 {
+        return wrong(NOWHERE, "this is no BIF, XMLBIF, Hugin NET, XDSL or UAI file");
+    }
+    let mut reader = TableReader::default();
+    for offset in tables {
+        scanner.offset = offset;
+        reader.read(&mut scanner, &mut draft)?;
+    }
+    draft.finish()
+}
+
+pub(super) fn is(word: &str, keyword: &str) -> bool {
+    word.eq_ignore_ascii_case(keyword)
+}
+
+/// A block's name and its offset. `None` if no brace follows, so that the keyword was only free text.
+fn block_name<'a>(scanner: &mut Scanner<'a>) -> Parsed<Option<(Cow<'a, str>, usize)>> {
+    let at = scanner.here();
+    let name = if scanner.byte() == Some(b'"') {
+        scanner.string()?
+    } else {
+        while !matches!(scanner.byte(), None | Some(b'{' | b'\n' | b'\r')) && !scanner.at_comment() {
+            scanner.offset += 1;
+        }
+        scanner.text[at..scanner.offset].trim_ascii_end().into()
+    };
+    Ok(scanner.eat(b'{').then_some((name, at)))
+}
+
+fn read_variable<'a>(
+    scanner: &mut Scanner<'a>,
+    name: &str,
+    states: &mut Vec<Name<'a>>,
+    at: usize,
+) -> Parsed<()> {
+    let mut has_type = false;
+    while !scanner.eat(b'}') {
+        let start = scanner.offset;
+        let word = scanner.word();
+        if is(word, "property") {
+            skip_property(scanner)?;
+        } else if is(word, "type") && !has_type {
+            read_type(scanner, name, states)?;
+            has_type = true;
+        } else if !(word.is_empty() && scanner.eat(b';')) {
+            scanner.offset = start;
+            return scanner.expected(if has_type { "`property` or `}`" } else { "`type discrete`" });
+        }
+    }
+    if has_type { Ok(()) } else { wrong(at, format!("`{name}` has no `type discrete` with its states")) }
+}
+
+fn read_type<'a>(scanner: &mut Scanner<'a>, name: &str, states: &mut Vec<Name<'a>>) -> Parsed<()> {
+    let at = scanner.here();
+    let kind = scanner.word();
+    if kind.is_empty() {
+        return scanner.expected("`discrete`");
+    }
+    if !is(kind, "discrete") {
+        let kind = excerpt(kind);
+        return unsupported(at, format!("`{name}` has the type `{kind}`, but only `discrete` is supported"));
+    }
+    scanner.expect(b'[')?;
+    let at = scanner.here();
+    let count = scanner.count("the number of states")?;
+    Draft::check_state_count(count, at)?;
+    scanner.expect(b']')?;
+    scanner.expect(b'{')?;
+    read_list(scanner, b'}', states)?;
+    fit_count(states, count, scanner.text)
+        .or_else(|listed| wrong(at, format!("`{name}` declares {count} states, but lists {listed}")))
+}
+
+/// Skips to the semicolon. Where that is missing, the end of the block or the next line's entry will do.
+pub(super) fn skip_property(scanner: &mut Scanner) -> Parsed<()> {
+    let mut braces = 0;
+    loop {
+        scanner.until(&PROPERTY_BREAKS);
+        match scanner.byte() {
+            None | Some(b';') => return Ok(()),
+            Some(b'}') if braces == 0 => return Ok(()),
+            Some(b'\n' | b'\r') => {
+                let unfinished = scanner.text[..scanner.offset].trim_ascii_end().ends_with('=');
+                let is_row = scanner.peek() == Some(b'(') && !unfinished;
+                let word = scanner.clone().word();
+                let keywords = ["property", "type", "table", "default", "variable", "probability"];
+                if is_row || keywords.contains(&word) {
+                    return Ok(());
+                }
+            }
+            Some(byte) => {
+                braces += i64::from(byte == b'{') - i64::from(byte == b'}');
+                scanner.skip_token_byte()?;
+            }
+        }
+    }
+}

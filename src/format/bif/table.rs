@@ -1,0 +1,246 @@
+//! A `probability` block. Labelled rows override rows with `*`, then `table`, then `default`.
+
+use smallvec::SmallVec;
+
+use super::{
+    list::{Name, count_before_bar, fit_count, join_words, read_list},
+    read::{is, skip_property},
+};
+use crate::{
+    Network,
+    format::{
+        draft::{Draft, Family, from_child_slowest, zeros},
+        fault::{At, Parsed, wrong},
+        scanner::Scanner,
+    },
+};
+
+/// Collects a block's entries before building its table, so that a block which only claims to be huge
+/// costs nothing. The buffers serve one block after another.
+#[derive(Default)]
+pub(super) struct TableReader<'a> {
+    names: Vec<Name<'a>>,
+    /// The parents' states in the last labelled row.
+    states: Vec<usize>,
+    rows: Vec<Row>,
+    values: Vec<f64>,
+    given: Vec<bool>,
+}
+
+/// A labelled row. Its numbers are in `TableReader::values`, in the order of the rows.
+struct Row {
+    index: usize,
+    at: usize,
+}
+
+/// A row with `*` for some parents. `default` is one with `*` for all.
+struct Pattern {
+    first_row: usize,
+    /// The stride in rows and the state count of each parent given as `*`.
+    open_axes: Vec<(usize, usize)>,
+    values: Vec<f64>,
+    at: usize,
+}
+
+#[derive(Default)]
+struct Shorthands {
+    default: Option<Pattern>,
+    table: Option<(Vec<f64>, usize)>,
+    patterns: Vec<Pattern>,
+    is_noisy_max: bool,
+}
+
+impl<'a> TableReader<'a> {
+    /// Reads a block, from just after its opening parenthesis.
+    pub(super) fn read(&mut self, scanner: &mut Scanner<'a>, draft: &mut Draft) -> Parsed<()> {
+        let at = scanner.here();
+        let family = self.read_head(scanner, draft)?;
+        let shorthands = self.read_entries(scanner, draft, &family)?;
+        let width = draft.network.state_count(family.child);
+        let row_count = family.size / width;
+        let is_filled = shorthands.default.is_some() || shorthands.table.is_some();
+        let missing = |row| {
+            let row = draft.describe_row(&family, row);
+            let why = if shorthands.is_noisy_max { ": the noisy-MAX shorthand is not supported" } else { "" };
+            wrong(at, format!("{row} is missing{why}"))
+        };
+        if !is_filled && shorthands.patterns.is_empty() && self.rows.len() < row_count {
+            let mut given: Vec<usize> = self.rows.iter().map(|row| row.index).collect();
+            given.sort_unstable();
+            given.dedup();
+            return missing(given.iter().enumerate().take_while(|&(place, &row)| place == row).count());
+        }
+
+        let mut table = match &shorthands.table {
+            Some((values, _)) => from_child_slowest(values, width),
+            None => zeros(family.size)?,
+        };
+        self.given.clear();
+        self.given.resize(row_count, false);
+        for (row, values) in self.rows.iter().zip(self.values.chunks_exact(width)) {
+            if std::mem::replace(&mut self.given[row.index], true) {
+                return wrong(row.at, format!("{} is given twice", draft.describe_row(&family, row.index)));
+            }
+            table[row.index * width..][..width].copy_from_slice(values);
+        }
+        let default = shorthands.default.as_ref().filter(|_| shorthands.table.is_none());
+        let patterns = || shorthands.patterns.iter().rev().chain(default);
+        for pattern in patterns() {
+            for row in pattern.rows().filter(|&row| !std::mem::replace(&mut self.given[row], true)) {
+                table[row * width..][..width].copy_from_slice(&pattern.values);
+            }
+        }
+        if !is_filled && let Some(row) = self.given.iter().position(|given| !given) {
+            return missing(row);
+        }
+        draft.set_table(&family, table, &|index| {
+            let labelled = self.rows.iter().find(|row| row.index == index).map(|row| row.at);
+            let matched = || patterns().find(|pattern| pattern.rows().any(|row| row == index));
+            let table = shorthands.table.as_ref().map_or(at, |(_, at)| *at);
+            labelled.or_else(|| matched().map(|pattern| pattern.at)).unwrap_or(table)
+        })
+    }
+
+    fn read_head(&mut self, scanner: &mut Scanner<'a>, draft: &mut Draft) -> Parsed<Family> {
+        let at = scanner.offset;
+        read_list(scanner, b')', &mut self.names)?;
+        let network = &draft.network;
+        let is_known = |name: &Name| network.find_variable(&name.text).is_some();
+        // Names may hold spaces, if that is how they were declared.
+        let joined = join_words(&self.names, scanner.text);
+        let names = if joined.len() < self.names.len() && joined.iter().all(is_known) {
+            &joined
+        } else {
+            &self.names
+        };
+        let variables: SmallVec<[usize; 8]> =
+            names.iter().map(|name| network.variable(&name.text).at(name.at)).collect::<Parsed<_>>()?;
+        if variables.is_empty() || count_before_bar(names).is_some_and(|count| count != 1) {
+            return wrong(at, "a table needs exactly one variable before its parents");
+        }
+        scanner.expect(b'{')?;
+        draft.family(variables[0], &variables[1..], at)
+    }
+
+    fn read_entries(
+        &mut self,
+        scanner: &mut Scanner<'a>,
+        draft: &mut Draft,
+        family: &Family,
+    ) -> Parsed<Shorthands> {
+        self.rows.clear();
+        self.values.clear();
+        self.states.clear();
+        self.states.resize(family.parents.len(), 0);
+        let network = &draft.network;
+        let width = network.state_count(family.child);
+        let read_row =
+            |scanner: &mut Scanner, values: &mut Vec<f64>, at| match scanner.numbers(width, values)? {
+                count if count == width => Ok(()),
+                _ if !matches!(scanner.peek(), Some(b';' | b'}' | b'(')) => scanner.expected("a number"),
+                count => {
+                    let name = network.name(family.child);
+                    wrong(at, format!("this row has {count} numbers, but `{name}` has {width} states"))
+                }
+            };
+        let mut shorthands = Shorthands::default();
+        while !scanner.eat(b'}') {
+            let at = scanner.offset;
+            if scanner.eat(b';') {
+                continue;
+            }
+            if scanner.eat(b'(') {
+                let (index, open_axes) = self.read_label(scanner, network, family)?;
+                if open_axes.is_empty() {
+                    read_row(scanner, &mut self.values, at)?;
+                    self.rows.push(Row { index, at });
+                } else {
+                    let mut pattern = Pattern { first_row: index, open_axes, values: Vec::new(), at };
+                    read_row(scanner, &mut pattern.values, at)?;
+                    shorthands.patterns.push(pattern);
+                }
+                continue;
+            }
+            let word = scanner.word();
+            if is(word, "property") {
+                let mut words = scanner.clone();
+                shorthands.is_noisy_max |= words.word() == "function" && words.word() == "max";
+                skip_property(scanner)?;
+            } else if is(word, "default") && shorthands.default.is_none() {
+                let open_axes = vec![(1, family.size / width)];
+                let pattern =
+                    shorthands.default.insert(Pattern { first_row: 0, open_axes, values: Vec::new(), at });
+                read_row(scanner, &mut pattern.values, at)?;
+            } else if is(word, "table") && shorthands.table.is_none() {
+                let (values, _) = shorthands.table.insert((Vec::new(), at));
+                let count = scanner.numbers(family.size, values)?;
+                if count != family.size && !matches!(scanner.peek(), Some(b';' | b'}')) {
+                    return scanner.expected("a number");
+                }
+                draft.check_length(family, count, at)?;
+            } else if is(word, "default") || is(word, "table") {
+                return wrong(at, format!("`{}` has a second `{word}`", network.name(family.child)));
+            } else {
+                scanner.offset = at;
+                return scanner.expected("a row, `table`, `default` or `}`");
+            }
+        }
+        // Patterns can overlap without end, so the rows they cover count against the limit too.
+        for pattern in &shorthands.patterns {
+            draft.charge(pattern.row_count(), size_of::<f64>(), pattern.at)?;
+        }
+        Ok(shorthands)
+    }
+
+    /// Returns the first row that a label stands for, and the axes that it leaves open.
+    fn read_label(
+        &mut self,
+        scanner: &mut Scanner<'a>,
+        network: &Network,
+        family: &Family,
+    ) -> Parsed<(usize, Vec<(usize, usize)>)> {
+        let at = scanner.offset - 1;
+        read_list(scanner, b')', &mut self.names)?;
+        let count = family.parents.len();
+        if let Err(listed) = fit_count(&mut self.names, count, scanner.text) {
+            let name = network.name(family.child);
+            return wrong(at, format!("this row names {listed} states, but `{name}` has {count} parents"));
+        }
+        let (mut row, mut stride, mut open_axes) = (0, 1, Vec::new());
+        for ((name, &parent), last) in self.names.iter().zip(&family.parents).zip(&mut self.states).rev() {
+            let count = network.state_count(parent);
+            // Writers count through the states, so this is nearly always the last one or the next.
+            let is_named = |&state: &usize| state < count && network.state_name(parent, state) == name.text;
+            match [*last, *last + 1]
+                .into_iter()
+                .find(is_named)
+                .or_else(|| network.find_state(parent, &name.text))
+            {
+                Some(state) => {
+                    *last = state;
+                    row += state * stride;
+                }
+                None if name.text == "*" => open_axes.extend((count > 1).then_some((stride, count))),
+                None => *last = network.state(parent, &name.text).at(name.at)?,
+            }
+            stride *= count;
+        }
+        Ok((row, open_axes))
+    }
+}
+
+impl Pattern {
+    fn row_count(&self) -> usize {
+        self.open_axes.iter().map(|(_, count)| count).product()
+    }
+
+    fn rows(&self) -> impl Iterator<Item = usize> {
+        (0..self.row_count()).map(|mut digits| {
+            self.open_axes.iter().fold(self.first_row, |row, (stride, count)| {
+                let state = digits % count;
+                digits /= count;
+                row + state * stride
+            })
+        })
+    }
+}

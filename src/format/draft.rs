@@ -1,0 +1,156 @@
+//! A network under construction by a reader: the checks and limits that all formats share.
+
+use smallvec::SmallVec;
+
+use super::{
+    LoadOptions,
+    fault::{At, NOWHERE, Parsed, excerpt, wrong},
+};
+use crate::{
+    Error, Network,
+    network::{Rescale, normalise_row},
+};
+
+const MAX_VARIABLES: usize = 1 << 21;
+const MAX_STATES: usize = 1 << 20;
+/// What a variable and a state are counted as against the memory limit, tables apart.
+const VARIABLE_BYTES: usize = 384;
+const STATE_BYTES: usize = 32;
+
+/// A variable and its parents, as a file lists them.
+pub(super) struct Family {
+    pub child: usize,
+    pub parents: SmallVec<[usize; 8]>,
+    /// The number of entries in the table.
+    pub size: usize,
+}
+
+pub(super) struct Draft {
+    pub network: Network,
+    pub rescale: Rescale,
+    memory_limit: u64,
+    memory_used: f64,
+    broken_encoding: Option<&'static str>,
+    declared_at: Vec<usize>,
+    table_at: Vec<Option<usize>>,
+}
+
+impl Draft {
+    pub(super) fn new(options: &LoadOptions, broken_encoding: Option<&'static str>) -> Self {
+        Self {
+            network: Network::new(),
+            rescale: if options.rescale_rows { Rescale::Always } else { Rescale::Rounded },
+            memory_limit: options.memory_limit,
+            memory_used: 0.0,
+            broken_encoding,
+            declared_at: Vec::new(),
+            table_at: Vec::new(),
+        }
+    }
+
+    /// Counts memory against the limit, before it is allocated.
+    pub(super) fn charge(&mut self, count: usize, bytes_each: usize, at: usize) -> Parsed<()> {
+        self.memory_used += count as f64 * bytes_each as f64;
+        if self.memory_used > self.memory_limit as f64 {
+            return Err(Error::MemoryLimit { needed: self.memory_used, limit: self.memory_limit }).at(at);
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_variable_count(count: usize, at: usize) -> Parsed<()> {
+        check_limit(count, MAX_VARIABLES, "variables", at)
+    }
+
+    pub(super) fn check_state_count(count: usize, at: usize) -> Parsed<()> {
+        check_limit(count, MAX_STATES, "states for a variable", at)
+    }
+
+    pub(super) fn declare(&mut self, name: &str, states: &[impl AsRef<str>], at: usize) -> Parsed<usize> {
+        Self::check_variable_count(self.network.variable_count() + 1, at)?;
+        Self::check_state_count(states.len(), at)?;
+        self.charge(1, VARIABLE_BYTES + states.len() * STATE_BYTES, at)?;
+        if let Some(encoding) = self.broken_encoding {
+            let mut names = std::iter::once(name).chain(states.iter().map(AsRef::as_ref));
+            if let Some(name) = names.find(|name| name.contains(char::REPLACEMENT_CHARACTER)).map(excerpt) {
+                let advice = "the file has another encoding; save it as UTF-8";
+                return wrong(at, format!("the name `{name}` is not valid {encoding}: {advice}"));
+            }
+        }
+        self.declared_at.push(at);
+        self.table_at.push(None);
+        self.network.add_variable(name, states).at(at)
+    }
+
+    /// Starts the table of `child`, which must be its first and fit the memory limit.
+    pub(super) fn family(&mut self, child: usize, parents: &[usize], at: usize) -> Parsed<Family> {
+        if self.table_at[child].replace(at).is_some() {
+            return wrong(at, format!("`{}` has two tables", self.network.name(child)));
+        }
+        let size = self.network.table_size(child, parents).at(at)?;
+        self.charge(size, size_of::<f64>(), at)?;
+        Ok(Family { child, parents: parents.into(), size })
+    }
+
+    pub(super) fn check_length(&self, family: &Family, length: usize, at: usize) -> Parsed<()> {
+        self.network.check_table_size(family.child, &family.parents, length).at(at)
+    }
+
+    /// Checks and rescales a table's rows. `locate` gives the offset of a row in the text.
+    pub(super) fn set_table(
+        &mut self,
+        family: &Family,
+        mut table: Vec<f64>,
+        locate: &dyn Fn(usize) -> usize,
+    ) -> Parsed<()> {
+        for (index, row) in table.chunks_exact_mut(self.network.state_count(family.child)).enumerate() {
+            if let Err(fault) = normalise_row(row, self.rescale) {
+                return wrong(locate(index), format!("{} {fault}", self.describe_row(family, index)));
+            }
+        }
+        self.network.install_table(family.child, &family.parents, table);
+        Ok(())
+    }
+
+    pub(super) fn describe_row(&self, family: &Family, row: usize) -> String {
+        self.network.describe_row(family.child, &family.parents, row)
+    }
+
+    pub(super) fn finish(self) -> Parsed<Network> {
+        let network = self.network;
+        if network.variable_count() == 0 {
+            return wrong(NOWHERE, "the file declares no variables");
+        }
+        if network.is_markov() {
+            return Ok(network);
+        }
+        if let Some(variable) = self.table_at.iter().position(Option::is_none) {
+            return wrong(self.declared_at[variable], format!("`{}` has no table", network.name(variable)));
+        }
+        let Some(cycle) = network.find_cycle() else { return Ok(network) };
+        let mut names: Vec<&str> = cycle.iter().take(8).map(|&variable| network.name(variable)).collect();
+        names.extend((cycle.len() > 8).then_some("..."));
+        let message = format!("the arcs form a cycle: {} -> {}", names.join(" -> "), names[0]);
+        wrong(self.table_at[cycle[0]].unwrap_or(NOWHERE), message)
+    }
+}
+
+fn check_limit(count: usize, limit: usize, what: &str, at: usize) -> Parsed<()> {
+    if count > limit {
+        return Err(Error::TooLarge(format!("the file has more than the limit of {limit} {what}"))).at(at);
+    }
+    Ok(())
+}
+
+/// A table of zeros, or an error if the system has no room for it.
+pub(super) fn zeros(size: usize) -> Parsed<Vec<f64>> {
+    let mut table = Vec::new();
+    table.try_reserve_exact(size).map_err(|_| Error::OutOfMemory { bytes: size * 8 }).at(NOWHERE)?;
+    table.resize(size, 0.0);
+    Ok(table)
+}
+
+/// Reorders a table that lists the child slowest, so that it is fastest.
+pub(super) fn from_child_slowest(values: &[f64], state_count: usize) -> Vec<f64> {
+    let rows = values.len() / state_count;
+    (0..rows).flat_map(|row| values[row..].iter().step_by(rows).copied()).collect()
+}

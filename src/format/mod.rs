@@ -1,0 +1,54 @@
+//! Network files. Each format has a reader and a writer, which know only `network`.
+
+mod bif;
+mod draft;
+mod fault;
+mod scanner;
+mod text;
+
+use std::path::Path;
+
+use crate::{Network, Result};
+use draft::Draft;
+use text::Text;
+
+/// How to read a network file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LoadOptions {
+    /// Divide every row by its sum, however far that is from 1. By default only rows within 0.01 are.
+    pub rescale_rows: bool,
+    /// The most bytes that the file may take after decompression, and also the network. 1 GiB by default.
+    pub memory_limit: u64,
+}
+
+impl Default for LoadOptions {
+    fn default() -> Self {
+        Self { rescale_rows: false, memory_limit: 1 << 30 }
+    }
+}
+
+impl Network {
+    /// Reads a network file, which may be gzipped. The content decides the format, not the extension.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::load_with(path, &LoadOptions::default())
+    }
+
+    /// [`load`](Self::load) with options.
+    pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
+        Self::from_bytes_with(&text::read_file(path.as_ref(), options.memory_limit)?, options)
+    }
+
+    /// Reads the content of a network file from memory.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::from_bytes_with(bytes, &LoadOptions::default())
+    }
+
+    /// [`from_bytes`](Self::from_bytes) with options.
+    pub fn from_bytes_with(bytes: &[u8], options: &LoadOptions) -> Result<Self> {
+        let bytes = text::unpack(bytes, options.memory_limit)?;
+        let text = Text::decode(&bytes);
+        let draft = Draft::new(options, text.broken_encoding);
+        bif::read(&text.content, draft).map_err(|fault| fault.locate(&text.content))
+    }
+}
