@@ -5,6 +5,7 @@
 #[allow(missing_docs, reason = "quick_error! takes no documentation on fields")]
 mod error;
 mod factor;
+mod ffi;
 mod format;
 mod network;
 

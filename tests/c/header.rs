@@ -1,0 +1,58 @@
+use std::{collections::BTreeSet, env, fs, process::Command};
+
+use crate::{
+    common::{read_text, repository, stdout},
+    toolchain::{compiler, library_folder},
+};
+
+const GENERATED: &str = include_str!(concat!(env!("OUT_DIR"), "/sepset.h"));
+
+#[test]
+fn is_up_to_date() {
+    let path = repository("include/sepset.h");
+    if env::var_os("SEPSET_UPDATE_HEADER").is_some() {
+        // Renamed into place, because other tests are reading it.
+        let new = path.with_extension("new");
+        fs::write(&new, GENERATED).unwrap();
+        fs::rename(new, &path).unwrap();
+    }
+    assert!(read_text(&path) == GENERATED, "run: SEPSET_UPDATE_HEADER=1 cargo test --test c header");
+}
+
+#[test]
+fn compiles_as_c99_and_cpp17() {
+    for (is_cpp, language) in [(false, "c"), (true, "c++")] {
+        stdout(compiler(is_cpp).args([
+            "-fsyntax-only",
+            "-x",
+            language,
+            concat!(env!("OUT_DIR"), "/sepset.h"),
+        ]));
+    }
+}
+
+#[test]
+#[cfg_attr(
+    not(all(feature = "learn", feature = "threads")),
+    ignore = "the header describes the full library"
+)]
+fn declares_exactly_the_exported_symbols() {
+    let code = GENERATED
+        .lines()
+        .filter(|line| line.starts_with(char::is_alphabetic) && !line.starts_with("typedef"));
+    let declared: BTreeSet<&str> =
+        code.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next()).collect();
+    let library = library_folder().join("libsepset.so");
+    let symbols = stdout(Command::new("nm").args(["--dynamic", "--defined-only"]).arg(library));
+    let exported: BTreeSet<&str> = symbols.lines().filter_map(|line| line.split(' ').next_back()).collect();
+    assert_eq!(exported, declared);
+    assert!(exported.iter().all(|symbol| symbol.starts_with("sepset_")));
+}
+
+#[test]
+fn gives_the_abi_number_of_the_soname() {
+    let version =
+        GENERATED.lines().find_map(|line| line.strip_prefix("#define SEPSET_ABI_VERSION ")).unwrap();
+    let dynamic = stdout(Command::new("readelf").arg("--dynamic").arg(library_folder().join("libsepset.so")));
+    assert!(dynamic.contains(&format!("[libsepset.so.{version}]")), "{dynamic}");
+}
