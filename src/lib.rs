@@ -11,5 +11,5 @@ mod network;
 
 pub use error::{Bytes, Error, Result};
 pub use factor::Factor;
-pub use format::LoadOptions;
+pub use format::{LoadOptions, source_line};
 pub use network::{Network, RandomOptions, Sampler};

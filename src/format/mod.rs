@@ -52,3 +52,10 @@ impl Network {
         bif::read(&text.content, draft).map_err(|fault| fault.locate(&text.content))
     }
 }
+
+/// A line of a network file's content, decoded and counted as the position in an error is.
+pub fn source_line(bytes: &[u8], options: &LoadOptions, line: u32) -> Option<String> {
+    let bytes = text::unpack(bytes, options.memory_limit).ok()?;
+    let text = Text::decode(&bytes).content;
+    text.lines().flat_map(|line| line.split('\r')).nth(line.checked_sub(1)? as usize).map(String::from)
+}

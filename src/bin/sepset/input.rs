@@ -1,0 +1,65 @@
+//! The network argument that most subcommands start with.
+#![allow(dead_code)]
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::PathBuf,
+};
+
+use anyhow::{Context, Result};
+use sepset::{LoadOptions, Network};
+
+#[derive(clap::Args)]
+pub struct NetworkFile {
+    /// A BIF, XMLBIF, Hugin NET, XDSL or UAI file, which may be gzipped; - reads standard input
+    #[arg(value_name = "NETWORK")]
+    pub path: PathBuf,
+    /// Divide every table row by its sum, however far that is from 1
+    #[arg(long, help_heading = "Reading the network")]
+    rescale_rows: bool,
+    /// The most memory that the unpacked file, or the network in it, may take [default: 1GiB]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Reading the network")]
+    load_limit: Option<u64>,
+}
+
+impl NetworkFile {
+    pub fn load(&self) -> Result<Network> {
+        Network::from_bytes_with(&self.read()?, &self.options())
+            .with_context(|| self.path.display().to_string())
+    }
+
+    pub fn options(&self) -> LoadOptions {
+        let mut options = LoadOptions::default();
+        options.rescale_rows = self.rescale_rows;
+        options.memory_limit = self.load_limit.unwrap_or(options.memory_limit);
+        options
+    }
+
+    /// The file's bytes, or enough of them for the library to refuse it as too large.
+    pub fn read(&self) -> Result<Vec<u8>> {
+        let read = || -> io::Result<Vec<u8>> {
+            let source: Box<dyn Read> = if self.path.as_os_str() == "-" {
+                Box::new(io::stdin())
+            } else {
+                Box::new(File::open(&self.path)?)
+            };
+            let mut bytes = Vec::new();
+            source.take(self.options().memory_limit.saturating_add(1)).read_to_end(&mut bytes)?;
+            Ok(bytes)
+        };
+        read().with_context(|| self.path.display().to_string())
+    }
+}
+
+/// Reads a size such as `4096`, `512M` or `1.5GiB`. Units are powers of 1024.
+pub fn parse_size(text: &str) -> Result<u64, String> {
+    let lower = text.to_ascii_lowercase();
+    let short = lower.trim_end_matches('b').trim_end_matches('i');
+    let power =
+        ['k', 'm', 'g', 't'].iter().position(|&unit| short.ends_with(unit)).map_or(0, |place| place + 1);
+    match short[..short.len() - power.min(1)].trim().parse::<f64>() {
+        Ok(amount) if amount > 0.0 => Ok((amount * 1024f64.powi(power as i32)).ceil() as u64),
+        _ => Err("expected a size such as 512MiB or 4GiB".into()),
+    }
+}

@@ -1,0 +1,7 @@
+//! The `sepset` command, a module for each subcommand.
+
+#![cfg(feature = "cli")]
+
+mod check;
+#[path = "../common/mod.rs"]
+mod common;
