@@ -4,7 +4,10 @@ use crate::common::{scratch, sepset, stderr, stdout};
 
 #[test]
 fn a_good_file_is_summed_up() {
-    assert_eq!(stdout(&mut sepset(&["check", "networks/asia.bif"])), "networks/asia.bif: ok, 8 variables and 8 arcs\n");
+    assert_eq!(
+        stdout(&mut sepset(&["check", "networks/asia.bif"])),
+        "networks/asia.bif: ok, 8 variables and 8 arcs\n"
+    );
 }
 
 #[test]
