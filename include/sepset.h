@@ -22,14 +22,39 @@
 #define SEPSET_ABI_VERSION 1
 
 /**
+ * As the `smooth` of an options struct, where 0 means the default: add nothing to the counts.
+ */
+#define SEPSET_NO_SMOOTHING -1.0
+
+/**
+ * Marks a missing cell in an array.
+ */
+#define SEPSET_MISSING 4294967295
+
+/**
  * The size of `sepset_error.message`, with its NUL.
  */
 #define SEPSET_MESSAGE_SIZE 500
 
 /**
+ * A junction tree over the columns of a data set. Immutable.
+ */
+typedef struct sepset_cherry sepset_cherry;
+
+/**
+ * Rows of discrete observations. One thread may edit it, or many may read it.
+ */
+typedef struct sepset_data sepset_data;
+
+/**
  * The editable model. One thread may edit it, or many may read it.
  */
 typedef struct sepset_network sepset_network;
+
+/**
+ * A stream of independent cases from a network's prior. It serves one thread at a time.
+ */
+typedef struct sepset_sampler sepset_sampler;
 
 /**
  * The outcome of a call: `SEPSET_OK` or one of the codes after it. Numbers are never reused.
@@ -59,6 +84,204 @@ typedef struct sepset_error {
 } sepset_error;
 
 /**
+ * What long work is busy with.
+ */
+typedef uint32_t sepset_stage;
+
+/**
+ * Called on the working thread with the share of the stage that is done, or 0 where that is unknown.
+ * Any result but 0 ends the work with `SEPSET_CANCELLED`. It must not unwind or `longjmp`.
+ */
+typedef int32_t (*sepset_progress)(void *context, sepset_stage stage, double done);
+
+/**
+ * How to read a CSV file. Zero means the default in every field.
+ */
+typedef struct sepset_csv_options {
+    /**
+     * Set by `sepset_csv_options_init`.
+     */
+    size_t struct_size;
+    /**
+     * The cells that stand for a missing value. If null, the empty cell and "?".
+     */
+    const char *const *missing;
+    /**
+     * The length of `missing`.
+     */
+    size_t missing_count;
+    /**
+     * The names of columns to leave out.
+     */
+    const char *const *ignore;
+    /**
+     * The length of `ignore`.
+     */
+    size_t ignore_count;
+    /**
+     * The name of the column that holds each row's weight.
+     */
+    const char *weights;
+    /**
+     * The network that the data is for. Only its variables' columns are read, and only its states accepted.
+     */
+    const struct sepset_network *network;
+    /**
+     * Hears how much of the file has been read.
+     */
+    sepset_progress progress;
+    /**
+     * Passed to `progress`.
+     */
+    void *context;
+    /**
+     * An ASCII character. By default, whichever of comma, semicolon and tab the first rows use.
+     */
+    uint32_t separator;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
+} sepset_csv_options;
+
+/**
+ * How to fit tables. Zero means the default in every field.
+ */
+typedef struct sepset_fit_options {
+    /**
+     * Set by `sepset_fit_options_init`.
+     */
+    size_t struct_size;
+    /**
+     * Hears how far the fit is.
+     */
+    sepset_progress progress;
+    /**
+     * Passed to `progress`.
+     */
+    void *context;
+    /**
+     * EM stops after this many iterations. 500 by default.
+     */
+    size_t max_iterations;
+    /**
+     * The pseudo-count added to every table entry, or `SEPSET_NO_SMOOTHING`. 0.1 by default.
+     */
+    double smooth;
+    /**
+     * EM stops when an iteration raises its objective by less than this for each row. 1e-6 by default.
+     */
+    double tolerance;
+    /**
+     * Draws the start of the families that no row holds whole.
+     */
+    uint64_t seed;
+    /**
+     * 1 starts EM from the network's tables. By default it starts from the rows that hold a whole family.
+     */
+    uint32_t warm_start;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
+} sepset_fit_options;
+
+/**
+ * How well a network explains a data set. The layout never changes.
+ */
+typedef struct sepset_score {
+    /**
+     * The weighted sum of ln P(row), with missing cells summed out. Minus infinity if a row is impossible.
+     */
+    double log_likelihood;
+    /**
+     * The log-likelihood less half of `parameters` times ln(total weight). Higher is better.
+     */
+    double bic;
+    /**
+     * The number of free table entries.
+     */
+    uint64_t parameters;
+    /**
+     * The missing cells, with those of the variables that have no column.
+     */
+    uint64_t missing_cells;
+} sepset_score;
+
+/**
+ * What a fit did. The layout never changes.
+ */
+typedef struct sepset_fit {
+    /**
+     * Of the fitted network, on the data that it was fitted to.
+     */
+    struct sepset_score score;
+    /**
+     * The iterations of EM: 0 if no cell is missing.
+     */
+    uint32_t iterations;
+    /**
+     * 0 if EM stopped at `max_iterations`, otherwise 1.
+     */
+    uint32_t converged;
+} sepset_fit;
+
+/**
+ * How to look for a heavy tree.
+ */
+typedef uint32_t sepset_search;
+
+/**
+ * How to learn a tree. Zero means the default in every field.
+ */
+typedef struct sepset_search_options {
+    /**
+     * Set by `sepset_search_options_init`.
+     */
+    size_t struct_size;
+    /**
+     * An unthinned tree of lower order, which is raised to `order` and keeps its edges.
+     */
+    const struct sepset_cherry *raise;
+    /**
+     * Hears how far the search is.
+     */
+    sepset_progress progress;
+    /**
+     * Passed to `progress`.
+     */
+    void *context;
+    /**
+     * The pseudo-count added to every cell, or `SEPSET_NO_SMOOTHING`. 0.1 by default.
+     */
+    double smooth;
+    /**
+     * Scales the work of `SEPSET_SEARCH_REGROW`. 1 by default.
+     */
+    double effort;
+    /**
+     * The same seed gives the same tree.
+     */
+    uint64_t seed;
+    /**
+     * The number of variables in a clique. 3 by default.
+     */
+    uint32_t order;
+    /**
+     * The method.
+     */
+    sepset_search search;
+    /**
+     * The cliques in a batch of `SEPSET_SEARCH_LOOK_AHEAD`. 2 by default.
+     */
+    uint32_t depth;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
+} sepset_search_options;
+
+/**
  * How to read a network file. Zero means the default in every field.
  */
 typedef struct sepset_load_options {
@@ -79,6 +302,94 @@ typedef struct sepset_load_options {
      */
     uint32_t reserved;
 } sepset_load_options;
+
+/**
+ * The shape of a random network. Zero means the default in every field.
+ */
+typedef struct sepset_random_options {
+    /**
+     * Set by `sepset_random_options_init`.
+     */
+    size_t struct_size;
+    /**
+     * How many variables there are. 10 by default.
+     */
+    size_t variables;
+    /**
+     * Each variable gets from 1 to this many parents among the variables before it. 2 by default.
+     */
+    uint32_t max_parents;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
+    /**
+     * The fewest states of a variable. 2 by default.
+     */
+    uint32_t min_states;
+    /**
+     * The most states of a variable. By default, as many as the fewest.
+     */
+    uint32_t max_states;
+    /**
+     * Of the Dirichlet distribution that each row is drawn from. 1 by default.
+     */
+    double concentration;
+    /**
+     * The same seed gives the same network.
+     */
+    uint64_t seed;
+} sepset_random_options;
+
+/**
+ * Reading a data set.
+ */
+#define SEPSET_STAGE_READING 0
+
+/**
+ * Choosing the first clique.
+ */
+#define SEPSET_STAGE_STARTING 1
+
+/**
+ * Attaching the other variables.
+ */
+#define SEPSET_STAGE_GROWING 2
+
+/**
+ * Pruning and regrowing.
+ */
+#define SEPSET_STAGE_IMPROVING 3
+
+/**
+ * Fitting tables.
+ */
+#define SEPSET_STAGE_FITTING 4
+
+/**
+ * Computing each case's posteriors.
+ */
+#define SEPSET_STAGE_PREDICTING 5
+
+/**
+ * Grows a tree greedily, then prunes and regrows it many times over.
+ */
+#define SEPSET_SEARCH_REGROW 0
+
+/**
+ * Always adds the best clique. At order 2 this is the method of Chow and Liu.
+ */
+#define SEPSET_SEARCH_GREEDY 1
+
+/**
+ * Always adds the best batch of `depth` cliques.
+ */
+#define SEPSET_SEARCH_LOOK_AHEAD 2
+
+/**
+ * Tries every tree. It suits up to about nine variables.
+ */
+#define SEPSET_SEARCH_COMPLETE 3
 
 /**
  * The call succeeded.
@@ -335,6 +646,223 @@ sepset_status sepset_network_factor_values(const struct sepset_network *network,
 /**
  * Sets the options to their defaults. Pass `sizeof *options` as `size`.
  */
+sepset_status sepset_csv_options_init(struct sepset_csv_options *options, size_t size);
+
+/**
+ * Reads a CSV file, which may be gzipped. A column's states are its distinct values, sorted.
+ */
+sepset_status sepset_data_load(const char *path,
+                               const struct sepset_csv_options *options,
+                               struct sepset_data **out,
+                               struct sepset_error *error);
+
+/**
+ * Reads the content of a CSV file from `size` bytes of memory.
+ */
+sepset_status sepset_data_load_memory(const void *bytes,
+                                      size_t size,
+                                      const struct sepset_csv_options *options,
+                                      struct sepset_data **out,
+                                      struct sepset_error *error);
+
+/**
+ * Copies cases of a network, one after another, each holding every variable's state or `SEPSET_MISSING`.
+ * `length` counts cells.
+ */
+sepset_status sepset_data_from_cases(const struct sepset_network *network,
+                                     const uint32_t *cases,
+                                     size_t length,
+                                     struct sepset_data **out,
+                                     struct sepset_error *error);
+
+/**
+ * Makes a data set of `rows` rows, with no columns yet.
+ */
+sepset_status sepset_data_new(size_t rows, struct sepset_data **out);
+
+/**
+ * Adds a column. `cells` holds, for each row, an index into `states` or `SEPSET_MISSING`.
+ */
+sepset_status sepset_data_add_column(struct sepset_data *data,
+                                     const char *name,
+                                     const char *const *states,
+                                     size_t state_count,
+                                     const uint32_t *cells,
+                                     size_t length,
+                                     struct sepset_error *error);
+
+/**
+ * Makes each row count as many times as its weight says.
+ */
+sepset_status sepset_data_set_weights(struct sepset_data *data, const double *weights, size_t length);
+
+/**
+ * Frees a data set.
+ */
+void sepset_data_free(struct sepset_data *data);
+
+/**
+ * The number of rows, or 0 for a null handle.
+ */
+size_t sepset_data_row_count(const struct sepset_data *data);
+
+/**
+ * The number of columns, or 0 for a null handle.
+ */
+uint32_t sepset_data_column_count(const struct sepset_data *data);
+
+/**
+ * The number of missing cells, or 0 for a null handle.
+ */
+size_t sepset_data_missing_count(const struct sepset_data *data);
+
+/**
+ * A column's name, or null for a null handle or a column out of range. It lives as long as the data set.
+ */
+const char *sepset_data_column_name(const struct sepset_data *data, uint32_t column);
+
+/**
+ * Writes the mutual information (total correlation) of some columns in bits, from the rows that have all of
+ * them, with `smooth` added to every cell.
+ */
+sepset_status sepset_data_mutual_information(const struct sepset_data *data,
+                                             const uint32_t *columns,
+                                             size_t count,
+                                             double smooth,
+                                             double *out);
+
+/**
+ * Sets the options to their defaults. Pass `sizeof *options` as `size`.
+ */
+sepset_status sepset_fit_options_init(struct sepset_fit_options *options, size_t size);
+
+/**
+ * Replaces the tables by those that best explain the data: by counting, or by EM where cells are missing.
+ * Columns and states are matched by name, and a variable without a column is unobserved. `fit` may be null.
+ */
+sepset_status sepset_network_fit(struct sepset_network *network,
+                                 const struct sepset_data *data,
+                                 const struct sepset_fit_options *options,
+                                 struct sepset_fit *fit,
+                                 struct sepset_error *error);
+
+/**
+ * Writes the log-likelihood and BIC of a data set.
+ */
+sepset_status sepset_network_score(const struct sepset_network *network,
+                                   const struct sepset_data *data,
+                                   struct sepset_score *out,
+                                   struct sepset_error *error);
+
+/**
+ * The length of a buffer of counts, or 0 for a null handle: every table's entries, variable by variable.
+ */
+size_t sepset_network_entry_count(const struct sepset_network *network);
+
+/**
+ * Adds each family's counts in the data to `counts`, and writes the data's log-likelihood. Where cells are
+ * missing they are expected counts under the present tables. Counts from parts of a data set add up.
+ */
+sepset_status sepset_network_add_counts(const struct sepset_network *network,
+                                        const struct sepset_data *data,
+                                        double *counts,
+                                        size_t capacity,
+                                        double *log_likelihood,
+                                        struct sepset_error *error);
+
+/**
+ * Makes each row of each table proportional to its counts plus `smooth`, or uniform if that leaves nothing.
+ */
+sepset_status sepset_network_set_tables_from_counts(struct sepset_network *network,
+                                                    const double *counts,
+                                                    size_t length,
+                                                    double smooth);
+
+/**
+ * Sets the options to their defaults. Pass `sizeof *options` as `size`.
+ */
+sepset_status sepset_search_options_init(struct sepset_search_options *options, size_t size);
+
+/**
+ * Learns a t-cherry tree, and makes it a network with fitted tables. `fit` may be null.
+ */
+sepset_status sepset_network_learn(const struct sepset_data *data,
+                                   const struct sepset_search_options *options,
+                                   struct sepset_network **out,
+                                   struct sepset_fit *fit,
+                                   struct sepset_error *error);
+
+/**
+ * Searches for the heaviest t-cherry tree.
+ */
+sepset_status sepset_cherry_learn(const struct sepset_data *data,
+                                  const struct sepset_search_options *options,
+                                  struct sepset_cherry **out,
+                                  struct sepset_error *error);
+
+/**
+ * Makes the tree without the edges whose G-test of conditional independence has a p-value of at least `alpha`.
+ */
+sepset_status sepset_cherry_thin(const struct sepset_cherry *cherry,
+                                 const struct sepset_data *data,
+                                 double alpha,
+                                 double smooth,
+                                 struct sepset_cherry **out,
+                                 struct sepset_error *error);
+
+/**
+ * Makes a network over the data's columns, with arcs that lead away from `root`. Its tables are uniform
+ * until `sepset_network_fit`.
+ */
+sepset_status sepset_cherry_to_network(const struct sepset_cherry *cherry,
+                                       const struct sepset_data *data,
+                                       uint32_t root,
+                                       struct sepset_network **out,
+                                       struct sepset_error *error);
+
+/**
+ * Frees a t-cherry tree.
+ */
+void sepset_cherry_free(struct sepset_cherry *cherry);
+
+/**
+ * The information of the cliques less that of the separators, in bits, or 0 for a null handle.
+ */
+double sepset_cherry_weight(const struct sepset_cherry *cherry);
+
+/**
+ * The number of cliques, or 0 for a null handle. There is one separator fewer.
+ */
+uint32_t sepset_cherry_clique_count(const struct sepset_cherry *cherry);
+
+/**
+ * Writes a clique's columns to `out` and their number to `count`. The tree's order is capacity enough.
+ */
+sepset_status sepset_cherry_clique(const struct sepset_cherry *cherry,
+                                   uint32_t clique,
+                                   uint32_t *out,
+                                   size_t capacity,
+                                   size_t *count);
+
+/**
+ * As `sepset_cherry_clique`, for a separator.
+ */
+sepset_status sepset_cherry_separator(const struct sepset_cherry *cherry,
+                                      uint32_t separator,
+                                      uint32_t *out,
+                                      size_t capacity,
+                                      size_t *count);
+
+/**
+ * Fills `out[a * columns + b]` with 1 where a and b share a clique, and the rest of the square with 0.
+ */
+sepset_status sepset_cherry_adjacency_matrix(const struct sepset_cherry *cherry,
+                                             uint8_t *out,
+                                             size_t capacity);
+
+/**
+ * Sets the options to their defaults. Pass `sizeof *options` as `size`.
+ */
 sepset_status sepset_load_options_init(struct sepset_load_options *options, size_t size);
 
 /**
@@ -414,9 +942,149 @@ sepset_status sepset_network_add_factor(struct sepset_network *network,
                                         struct sepset_error *error);
 
 /**
+ * Starts a stream that depends on the network and the seed alone. The network may be freed afterwards.
+ */
+sepset_status sepset_sampler_new(const struct sepset_network *network,
+                                 uint64_t seed,
+                                 struct sepset_sampler **out);
+
+/**
+ * Writes the next `count` cases one after another, each as the state of every variable. Safe in the loop.
+ */
+sepset_status sepset_sampler_sample(struct sepset_sampler *sampler,
+                                    size_t count,
+                                    uint32_t *out,
+                                    size_t capacity);
+
+/**
+ * Frees a sampler.
+ */
+void sepset_sampler_free(struct sepset_sampler *sampler);
+
+/**
+ * Sets the options to their defaults. Pass `sizeof *options` as `size`.
+ */
+sepset_status sepset_random_options_init(struct sepset_random_options *options, size_t size);
+
+/**
+ * Makes a random Bayesian network.
+ */
+sepset_status sepset_network_random(const struct sepset_random_options *options,
+                                    struct sepset_network **out,
+                                    struct sepset_error *error);
+
+/**
+ * Keeps the structure, and draws every row of every table from a Dirichlet distribution.
+ */
+sepset_status sepset_network_randomise_tables(struct sepset_network *network,
+                                              double concentration,
+                                              uint64_t seed);
+
+/**
  * A few words for a status. The text is static, and never null. Safe in the loop.
  */
 const char *sepset_status_string(sepset_status status);
+
+/**
+ * Writes ln P(x), where `states` holds the state of every variable. An impossible x gives minus infinity.
+ * For a Markov network it is the logarithm of the factors' product, without the normalising constant.
+ */
+sepset_status sepset_network_log_probability(const struct sepset_network *network,
+                                             const uint32_t *states,
+                                             size_t count,
+                                             double *out);
+
+/**
+ * Writes 1 if `given` blocks every path from `first` to `second`, and otherwise 0.
+ */
+sepset_status sepset_network_is_d_separated(const struct sepset_network *network,
+                                            const uint32_t *first,
+                                            size_t first_count,
+                                            const uint32_t *second,
+                                            size_t second_count,
+                                            const uint32_t *given,
+                                            size_t given_count,
+                                            uint32_t *out);
+
+/**
+ * The size of a variable's Markov blanket, or 0 for a null handle or a variable out of range.
+ */
+uint32_t sepset_network_markov_blanket_count(const struct sepset_network *network, uint32_t variable);
+
+/**
+ * Writes a variable's parents, children and their other parents, in ascending order.
+ */
+sepset_status sepset_network_markov_blanket(const struct sepset_network *network,
+                                            uint32_t variable,
+                                            uint32_t *out,
+                                            size_t capacity);
+
+/**
+ * Makes the network that results from do(`variables[i]` = `states[i]`). Variables keep their numbers.
+ */
+sepset_status sepset_network_intervene(const struct sepset_network *network,
+                                       const uint32_t *variables,
+                                       const uint32_t *states,
+                                       size_t count,
+                                       struct sepset_network **out);
+
+/**
+ * Makes a two-state variable a noisy-OR. `parents[i]` in state `active[i]` alone brings about the state
+ * `present` with probability `strengths[i]`, and `leak` is its probability with no cause.
+ */
+sepset_status sepset_network_set_noisy_or(struct sepset_network *network,
+                                          uint32_t variable,
+                                          uint32_t present,
+                                          const uint32_t *parents,
+                                          const uint32_t *active,
+                                          const double *strengths,
+                                          size_t parent_count,
+                                          double leak,
+                                          struct sepset_error *error);
+
+/**
+ * Makes a variable the highest of the states that its parents and the leak cause independently; state 0 is
+ * "absent". `effects` holds a distribution over its states for each state of each parent in turn, and
+ * `leak` the one with no cause.
+ */
+sepset_status sepset_network_set_noisy_max(struct sepset_network *network,
+                                           uint32_t variable,
+                                           const uint32_t *parents,
+                                           size_t parent_count,
+                                           const double *effects,
+                                           size_t effects_length,
+                                           const double *leak,
+                                           size_t leak_length,
+                                           struct sepset_error *error);
+
+/**
+ * Writes the table of counts over `variables`, last one fastest. `states` holds `variable_count` state
+ * names for each of the `configuration_count` counts.
+ */
+sepset_status sepset_network_counts_to_table(const struct sepset_network *network,
+                                             const uint32_t *variables,
+                                             size_t variable_count,
+                                             const char *const *states,
+                                             const double *counts,
+                                             size_t configuration_count,
+                                             double *out,
+                                             size_t capacity,
+                                             struct sepset_error *error);
+
+/**
+ * Lists the configurations with a positive count in `table`: `variable_count` names each in `states`, the
+ * count in `counts`, and how many there are in `out`. `capacity` counts configurations, and `length` is
+ * always enough. The names live until the network is edited or freed.
+ */
+sepset_status sepset_network_table_to_counts(const struct sepset_network *network,
+                                             const uint32_t *variables,
+                                             size_t variable_count,
+                                             const double *table,
+                                             size_t length,
+                                             const char **states,
+                                             double *counts,
+                                             size_t capacity,
+                                             size_t *out);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -7,6 +7,8 @@ mod error;
 mod factor;
 mod ffi;
 mod format;
+#[cfg(feature = "learn")]
+pub mod learn;
 mod network;
 
 pub use error::{Bytes, Error, Result};

@@ -7,11 +7,15 @@
 
 mod guard;
 mod inspect;
+#[cfg(feature = "learn")]
+mod learn;
 mod load;
 mod network;
 mod options;
 mod pointer;
+mod random;
 mod status;
+mod structure;
 
 use libc::c_char;
 

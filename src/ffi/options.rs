@@ -52,3 +52,12 @@ pub(super) unsafe fn read_options<T: Options>(options: *const T) -> Result<T> {
         Ok(copy)
     }
 }
+
+/// An option's value, where zero stands for the default.
+pub(super) fn or_default<T: Default + PartialEq>(given: T, default: T) -> T {
+    if given == T::default() { default } else { given }
+}
+
+pub(super) fn check_reserved(reserved: u32) -> Result<()> {
+    if reserved == 0 { Ok(()) } else { Err(Error::InvalidArgument("a reserved option must be 0")) }
+}

@@ -23,6 +23,9 @@ impl Network {
     ) -> Result<()> {
         self.check_variable(variable)?;
         self.check_variables(parents)?;
+        if leak.len() != self.state_count(variable) {
+            return Err(Error::InvalidArgument("a noisy gate's leak needs one probability for each state"));
+        }
         let parent_states: Vec<usize> = parents.iter().map(|&parent| self.state_count(parent)).collect();
         let table = noisy_max_table(&parent_states, effects, leak)?;
         self.set_table(variable, parents, &table)

@@ -1,0 +1,116 @@
+/* Data sets, t-cherry trees and fitted tables. */
+#include "check.h"
+
+/* b copies a, and c is independent of both. */
+static const char csv[] = "id;a;b;c;n\n1;x;x;0;10\n2;x;x;1;30\n3;y;y;0;10\n4;y;y;1;30\n";
+
+static int32_t stop_when_growing(void *calls, sepset_stage stage, double done) {
+    CHECK(done >= 0 && done <= 1);
+    ++*(int *)calls;
+    return stage == SEPSET_STAGE_GROWING;
+}
+
+static sepset_data *read_data(void) {
+    const char *const ignore[] = {"id"};
+    const uint32_t pair[] = {0, 1};
+    sepset_csv_options options;
+    sepset_data *data;
+    sepset_error error;
+    double bits;
+    FAILS(sepset_data_load_memory("a,b\n1\n2,3\n", 10, NULL, &data, &error), SEPSET_PARSE_ERROR);
+    CHECK(error.line == 2);
+    FAILS(sepset_data_load("no such file.csv", NULL, &data, NULL), SEPSET_IO_ERROR);
+    OK(sepset_csv_options_init(&options, sizeof options));
+    options.ignore = ignore, options.ignore_count = 1, options.weights = "n";
+    OK(sepset_data_load_memory(csv, strlen(csv), &options, &data, NULL));
+    CHECK(sepset_data_row_count(data) == 4 && sepset_data_column_count(data) == 3);
+    CHECK(!strcmp(sepset_data_column_name(data, 2), "c") && !sepset_data_column_name(data, 3));
+    OK(sepset_data_mutual_information(data, pair, 2, 0, &bits));
+    CLOSE(bits, 1, 1e-12);
+    return data;
+}
+
+static sepset_network *learn_step_by_step(const sepset_data *data) {
+    sepset_search_options options;
+    sepset_cherry *low, *high, *thin;
+    sepset_network *network;
+    uint32_t set[3];
+    uint8_t matrix[9];
+    size_t size;
+    int calls = 0;
+    OK(sepset_search_options_init(&options, sizeof options));
+    options.order = 2, options.search = SEPSET_SEARCH_GREEDY, options.smooth = SEPSET_NO_SMOOTHING;
+    OK(sepset_cherry_learn(data, &options, &low, NULL));
+    CHECK(sepset_cherry_clique_count(low) == 2);
+    CLOSE(sepset_cherry_weight(low), 1, 1e-12);
+    OK(sepset_cherry_clique(low, 0, set, 3, &size));
+    CHECK(size == 2 && set[0] == 0 && set[1] == 1);
+    OK(sepset_cherry_separator(low, 0, set, 3, &size));
+    CHECK(size == 1 && set[0] == 0);
+    FAILS(sepset_cherry_separator(low, 1, set, 3, &size), SEPSET_OUT_OF_RANGE);
+
+    options.progress = stop_when_growing, options.context = &calls;
+    FAILS(sepset_cherry_learn(data, &options, &high, NULL), SEPSET_CANCELLED);
+    CHECK(calls > 1);
+    options.progress = NULL, options.order = 3, options.raise = low;
+    OK(sepset_cherry_learn(data, &options, &high, NULL));
+    CHECK(sepset_cherry_clique_count(high) == 1);
+
+    OK(sepset_cherry_thin(high, data, .05, 0, &thin, NULL));
+    OK(sepset_cherry_adjacency_matrix(thin, matrix, 9));
+    CHECK(!memcmp(matrix, "\0\1\0\1\0\0\0\0\0", 9));
+    OK(sepset_cherry_to_network(thin, data, 1, &network, NULL));
+    sepset_cherry_free(low), sepset_cherry_free(high), sepset_cherry_free(thin);
+    return network;
+}
+
+static void check_fitting(sepset_network *network, const sepset_data *data) {
+    const double best = 80 * (log(.5) + .25 * log(.25) + .75 * log(.75));
+    double counts[8] = {0}, log_likelihood;
+    sepset_fit_options options;
+    sepset_fit fit;
+    sepset_score score;
+    CHECK(sepset_network_entry_count(network) == 8);
+    OK(sepset_network_add_counts(network, data, counts, 8, &log_likelihood, NULL));
+    CLOSE(log_likelihood, 80 * log(.125), 1e-9);
+    OK(sepset_network_set_tables_from_counts(network, counts, 8, 0));
+    OK(sepset_network_score(network, data, &score, NULL));
+    CLOSE(score.log_likelihood, best, 1e-9);
+
+    OK(sepset_fit_options_init(&options, sizeof options));
+    options.smooth = SEPSET_NO_SMOOTHING;
+    OK(sepset_network_fit(network, data, &options, &fit, NULL));
+    CLOSE(fit.score.bic, best - 2 * log(80), 1e-9);
+    CHECK(fit.converged && fit.iterations == 0 && fit.score.parameters == 4);
+}
+
+static void check_arrays(const sepset_network *network) {
+    const char *const states[] = {"x", "y"};
+    const uint32_t cells[] = {0, SEPSET_MISSING, 1, 1, 1, 0};
+    const double weights[] = {1, 2, 3};
+    sepset_data *data;
+    OK(sepset_data_new(3, &data));
+    OK(sepset_data_add_column(data, "a", states, 2, cells, 3, NULL));
+    FAILS(sepset_data_add_column(data, "b", states, 2, cells, 2, NULL), SEPSET_INVALID_ARGUMENT);
+    OK(sepset_data_set_weights(data, weights, 3));
+    CHECK(sepset_data_missing_count(data) == 1 && sepset_data_column_count(data) == 1);
+    sepset_data_free(data);
+
+    OK(sepset_data_from_cases(network, cells, 6, &data, NULL));
+    CHECK(sepset_data_row_count(data) == 2);
+    sepset_data_free(data);
+}
+
+int main(void) {
+    sepset_data *data = read_data();
+    sepset_network *network = learn_step_by_step(data);
+    check_fitting(network, data);
+    check_arrays(network);
+    sepset_network_free(network);
+
+    OK(sepset_network_learn(data, NULL, &network, NULL, NULL));
+    CHECK(sepset_network_arc_count(network) == 3);
+    sepset_network_free(network);
+    sepset_data_free(data);
+    return 0;
+}

@@ -1,0 +1,250 @@
+//! Data sets.
+
+use std::{ffi::CString, ptr};
+
+use libc::{c_char, c_void, size_t};
+
+use super::{relay, sepset_progress};
+use crate::ffi::{
+    guard::{guard, guard_or, guard_reporting},
+    network::sepset_network,
+    options::{Options, check_reserved, init_options, read_options},
+    pointer::{Out, array, borrow, borrow_mut, file_path, free, indices, text},
+    status::{sepset_error, sepset_status},
+};
+use crate::learn::{CsvOptions, Data, Progress};
+use crate::{Error, Result};
+
+/// Rows of discrete observations. One thread may edit it, or many may read it.
+pub struct sepset_data {
+    pub(super) data: Data,
+    names: Vec<CString>,
+}
+
+impl sepset_data {
+    fn new(data: Data) -> sepset_data {
+        let names = (0..data.column_count()).map(|column| c_text(data.name(column))).collect();
+        sepset_data { data, names }
+    }
+}
+
+fn c_text(name: &str) -> CString {
+    CString::new(name).expect("no source of names lets a NUL through")
+}
+
+/// Marks a missing cell in an array.
+pub const SEPSET_MISSING: u32 = 0xFFFF_FFFF;
+const _: () = assert!(SEPSET_MISSING == Data::MISSING);
+
+/// How to read a CSV file. Zero means the default in every field.
+#[repr(C)]
+pub struct sepset_csv_options {
+    /// Set by `sepset_csv_options_init`.
+    pub struct_size: size_t,
+    /// The cells that stand for a missing value. If null, the empty cell and "?".
+    pub missing: *const *const c_char,
+    /// The length of `missing`.
+    pub missing_count: size_t,
+    /// The names of columns to leave out.
+    pub ignore: *const *const c_char,
+    /// The length of `ignore`.
+    pub ignore_count: size_t,
+    /// The name of the column that holds each row's weight.
+    pub weights: *const c_char,
+    /// The network that the data is for. Only its variables' columns are read, and only its states accepted.
+    pub network: *const sepset_network,
+    /// Hears how much of the file has been read.
+    pub progress: sepset_progress,
+    /// Passed to `progress`.
+    pub context: *mut c_void,
+    /// An ASCII character. By default, whichever of comma, semicolon and tab the first rows use.
+    pub separator: u32,
+    /// Must be 0.
+    pub reserved: u32,
+}
+
+// SAFETY: integers and nullable pointers only, without padding, and `struct_size` is first.
+unsafe impl Options for sepset_csv_options {}
+
+unsafe fn texts<'a>(pointers: *const *const c_char, count: usize) -> Result<Vec<&'a str>> {
+    // SAFETY: the header's rules for pointers.
+    unsafe { array(pointers, count)?.iter().map(|&pointer| text(pointer)).collect() }
+}
+
+/// Calls `work` with the translated options, which borrow from this frame.
+pub(super) unsafe fn with_csv_options<T>(
+    options: *const sepset_csv_options,
+    work: impl FnOnce(&CsvOptions) -> Result<T>,
+) -> Result<T> {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        let given = read_options(options)?;
+        check_reserved(given.reserved)?;
+        let (missing, ignore) =
+            (texts(given.missing, given.missing_count)?, texts(given.ignore, given.ignore_count)?);
+        let progress = relay(given.progress, given.context);
+        work(&CsvOptions {
+            missing: if given.missing.is_null() { CsvOptions::default().missing } else { &missing },
+            ignore: &ignore,
+            weights: (!given.weights.is_null()).then(|| text(given.weights)).transpose()?,
+            separator: (given.separator != 0).then(|| given.separator.min(255) as u8),
+            network: given.network.as_ref().map(|network| &network.0),
+            progress: Progress(Some(&progress)),
+        })
+    }
+}
+
+/// Sets the options to their defaults. Pass `sizeof *options` as `size`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_csv_options_init(
+    options: *mut sepset_csv_options,
+    size: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe { init_options(options, size) })
+}
+
+/// Reads a CSV file, which may be gzipped. A column's states are its distinct values, sorted.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_data_load(
+    path: *const c_char,
+    options: *const sepset_csv_options,
+    out: *mut *mut sepset_data,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        let load = |options: &CsvOptions| Data::load(file_path(path)?, options);
+        guard_reporting(error, || Out::new(out)?.give(sepset_data::new(with_csv_options(options, load)?)))
+    }
+}
+
+/// Reads the content of a CSV file from `size` bytes of memory.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_data_load_memory(
+    bytes: *const c_void,
+    size: size_t,
+    options: *const sepset_csv_options,
+    out: *mut *mut sepset_data,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        let read = |options: &CsvOptions| Data::read(array(bytes.cast::<u8>(), size)?, options);
+        guard_reporting(error, || Out::new(out)?.give(sepset_data::new(with_csv_options(options, read)?)))
+    }
+}
+
+/// Copies cases of a network, one after another, each holding every variable's state or `SEPSET_MISSING`.
+/// `length` counts cells.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_data_from_cases(
+    network: *const sepset_network,
+    cases: *const u32,
+    length: size_t,
+    out: *mut *mut sepset_data,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            Out::new(out)?
+                .give(sepset_data::new(Data::from_cases(&borrow(network)?.0, array(cases, length)?)?))
+        })
+    }
+}
+
+/// Makes a data set of `rows` rows, with no columns yet.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_data_new(rows: size_t, out: *mut *mut sepset_data) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe { Out::new(out) }?.give(sepset_data::new(Data::new(rows))))
+}
+
+/// Adds a column. `cells` holds, for each row, an index into `states` or `SEPSET_MISSING`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_data_add_column(
+    data: *mut sepset_data,
+    name: *const c_char,
+    states: *const *const c_char,
+    state_count: size_t,
+    cells: *const u32,
+    length: size_t,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let (sepset_data { data, names }, name) = (borrow_mut(data)?, text(name)?);
+            data.add_column(name, &texts(states, state_count)?, array(cells, length)?.iter().copied())?;
+            names.push(c_text(name));
+            Ok(())
+        })
+    }
+}
+
+/// Makes each row count as many times as its weight says.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_data_set_weights(
+    data: *mut sepset_data,
+    weights: *const f64,
+    length: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe { borrow_mut(data)?.data.set_weights(array(weights, length)?.to_vec()) })
+}
+
+/// Frees a data set.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_data_free(data: *mut sepset_data) {
+    // SAFETY: the header's rules for pointers.
+    unsafe { free(data) }
+}
+
+/// The number of rows, or 0 for a null handle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_data_row_count(data: *const sepset_data) -> size_t {
+    // SAFETY: the header's rules for pointers.
+    guard_or(0, || Ok(unsafe { borrow(data) }?.data.row_count()))
+}
+
+/// The number of columns, or 0 for a null handle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_data_column_count(data: *const sepset_data) -> u32 {
+    // SAFETY: the header's rules for pointers.
+    guard_or(0, || Ok(unsafe { borrow(data) }?.data.column_count() as u32))
+}
+
+/// The number of missing cells, or 0 for a null handle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_data_missing_count(data: *const sepset_data) -> size_t {
+    // SAFETY: the header's rules for pointers.
+    guard_or(0, || Ok(unsafe { borrow(data) }?.data.missing_count()))
+}
+
+/// A column's name, or null for a null handle or a column out of range. It lives as long as the data set.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_data_column_name(data: *const sepset_data, column: u32) -> *const c_char {
+    guard_or(ptr::null(), || {
+        // SAFETY: the header's rules for pointers.
+        let names = &unsafe { borrow(data) }?.names;
+        Error::check_index("column", column as usize, names.len())?;
+        Ok(names[column as usize].as_ptr())
+    })
+}
+
+/// Writes the mutual information (total correlation) of some columns in bits, from the rows that have all of
+/// them, with `smooth` added to every cell.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_data_mutual_information(
+    data: *const sepset_data,
+    columns: *const u32,
+    count: size_t,
+    smooth: f64,
+    out: *mut f64,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe {
+        Out::new(out)?.put(borrow(data)?.data.mutual_information(&indices(columns, count)?, smooth)?)
+    })
+}

@@ -1,0 +1,179 @@
+//! Tables for a given structure.
+
+use libc::{c_void, size_t};
+
+use super::{data::sepset_data, relay, sepset_progress, smoothing};
+use crate::ffi::{
+    guard::{guard, guard_or, guard_reporting},
+    network::sepset_network,
+    options::{Options, init_options, or_default, read_options},
+    pointer::{Out, array, array_mut, borrow, borrow_mut},
+    status::{sepset_error, sepset_status},
+};
+use crate::learn::{Fit, FitOptions, Progress, Score};
+use crate::{Error, Result};
+
+/// How to fit tables. Zero means the default in every field.
+#[repr(C)]
+pub struct sepset_fit_options {
+    /// Set by `sepset_fit_options_init`.
+    pub struct_size: size_t,
+    /// Hears how far the fit is.
+    pub progress: sepset_progress,
+    /// Passed to `progress`.
+    pub context: *mut c_void,
+    /// EM stops after this many iterations. 500 by default.
+    pub max_iterations: size_t,
+    /// The pseudo-count added to every table entry, or `SEPSET_NO_SMOOTHING`. 0.1 by default.
+    pub smooth: f64,
+    /// EM stops when an iteration raises its objective by less than this for each row. 1e-6 by default.
+    pub tolerance: f64,
+    /// Draws the start of the families that no row holds whole.
+    pub seed: u64,
+    /// 1 starts EM from the network's tables. By default it starts from the rows that hold a whole family.
+    pub warm_start: u32,
+    /// Must be 0.
+    pub reserved: u32,
+}
+
+// SAFETY: numbers and nullable pointers only, without padding, and `struct_size` is first.
+unsafe impl Options for sepset_fit_options {}
+
+/// How well a network explains a data set. The layout never changes.
+#[repr(C)]
+pub struct sepset_score {
+    /// The weighted sum of ln P(row), with missing cells summed out. Minus infinity if a row is impossible.
+    pub log_likelihood: f64,
+    /// The log-likelihood less half of `parameters` times ln(total weight). Higher is better.
+    pub bic: f64,
+    /// The number of free table entries.
+    pub parameters: u64,
+    /// The missing cells, with those of the variables that have no column.
+    pub missing_cells: u64,
+}
+
+impl From<Score> for sepset_score {
+    fn from(Score { log_likelihood, bic, parameters, missing_cells }: Score) -> Self {
+        sepset_score {
+            log_likelihood,
+            bic,
+            parameters: parameters as u64,
+            missing_cells: missing_cells as u64,
+        }
+    }
+}
+
+/// What a fit did. The layout never changes.
+#[repr(C)]
+pub struct sepset_fit {
+    /// Of the fitted network, on the data that it was fitted to.
+    pub score: sepset_score,
+    /// The iterations of EM: 0 if no cell is missing.
+    pub iterations: u32,
+    /// 0 if EM stopped at `max_iterations`, otherwise 1.
+    pub converged: u32,
+}
+
+impl sepset_fit {
+    /// Describes `fit` in `out`, which must be null or writable.
+    pub(super) unsafe fn report(fit: &Fit, out: *mut sepset_fit) -> Result<()> {
+        let (iterations, converged) = (fit.iterations() as u32, fit.converged.into());
+        // SAFETY: the caller's promise.
+        unsafe { Out::new(out) }
+            .map_or(Ok(()), |out| out.put(sepset_fit { score: fit.score.into(), iterations, converged }))
+    }
+}
+
+/// Sets the options to their defaults. Pass `sizeof *options` as `size`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_fit_options_init(
+    options: *mut sepset_fit_options,
+    size: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe { init_options(options, size) })
+}
+
+/// Replaces the tables by those that best explain the data: by counting, or by EM where cells are missing.
+/// Columns and states are matched by name, and a variable without a column is unobserved. `fit` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_fit(
+    network: *mut sepset_network,
+    data: *const sepset_data,
+    options: *const sepset_fit_options,
+    fit: *mut sepset_fit,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let (given, default) = (read_options(options)?, FitOptions::default());
+            if given.warm_start > 1 || given.reserved != 0 {
+                return Err(Error::InvalidArgument("warm_start must be 0 or 1, and reserved must be 0"));
+            }
+            let progress = relay(given.progress, given.context);
+            let options = FitOptions {
+                smooth: smoothing(given.smooth, default.smooth),
+                max_iterations: or_default(given.max_iterations, default.max_iterations),
+                tolerance: or_default(given.tolerance, default.tolerance),
+                warm_start: given.warm_start == 1,
+                seed: given.seed,
+                progress: Progress(Some(&progress)),
+            };
+            sepset_fit::report(&borrow_mut(network)?.0.fit(&borrow(data)?.data, &options)?, fit)
+        })
+    }
+}
+
+/// Writes the log-likelihood and BIC of a data set.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_score(
+    network: *const sepset_network,
+    data: *const sepset_data,
+    out: *mut sepset_score,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || Out::new(out)?.put(borrow(network)?.0.score(&borrow(data)?.data)?.into()))
+    }
+}
+
+/// The length of a buffer of counts, or 0 for a null handle: every table's entries, variable by variable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_entry_count(network: *const sepset_network) -> size_t {
+    // SAFETY: the header's rules for pointers.
+    guard_or(0, || Ok(unsafe { borrow(network) }?.0.entry_count()))
+}
+
+/// Adds each family's counts in the data to `counts`, and writes the data's log-likelihood. Where cells are
+/// missing they are expected counts under the present tables. Counts from parts of a data set add up.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_add_counts(
+    network: *const sepset_network,
+    data: *const sepset_data,
+    counts: *mut f64,
+    capacity: size_t,
+    log_likelihood: *mut f64,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let out = Out::new(log_likelihood)?;
+            out.put(borrow(network)?.0.add_counts(&borrow(data)?.data, array_mut(counts, capacity)?)?)
+        })
+    }
+}
+
+/// Makes each row of each table proportional to its counts plus `smooth`, or uniform if that leaves nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_set_tables_from_counts(
+    network: *mut sepset_network,
+    counts: *const f64,
+    length: size_t,
+    smooth: f64,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe { borrow_mut(network)?.0.set_tables_from_counts(array(counts, length)?, smooth) })
+}

@@ -1,0 +1,196 @@
+//! What a network answers or builds from its own graph and tables.
+
+use libc::{c_char, size_t};
+
+use super::{
+    guard::{guard, guard_or, guard_reporting},
+    network::sepset_network,
+    pointer::{Out, array, array_mut, borrow, borrow_mut, indices, text, write_array, write_indices},
+    status::{sepset_error, sepset_status},
+};
+use crate::{Error, Result};
+
+/// Writes ln P(x), where `states` holds the state of every variable. An impossible x gives minus infinity.
+/// For a Markov network it is the logarithm of the factors' product, without the normalising constant.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_log_probability(
+    network: *const sepset_network,
+    states: *const u32,
+    count: size_t,
+    out: *mut f64,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe { Out::new(out)?.put(borrow(network)?.0.log_probability(&indices(states, count)?)?) })
+}
+
+/// Writes 1 if `given` blocks every path from `first` to `second`, and otherwise 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_is_d_separated(
+    network: *const sepset_network,
+    first: *const u32,
+    first_count: size_t,
+    second: *const u32,
+    second_count: size_t,
+    given: *const u32,
+    given_count: size_t,
+    out: *mut u32,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe {
+        let (first, second) = (indices(first, first_count)?, indices(second, second_count)?);
+        let is_separated =
+            borrow(network)?.0.is_d_separated(&first, &second, &indices(given, given_count)?)?;
+        Out::new(out)?.put(is_separated.into())
+    })
+}
+
+/// The size of a variable's Markov blanket, or 0 for a null handle or a variable out of range.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_markov_blanket_count(
+    network: *const sepset_network,
+    variable: u32,
+) -> u32 {
+    // SAFETY: the header's rules for pointers.
+    guard_or(0, || Ok(unsafe { borrow(network) }?.0.markov_blanket(variable as usize)?.len() as u32))
+}
+
+/// Writes a variable's parents, children and their other parents, in ascending order.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_markov_blanket(
+    network: *const sepset_network,
+    variable: u32,
+    out: *mut u32,
+    capacity: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe { write_indices(&borrow(network)?.0.markov_blanket(variable as usize)?, out, capacity) })
+}
+
+/// Makes the network that results from do(`variables[i]` = `states[i]`). Variables keep their numbers.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_intervene(
+    network: *const sepset_network,
+    variables: *const u32,
+    states: *const u32,
+    count: size_t,
+    out: *mut *mut sepset_network,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe {
+        let settings: Vec<_> = indices(variables, count)?.into_iter().zip(indices(states, count)?).collect();
+        Out::new(out)?.give(sepset_network(borrow(network)?.0.intervene(&settings)?))
+    })
+}
+
+/// Makes a two-state variable a noisy-OR. `parents[i]` in state `active[i]` alone brings about the state
+/// `present` with probability `strengths[i]`, and `leak` is its probability with no cause.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_set_noisy_or(
+    network: *mut sepset_network,
+    variable: u32,
+    present: u32,
+    parents: *const u32,
+    active: *const u32,
+    strengths: *const f64,
+    parent_count: size_t,
+    leak: f64,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let (parents, active) = (indices(parents, parent_count)?, indices(active, parent_count)?);
+            let strengths = array(strengths, parent_count)?;
+            let causes: Vec<_> =
+                (0..parent_count).map(|at| (parents[at], active[at], strengths[at])).collect();
+            borrow_mut(network)?.0.set_noisy_or(variable as usize, present as usize, &causes, leak)
+        })
+    }
+}
+
+/// Makes a variable the highest of the states that its parents and the leak cause independently; state 0 is
+/// "absent". `effects` holds a distribution over its states for each state of each parent in turn, and
+/// `leak` the one with no cause.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_set_noisy_max(
+    network: *mut sepset_network,
+    variable: u32,
+    parents: *const u32,
+    parent_count: size_t,
+    effects: *const f64,
+    effects_length: size_t,
+    leak: *const f64,
+    leak_length: size_t,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let (effects, leak) = (array(effects, effects_length)?, array(leak, leak_length)?);
+            borrow_mut(network)?.0.set_noisy_max(
+                variable as usize,
+                &indices(parents, parent_count)?,
+                effects,
+                leak,
+            )
+        })
+    }
+}
+
+/// Writes the table of counts over `variables`, last one fastest. `states` holds `variable_count` state
+/// names for each of the `configuration_count` counts.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_counts_to_table(
+    network: *const sepset_network,
+    variables: *const u32,
+    variable_count: size_t,
+    states: *const *const c_char,
+    counts: *const f64,
+    configuration_count: size_t,
+    out: *mut f64,
+    capacity: size_t,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let names = array(states, variable_count.saturating_mul(configuration_count))?;
+            let names = names.iter().map(|&name| text(name)).collect::<Result<Vec<_>>>()?;
+            let counts = array(counts, configuration_count)?.iter().enumerate();
+            let named: Vec<_> =
+                counts.map(|(at, &n)| (&names[at * variable_count..][..variable_count], n)).collect();
+            let table = borrow(network)?.0.counts_to_table(&indices(variables, variable_count)?, &named)?;
+            write_array(table.into_iter(), out, capacity)
+        })
+    }
+}
+
+/// Lists the configurations with a positive count in `table`: `variable_count` names each in `states`, the
+/// count in `counts`, and how many there are in `out`. `capacity` counts configurations, and `length` is
+/// always enough. The names live until the network is edited or freed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_table_to_counts(
+    network: *const sepset_network,
+    variables: *const u32,
+    variable_count: size_t,
+    table: *const f64,
+    length: size_t,
+    states: *mut *const c_char,
+    counts: *mut f64,
+    capacity: size_t,
+    out: *mut size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe {
+        let (network, variables, out) =
+            (&borrow(network)?.0, indices(variables, variable_count)?, Out::new(out)?);
+        let counted = network.counted_states(&variables, array(table, length)?)?;
+        let counts = Error::check_buffer(array_mut(counts, capacity)?, counted.len())?;
+        let pairs = counted.iter().flat_map(|(states, _)| variables.iter().zip(states));
+        let names: Vec<_> =
+            pairs.map(|(&variable, &state)| network.c_state_name(variable, state).as_ptr()).collect();
+        write_array(names.into_iter(), states, capacity.saturating_mul(variable_count))?;
+        counts.iter_mut().zip(&counted).for_each(|(slot, (_, count))| *slot = *count);
+        out.put(counted.len())
+    })
+}

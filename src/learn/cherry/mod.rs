@@ -1,0 +1,248 @@
+//! t-cherry junction trees: every clique has k variables and every separator k - 1.
+//!
+//! The searches raise the weight, which is the information of the cliques less that of the separators.
+
+mod greedy;
+mod growth;
+mod lookahead;
+mod regrow;
+mod scores;
+mod thinning;
+
+use std::cmp::Reverse;
+
+use self::growth::{Graph, Growth, binomial};
+use self::scores::Scores;
+use super::data::check_smooth;
+use super::{DEFAULT_SMOOTH, Data, Progress};
+use crate::factor::contract::reserve;
+use crate::{Error, Network, Result};
+
+/// The most first cliques that the greedy search may score: hours of work.
+const MAX_STARTS: f64 = 1e10;
+
+/// How to look for a heavy tree.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Search {
+    /// Grows a tree greedily, then prunes and regrows it many times over.
+    #[default]
+    Regrow,
+    /// Always adds the best clique. At order 2 this is the method of Chow and Liu.
+    Greedy,
+    /// Always adds the best batch of this many cliques.
+    LookAhead(usize),
+    /// Tries every tree. It suits up to about nine variables.
+    Complete,
+}
+
+/// Options of [`CherryTree::learn`].
+#[derive(Clone, Copy, Debug)]
+pub struct SearchOptions<'a> {
+    /// The number of variables in a clique. Default 3.
+    pub order: usize,
+    /// The pseudo-count added to every cell of a table. Default 0.1.
+    pub smooth: f64,
+    /// The method.
+    pub search: Search,
+    /// Scales the work that [`Search::Regrow`] does. Default 1.
+    pub effort: f64,
+    /// The same seed gives the same tree. Default 0.
+    pub seed: u64,
+    /// An unthinned tree of lower order, which is raised to `order` one step at a time.
+    /// It keeps its edges, and in each step every clique adds exactly one.
+    pub raise: Option<&'a CherryTree>,
+    /// Hears how far the search is.
+    pub progress: Progress<'a>,
+}
+
+impl Default for SearchOptions<'_> {
+    fn default() -> Self {
+        let (search, progress) = Default::default();
+        SearchOptions {
+            order: 3,
+            smooth: DEFAULT_SMOOTH,
+            search,
+            effort: 1.0,
+            seed: 0,
+            raise: None,
+            progress,
+        }
+    }
+}
+
+/// A junction tree over the columns of a data set.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CherryTree {
+    variable_count: usize,
+    cliques: Vec<Vec<usize>>,
+    separators: Vec<Vec<usize>>,
+    weight: f64,
+    trees_compared: u64,
+}
+
+impl CherryTree {
+    /// Searches for the heaviest tree. Each set of columns is scored on the rows that have all of them.
+    pub fn learn(data: &Data, options: &SearchOptions) -> Result<CherryTree> {
+        check_options(data, options)?;
+        let Some(mut tree) = options.raise.cloned() else {
+            return search(data, options.order, None, options);
+        };
+        tree.check_data(data)?;
+        let order = tree.cliques[0].len();
+        let is_whole = tree.cliques.iter().all(|c| c.len() == order)
+            && tree.separators.iter().all(|s| s.len() + 1 == order);
+        if !is_whole || order < 2 || order >= options.order {
+            return Err(Error::InvalidArgument(
+                "only an unthinned tree of a lower order, 2 or more, can be raised",
+            ));
+        }
+        for order in order + 1..=options.order {
+            tree = search(data, order, Some(&tree.graph()), options)?;
+        }
+        Ok(tree)
+    }
+
+    /// The cliques, as columns of the data. Until the tree is thinned, each one after the first is the
+    /// separator before it and then a new variable.
+    pub fn cliques(&self) -> &[Vec<usize>] {
+        &self.cliques
+    }
+
+    /// The separators, with repeats: one fewer than the cliques.
+    pub fn separators(&self) -> &[Vec<usize>] {
+        &self.separators
+    }
+
+    /// The information of the cliques less that of the separators, in bits.
+    pub fn weight(&self) -> f64 {
+        self.weight
+    }
+
+    /// How many trees the complete search compared, or batches the look-ahead. Otherwise 0.
+    pub fn trees_compared(&self) -> u64 {
+        self.trees_compared
+    }
+
+    /// The number of variables.
+    pub fn variable_count(&self) -> usize {
+        self.variable_count
+    }
+
+    /// The number of pairs of variables that share a clique.
+    pub fn edge_count(&self) -> usize {
+        self.graph().0.iter().map(Vec::len).sum::<usize>() / 2
+    }
+
+    /// Fills `out[a * variable_count + b]` with 1 where a and b share a clique, and the rest with 0.
+    pub fn adjacency_matrix(&self, out: &mut [u8]) -> Result<()> {
+        let out = Error::check_buffer(out, self.variable_count.saturating_mul(self.variable_count))?;
+        out.fill(0);
+        for (row, neighbours) in out.chunks_exact_mut(self.variable_count).zip(self.graph().0) {
+            neighbours.into_iter().for_each(|neighbour| row[neighbour] = 1);
+        }
+        Ok(())
+    }
+
+    /// A network with just this tree's independences, its arcs leading away from the column `root`.
+    /// Its variables are the columns, and its tables are uniform until it is [fitted](Network::fit).
+    pub fn to_network(&self, data: &Data, root: usize) -> Result<Network> {
+        self.check_data(data)?;
+        Error::check_index("column", root, self.variable_count)?;
+        let mut network = Network::new();
+        for column in &data.columns {
+            network.add_variable(&column.name, &column.states)?;
+        }
+        // In a maximum cardinality search of a chordal graph, a variable's visited neighbours form a clique.
+        let Graph(neighbours) = self.graph();
+        let mut parents = vec![Vec::new(); self.variable_count];
+        let mut waiting: Vec<usize> = (0..self.variable_count).collect();
+        let mut next = Some(root);
+        while let Some(place) = next {
+            let variable = waiting.remove(place);
+            let own = std::mem::take(&mut parents[variable]);
+            let len = network.table_size(variable, &own)?;
+            let mut table = reserve(len)?;
+            table.resize(len, 1.0 / network.state_count(variable) as f64);
+            network.set_table(variable, &own, &table)?;
+            neighbours[variable].iter().for_each(|&neighbour| parents[neighbour].push(variable));
+            next = (0..waiting.len()).min_by_key(|&place| Reverse(parents[waiting[place]].len()));
+        }
+        Ok(network)
+    }
+
+    fn graph(&self) -> Graph {
+        Graph::new(self.variable_count, &self.cliques)
+    }
+
+    fn check_data(&self, data: &Data) -> Result<()> {
+        if data.column_count() != self.variable_count {
+            return Err(Error::InvalidArgument("the tree was learned from data with other columns"));
+        }
+        check_columns(data)?;
+        self.cliques.iter().try_for_each(|clique| data.check_table_size(clique))
+    }
+}
+
+fn search(data: &Data, order: usize, base: Option<&Graph>, options: &SearchOptions) -> Result<CherryTree> {
+    let count = data.column_count();
+    let starts = if base.is_some() { 0.0 } else { binomial(count, order) };
+    if options.search != Search::Regrow && starts > MAX_STARTS {
+        let message = format!("this search would score {starts:.1e} first cliques; use the default search");
+        return Err(Error::TooLarge(message));
+    }
+    let mut growth = Growth {
+        scores: Scores::new(data, options.smooth),
+        order,
+        base,
+        progress: options.progress,
+        cherries: Vec::new(),
+        separators: Vec::new(),
+        used: vec![false; count],
+    };
+    let mut trees_compared = 0;
+    match options.search {
+        Search::LookAhead(depth) => trees_compared = growth.look_ahead(depth)?,
+        Search::Complete => trees_compared = growth.look_ahead(usize::MAX)?,
+        Search::Greedy | Search::Regrow => {
+            // Scoring every first clique makes the start the greedy tree, but must not outweigh the search.
+            if options.search == Search::Greedy || starts <= regrow::table_budget(count) {
+                growth.start_from_best()?;
+            } else {
+                growth.start_from_good()?;
+            }
+            growth.grow_greedily()?;
+            if options.search == Search::Regrow {
+                growth.prune_and_regrow(options.effort, options.seed)?;
+            }
+        }
+    }
+    Ok(growth.to_tree(trees_compared))
+}
+
+fn check_options(data: &Data, options: &SearchOptions) -> Result<()> {
+    check_smooth(options.smooth)?;
+    if options.order == 0 || options.search == Search::LookAhead(0) {
+        return Err(Error::InvalidArgument("the order and the look-ahead must be at least 1"));
+    }
+    if !(options.effort > 0.0 && options.effort.is_finite()) {
+        return Err(Error::InvalidArgument("the effort must be a positive number"));
+    }
+    let (order, count) = (options.order, data.column_count());
+    if order > count {
+        let message = format!("a tree of order {order} needs {order} columns, but the data has {count}");
+        return Err(Error::InvalidNetwork(message));
+    }
+    check_columns(data)?;
+    let mut widest: Vec<usize> = (0..count).collect();
+    widest.sort_by_key(|&column| Reverse(data.states(column).len()));
+    data.check_table_size(&widest[..order])
+}
+
+fn check_columns(data: &Data) -> Result<()> {
+    match data.columns.iter().find(|column| column.missing == data.rows) {
+        Some(empty) => {
+            Err(Error::InvalidNetwork(format!("column `{}` has no values; ignore it", empty.name)))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,185 @@
+//! Data sets from CSV, and text for CSV.
+
+mod dialect;
+mod rows;
+
+use std::borrow::Cow;
+use std::io::Read;
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
+pub(super) use self::rows::{Rows, Source};
+use super::data::{Column, Data, GAP, is_count};
+use super::matching::match_state;
+use super::{Progress, Stage};
+use crate::{Error, Network, Result};
+
+/// A column with more distinct values is taken for an identifier or a measurement.
+const MAX_FOUND_STATES: usize = 199;
+
+/// How to read a CSV file.
+#[derive(Clone, Copy, Debug)]
+pub struct CsvOptions<'a> {
+    /// The cells that stand for a missing value. Default: the empty cell and `?`.
+    pub missing: &'a [&'a str],
+    /// Columns to leave out.
+    pub ignore: &'a [&'a str],
+    /// The column that holds each row's weight.
+    pub weights: Option<&'a str>,
+    /// By default, whichever of comma, semicolon and tab the first rows use.
+    pub separator: Option<u8>,
+    /// The network that the data is for. Only its variables' columns are read, and only its states accepted.
+    pub network: Option<&'a Network>,
+    /// Hears how much of the file has been read.
+    pub progress: Progress<'a>,
+}
+
+impl Default for CsvOptions<'_> {
+    fn default() -> Self {
+        let progress = Progress::default();
+        CsvOptions {
+            missing: &["", "?"],
+            ignore: &[],
+            weights: None,
+            separator: None,
+            network: None,
+            progress,
+        }
+    }
+}
+
+impl Data {
+    /// Reads a CSV file, which may be gzipped. A column's states are its distinct values, sorted: as numbers
+    /// if they all are numbers.
+    pub fn load(path: impl AsRef<Path>, options: &CsvOptions) -> Result<Data> {
+        read(Source::open(path.as_ref())?, options)
+    }
+
+    /// As [`Data::load`], from memory or any other stream.
+    pub fn read(input: impl Read, options: &CsvOptions) -> Result<Data> {
+        read(Source::stream(input), options)
+    }
+}
+
+fn read<'a>(source: Source<'a>, options: &CsvOptions<'a>) -> Result<Data> {
+    let mut rows = Rows::new(source, options, Stage::Reading)?;
+    let weight_cell = options.weights.map(|name| rows.find(name)).transpose()?;
+    let mut cells = rows.data_cells(options.ignore)?;
+    cells.retain(|&cell| Some(cell) != weight_cell);
+    let mut columns: Vec<GrowingColumn> = match options.network {
+        Some(network) => {
+            let matched = rows.match_cells(network, cells)?.into_iter();
+            matched.map(|(cell, v)| GrowingColumn::new(cell, network.name(v), Some((network, v)))).collect()
+        }
+        None => cells.into_iter().map(|cell| GrowingColumn::new(cell, &rows.names[cell], None)).collect(),
+    };
+
+    let (mut row_count, mut weights) = (0, Vec::new());
+    while rows.advance()? {
+        for column in &mut columns {
+            column.read_cell(&rows)?;
+        }
+        if let Some(cell) = weight_cell {
+            let text = rows.text(cell)?;
+            let refuse = || rows.error(cell, format!("the weight `{text}` is not a number such as 2 or 0.5"));
+            weights.push(text.parse().ok().filter(|&weight| is_count(weight)).ok_or_else(refuse)?);
+        }
+        row_count += 1;
+    }
+    if row_count == 0 {
+        let message = "there are no rows below the header".into();
+        return Err(Error::Parse { line: rows.header_line(), column: 0, message });
+    }
+    let columns = columns.into_iter().filter(|column| !column.name.is_empty()).map(GrowingColumn::finish);
+    Ok(Data { columns: columns.collect(), weights: weight_cell.map(|_| weights), rows: row_count })
+}
+
+struct GrowingColumn<'a> {
+    cell: usize,
+    name: String,
+    variable: Option<(&'a Network, usize)>,
+    /// In order of appearance.
+    states: Vec<String>,
+    known: FxHashMap<Box<[u8]>, u8>,
+    cells: Vec<u8>,
+}
+
+impl<'a> GrowingColumn<'a> {
+    fn new(cell: usize, name: &str, variable: Option<(&'a Network, usize)>) -> Self {
+        let known = FxHashMap::default();
+        GrowingColumn { cell, name: name.into(), variable, states: Vec::new(), known, cells: Vec::new() }
+    }
+
+    #[inline]
+    fn read_cell(&mut self, rows: &Rows) -> Result<()> {
+        let GrowingColumn { cell, name, variable, states, known, cells } = self;
+        let byte = rows.code(*cell, known, GAP, |text| {
+            if name.is_empty() {
+                return Err(format!("this column has no name in the header on line {}", rows.header_line()));
+            }
+            let (text, limit) = match *variable {
+                Some((network, v)) => {
+                    (network.state_name(v, match_state(network, v, text)?), usize::from(GAP))
+                }
+                None => (text, MAX_FOUND_STATES),
+            };
+            if let Some(state) = states.iter().position(|state| state == text) {
+                return Ok(state as u8);
+            }
+            if states.len() == limit {
+                return Err(format!(
+                    "column `{name}` has over {limit} distinct values, like an identifier or a measurement; \
+                     ignore it, or group its values"
+                ));
+            }
+            states.push(text.into());
+            Ok((states.len() - 1) as u8)
+        })?;
+        if cells.len() == cells.capacity() {
+            // Doubling could reserve twice the data.
+            let more = (cells.len() / 4).max(1024);
+            cells.try_reserve_exact(more).map_err(|_| Error::OutOfMemory { bytes: cells.len() + more })?;
+        }
+        cells.push(byte);
+        Ok(())
+    }
+
+    /// Sorts the states, so that the order of the rows does not matter.
+    fn finish(mut self) -> Column {
+        let mut sorted = self.states.clone();
+        sorted.sort_unstable();
+        let number = |state: &String| state.parse::<f64>().ok().filter(|number| number.is_finite());
+        if sorted.iter().all(|state| number(state).is_some()) {
+            sorted.sort_by(|a, b| number(a).partial_cmp(&number(b)).expect("the numbers are finite"));
+        }
+        let mut renumbered = [GAP; 256];
+        for (byte, state) in renumbered.iter_mut().zip(&self.states) {
+            *byte = sorted.iter().position(|other| other == state).expect("sorting keeps every state") as u8;
+        }
+        self.cells.iter_mut().for_each(|cell| *cell = renumbered[usize::from(*cell)]);
+        self.cells.shrink_to_fit();
+        Column::new(self.name, sorted, self.cells)
+    }
+}
+
+/// Text as one CSV cell: quoted if need be, and behind an apostrophe if a spreadsheet would run it as a
+/// formula. Reading a data set takes that apostrophe off again.
+pub fn csv_cell(text: &str) -> Cow<'_, str> {
+    let text: Cow<str> = if is_formula(text) { format!("'{text}").into() } else { text.into() };
+    if text.contains([',', ';', '\t', '"', '\n', '\r']) {
+        return format!("\"{}\"", text.replace('"', "\"\"")).into();
+    }
+    text
+}
+
+fn unescape(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(text)
+}
+
+/// Apostrophes in front are looked through, so that escaping can be undone exactly.
+fn is_formula(text: &str) -> bool {
+    let bare = text.trim_start_matches('\'').trim_start();
+    let is_negative_number = || bare.starts_with('-') && bare.parse::<f64>().is_ok_and(f64::is_finite);
+    bare.starts_with(['=', '+', '-', '@']) && !is_negative_number()
+}

@@ -1,0 +1,163 @@
+//! A data set: named columns of states, one byte a cell.
+
+use rustc_hash::FxHashSet;
+
+use crate::network::suggestion;
+use crate::{Error, Network, Result};
+
+/// The byte of a missing cell. Every smaller one can be a state.
+pub(super) const GAP: u8 = u8::MAX;
+
+/// Rows of discrete observations, with optional weights.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Data {
+    pub(super) columns: Vec<Column>,
+    pub(super) weights: Option<Vec<f64>>,
+    pub(super) rows: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Column {
+    pub name: String,
+    pub states: Vec<String>,
+    pub cells: Vec<u8>,
+    pub missing: usize,
+}
+
+impl Column {
+    pub fn new(name: String, states: Vec<String>, cells: Vec<u8>) -> Column {
+        Column { name, states, missing: cells.iter().filter(|&&cell| cell == GAP).count(), cells }
+    }
+}
+
+impl Data {
+    /// Marks a missing cell in an array.
+    pub const MISSING: u32 = u32::MAX;
+
+    /// A data set of `rows` rows with no columns yet.
+    pub fn new(rows: usize) -> Data {
+        Data { rows, ..Data::default() }
+    }
+
+    /// Cases of a network, one after another, each holding the state of every variable or [`Data::MISSING`].
+    pub fn from_cases(network: &Network, cases: &[u32]) -> Result<Data> {
+        let width = network.variable_count();
+        if width == 0 || !cases.len().is_multiple_of(width) {
+            return Err(Error::InvalidArgument("each case needs one cell for each variable"));
+        }
+        let mut data = Data::new(cases.len() / width);
+        for variable in 0..width {
+            let states: Vec<&str> = network.state_names(variable).collect();
+            data.add_column(
+                network.name(variable),
+                &states,
+                cases.iter().skip(variable).step_by(width).copied(),
+            )?;
+        }
+        Ok(data)
+    }
+
+    /// Adds a column and returns its number. Each cell is an index into `states`, or [`Data::MISSING`].
+    pub fn add_column(
+        &mut self,
+        name: &str,
+        states: &[impl AsRef<str>],
+        cells: impl IntoIterator<Item = u32>,
+    ) -> Result<usize> {
+        if name.is_empty() || self.columns.iter().any(|column| column.name == name) {
+            return Err(Error::InvalidArgument("each column needs a name of its own"));
+        }
+        if states.len() > usize::from(GAP) {
+            let count = states.len();
+            return Err(Error::TooLarge(format!(
+                "column `{name}` has {count} states, over the limit of {GAP}"
+            )));
+        }
+        let mut seen = FxHashSet::default();
+        if !states.iter().map(AsRef::as_ref).all(|state| !state.is_empty() && seen.insert(state)) {
+            return Err(Error::InvalidArgument("each state of a column needs a name of its own"));
+        }
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(self.rows).map_err(|_| Error::OutOfMemory { bytes: self.rows })?;
+        for cell in cells.into_iter().take(self.rows + 1) {
+            if cell != Data::MISSING && cell as usize >= states.len() {
+                let (row, count) = (bytes.len() + 1, states.len());
+                return Err(Error::UnknownName(format!(
+                    "row {row} of column `{name}` holds state {cell}, but there are {count} states"
+                )));
+            }
+            bytes.push(cell as u8);
+        }
+        if bytes.len() != self.rows {
+            return Err(Error::InvalidArgument("a column needs one cell for each row"));
+        }
+        let states = states.iter().map(|state| state.as_ref().to_owned()).collect();
+        self.columns.push(Column::new(name.to_owned(), states, bytes));
+        Ok(self.columns.len() - 1)
+    }
+
+    /// Makes each row count as many times as its weight says.
+    pub fn set_weights(&mut self, weights: Vec<f64>) -> Result<()> {
+        if weights.len() != self.rows || !weights.iter().all(|&weight| is_count(weight)) {
+            return Err(Error::InvalidArgument("each row needs a weight from 0 to 1e100"));
+        }
+        self.weights = Some(weights);
+        Ok(())
+    }
+
+    /// The number of rows.
+    pub fn row_count(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns.
+    pub fn column_count(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// The number of missing cells.
+    pub fn missing_count(&self) -> usize {
+        self.columns.iter().map(|column| column.missing).sum()
+    }
+
+    /// The sum of the weights, which without weights is the number of rows.
+    pub fn total_weight(&self) -> f64 {
+        self.weights.as_ref().map_or(self.rows as f64, |weights| weights.iter().sum())
+    }
+
+    /// The name of a column.
+    pub fn name(&self, column: usize) -> &str {
+        &self.columns[column].name
+    }
+
+    /// The states of a column.
+    pub fn states(&self, column: usize) -> &[String] {
+        &self.columns[column].states
+    }
+
+    /// The column with this name.
+    pub fn column(&self, name: &str) -> Result<usize> {
+        let names = self.columns.iter().map(|column| column.name.as_str());
+        names.clone().position(|own| own == name).ok_or_else(|| {
+            Error::UnknownName(format!("there is no column `{name}`{}", suggestion(name, names)))
+        })
+    }
+
+    /// The state in a cell, unless it is missing.
+    pub fn cell(&self, row: usize, column: usize) -> Option<usize> {
+        Some(self.columns[column].cells[row]).filter(|&cell| cell != GAP).map(usize::from)
+    }
+}
+
+/// Whether a weight or pseudo-count is not negative, and small enough that no sum of them overflows.
+pub(super) fn is_count(value: f64) -> bool {
+    (0.0..=1e100).contains(&value)
+}
+
+pub(super) fn check_smooth(smooth: f64) -> Result<()> {
+    if is_count(smooth) {
+        Ok(())
+    } else {
+        Err(Error::InvalidArgument("a pseudo-count must be from 0 to 1e100"))
+    }
+}

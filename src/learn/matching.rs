@@ -1,0 +1,104 @@
+//! Which of a network's variables and states the names in a data set stand for.
+
+use super::data::Data;
+use crate::network::suggestion;
+use crate::{Error, Network, Result};
+
+/// The one name that differs from `name` only in letter case, as spreadsheets change it.
+pub(super) fn find_ignoring_case<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> Option<usize> {
+    let name = name.to_lowercase();
+    let mut matches = names.enumerate().filter(|(_, other)| other.to_lowercase() == name);
+    matches.next().filter(|_| matches.next().is_none()).map(|(at, _)| at)
+}
+
+/// The state that a cell names, or a message for the user.
+pub(super) fn match_state(
+    network: &Network,
+    variable: usize,
+    text: &str,
+) -> std::result::Result<usize, String> {
+    let states = network.state_names(variable);
+    network.find_state(variable, text).or_else(|| find_ignoring_case(text, states.clone())).ok_or_else(|| {
+        format!("`{}` has no state `{text}`{}", network.name(variable), suggestion(text, states))
+    })
+}
+
+/// The variable of each column. A column that names none is left out, unless it looks like a slip for a
+/// variable that has no column: that variable would pass for unobserved.
+pub(super) fn match_columns(network: &Network, columns: &[&str]) -> Result<Vec<Option<usize>>> {
+    let names = (0..network.variable_count()).map(|variable| network.name(variable));
+    let mut variables: Vec<Option<usize>> = columns.iter().map(|name| network.find_variable(name)).collect();
+    let mut taken = vec![false; network.variable_count()];
+    variables.iter().flatten().for_each(|&variable| taken[variable] = true);
+    for (variable, name) in variables.iter_mut().zip(columns).filter(|(variable, _)| variable.is_none()) {
+        *variable =
+            find_ignoring_case(name, names.clone()).filter(|&v| !std::mem::replace(&mut taken[v], true));
+    }
+
+    for (_, name) in variables.iter().zip(columns).filter(|(variable, _)| variable.is_none()) {
+        let mut without_column = names.clone().zip(&taken).filter(|(_, taken)| !**taken);
+        if let Some((similar, _)) = without_column.find(|(other, _)| is_similar(name, other)) {
+            return Err(Error::UnknownName(format!(
+                "the network has no variable `{name}`; rename the column if it is `{similar}`, or else ignore it"
+            )));
+        }
+    }
+    if !taken.contains(&true) {
+        let listed: Vec<String> = columns.iter().take(5).map(|name| format!("`{name}`")).collect();
+        return Err(Error::UnknownName(format!(
+            "no column names a variable of the network: the header starts with {}",
+            listed.join(", ")
+        )));
+    }
+    Ok(variables)
+}
+
+fn is_similar(first: &str, second: &str) -> bool {
+    let letters =
+        |name: &str| name.chars().filter(|c| c.is_alphanumeric()).take(64).collect::<String>().to_lowercase();
+    let (first, second) = (letters(first), letters(second));
+    let shorter = first.len().min(second.len());
+    let abbreviates = shorter >= 3 && (first.starts_with(&second) || second.starts_with(&first));
+    abbreviates || strsim::osa_distance(&first, &second) <= (shorter / 3).min(2)
+}
+
+/// A data set seen as cases of a network.
+pub(super) struct Cases<'a> {
+    pub data: &'a Data,
+    /// For each variable, its column if it has one.
+    pub columns: Vec<Option<MatchedColumn>>,
+    /// Among the network's variables, those without a column included.
+    pub missing_cells: usize,
+}
+
+pub(super) struct MatchedColumn {
+    pub number: usize,
+    /// The variable's state for each of the column's.
+    pub states: Vec<usize>,
+}
+
+impl<'a> Cases<'a> {
+    pub fn new(network: &Network, data: &'a Data) -> Result<Cases<'a>> {
+        network.require_dag("learning")?;
+        let names: Vec<&str> = data.columns.iter().map(|column| column.name.as_str()).collect();
+        let mut columns: Vec<_> = (0..network.variable_count()).map(|_| None).collect();
+        let mut missing_cells = data.rows * columns.len();
+        for (number, variable) in match_columns(network, &names)?.into_iter().enumerate() {
+            let (Some(variable), column) = (variable, &data.columns[number]) else { continue };
+            let mut states = vec![0; column.states.len()];
+            for (byte, text) in column.states.iter().enumerate() {
+                match match_state(network, variable, text) {
+                    Ok(state) => states[byte] = state,
+                    Err(message) => {
+                        if let Some(row) = column.cells.iter().position(|&cell| usize::from(cell) == byte) {
+                            return Err(Error::UnknownName(format!("row {}: {message}", row + 1)));
+                        }
+                    }
+                }
+            }
+            missing_cells -= data.rows - column.missing;
+            columns[variable] = Some(MatchedColumn { number, states });
+        }
+        Ok(Cases { data, columns, missing_cells })
+    }
+}

@@ -1,0 +1,20 @@
+//! Learning from data: t-cherry junction trees, tables for a given structure, and predictions for many cases.
+
+mod cherry;
+mod counting;
+mod csv;
+mod data;
+mod fit;
+mod information;
+mod matching;
+mod progress;
+mod tally;
+
+pub use self::cherry::{CherryTree, Search, SearchOptions};
+pub use self::csv::{CsvOptions, csv_cell};
+pub use self::data::Data;
+pub use self::fit::{Fit, FitOptions, Score};
+pub use self::progress::{Progress, Stage};
+
+/// Small enough to leave frequent cells alone, yet no unseen configuration becomes impossible.
+const DEFAULT_SMOOTH: f64 = 0.1;
