@@ -2,16 +2,25 @@
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
+#[allow(dead_code)]
+mod compile;
+#[allow(dead_code)]
+mod engine;
 #[allow(missing_docs, reason = "quick_error! takes no documentation on fields")]
 mod error;
 mod factor;
 mod ffi;
 mod format;
+#[allow(dead_code)]
+mod kernel;
 #[cfg(feature = "learn")]
 pub mod learn;
 mod network;
 
+pub use compile::{CompileOptions, Separator, Structure, Tree};
+pub use engine::Engine;
 pub use error::{Bytes, Error, Result};
 pub use factor::Factor;
 pub use format::{LoadOptions, source_line};
+pub use kernel::SimdLevel;
 pub use network::{Network, RandomOptions, Sampler};

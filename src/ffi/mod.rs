@@ -5,6 +5,7 @@
 
 #![allow(non_camel_case_types, clippy::missing_safety_doc)]
 
+mod engine;
 mod guard;
 mod inspect;
 #[cfg(feature = "learn")]
@@ -12,10 +13,12 @@ mod learn;
 mod load;
 mod network;
 mod options;
+mod placed;
 mod pointer;
 mod random;
 mod status;
 mod structure;
+mod tree;
 
 use libc::c_char;
 

@@ -1,0 +1,151 @@
+//! From a network to a [`Tree`]: moralise, search for the tree, plan the steps, lay out the arena.
+
+mod anneal;
+pub(crate) mod constants;
+mod emit;
+mod layout;
+mod limits;
+mod memory;
+mod options;
+pub(crate) mod order;
+pub(crate) mod plan;
+mod problem;
+pub(crate) mod regions;
+mod relevance;
+mod report;
+mod search;
+mod shape;
+mod steps;
+pub(crate) mod straight;
+
+use std::sync::Arc;
+
+use crate::{Network, Result};
+pub use options::CompileOptions;
+use plan::{NONE, Plan, Span, Variable, Work};
+use problem::Problem;
+pub use report::{Separator, Structure};
+
+/// A network compiled into a static junction tree.
+///
+/// It is immutable, so any number of threads and [`Engine`](crate::Engine)s can share it, and a
+/// clone is only another reference. Later edits to the network do not reach it.
+#[derive(Clone)]
+pub struct Tree {
+    pub(crate) plan: Arc<Plan>,
+}
+
+impl Tree {
+    /// Compiles with default options.
+    pub fn compile(network: &Network) -> Result<Tree> {
+        Self::compile_with(network, &CompileOptions::default())
+    }
+
+    /// Compiles, or refuses before any large allocation if the result would be over the memory limit.
+    pub fn compile_with(network: &Network, options: &CompileOptions) -> Result<Tree> {
+        let problem = Problem::new(network, options)?;
+        let shape = search::search(&problem, options)?;
+        memory::check_shape(&shape, options)?;
+
+        let mut plan = Plan { network: network.clone(), options: options.clone(), ..Plan::default() };
+        plan.options.adjustable.sort_unstable();
+        plan.options.adjustable.dedup();
+        add_variables(&mut plan, &problem);
+        let depth = steps::connect(&mut plan, &shape);
+        let flat_terms = steps::choose_work(&mut plan, &problem, &shape);
+        index_nodes(&mut plan);
+        memory::add_ports(&mut plan, &problem, &shape);
+
+        let layout = layout::Layout::choose(&plan);
+        let fixed = memory::place(&mut plan, &layout, &shape, depth, flat_terms)?;
+        memory::map_ports(&mut plan, &problem, &shape);
+        if plan.regions.windows.len > 0 {
+            relevance::analyse(&mut plan, &problem, &shape);
+            limits::find(&mut plan, &problem);
+        }
+        let scales = constants::fill(&mut plan, &problem, &shape);
+        emit::emit(&mut plan, &layout, fixed);
+        plan.straight = straight::straighten(&mut plan, &scales);
+
+        let needed = (plan.bytes() + plan.regions.bytes) as f64;
+        if needed > options.memory_limit as f64 {
+            return Err(search::too_large(needed, options));
+        }
+        Ok(Tree { plan: Arc::new(plan) })
+    }
+
+    /// The network as it was compiled, for its names and tables.
+    pub fn network(&self) -> &Network {
+        &self.plan.network
+    }
+
+    /// The options that it was compiled with.
+    pub fn options(&self) -> &CompileOptions {
+        &self.plan.options
+    }
+
+    /// The states of all variables together: how many numbers [`Engine::marginals`](crate::Engine::marginals) writes.
+    pub fn marginals_len(&self) -> usize {
+        self.plan.state_count
+    }
+
+    /// The bytes of the tree's steps and tables, which its engines share.
+    pub fn bytes(&self) -> usize {
+        self.plan.bytes()
+    }
+
+    /// The bytes of one engine's state.
+    pub fn engine_bytes(&self) -> usize {
+        self.plan.regions.bytes
+    }
+}
+
+impl std::fmt::Debug for Tree {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Tree").field("variables", &self.network().variable_count()).finish_non_exhaustive()
+    }
+}
+
+fn add_variables(plan: &mut Plan, problem: &Problem) {
+    for (variable, live) in problem.live_states.iter().enumerate() {
+        let first_state = plan.live_numbers.len();
+        let states =
+            if variable < plan.network.variable_count() { plan.network.state_count(variable) } else { 1 };
+        plan.live_numbers.resize(first_state + states, NONE);
+        live.iter()
+            .zip(0..)
+            .for_each(|(&state, number)| plan.live_numbers[first_state + state as usize] = number);
+        plan.variables.push(Variable {
+            states: states as u32,
+            message: NONE,
+            readable: problem.readable[variable],
+            observable: problem.observable[variable],
+            live: Span::of(&mut plan.live_states, live.iter().copied()),
+            first_state: first_state as u32,
+            posterior: 0,
+            pick: NONE,
+            nodes: Span::default(),
+            dense_nodes: Span::default(),
+            narrows: Span::default(),
+            narrowed_by: Span::default(),
+        });
+        plan.readable.extend(problem.readable[variable].then_some(variable as u32));
+        plan.state_count = first_state;
+    }
+}
+
+/// Lists the nodes that hold each variable, the dense ones first.
+fn index_nodes(plan: &mut Plan) {
+    let mut members = Vec::with_capacity(plan.loops.len());
+    for (node, index) in plan.nodes.iter().zip(0..) {
+        let flat = !node.inbound.iter().any(|&m| matches!(plan.step(m ^ 1).work, Work::Dense { .. }));
+        members.extend(plan.loops_of(index).iter().map(|of| (of.variable, flat, index)));
+    }
+    members.sort_unstable();
+    for group in members.chunk_by(|a, b| a.0 == b.0) {
+        let nodes = Span::of(&mut plan.inner_nodes, group.iter().map(|member| member.2));
+        let of = &mut plan.variables[group[0].0 as usize];
+        (of.nodes, of.dense_nodes) =
+            (nodes, Span { len: group.partition_point(|member| !member.1) as u32, ..nodes });
+    }
+}

@@ -1,0 +1,293 @@
+//! The compiled tree as the engine sees it: steps, strides and constant tables.
+//!
+//! Each edge of the binary tree carries two messages, numbered `2 * edge` and `2 * edge + 1`. A
+//! step computes one message from the two others that reach its node.
+
+use std::{ops::Range, sync::OnceLock};
+
+use super::{CompileOptions, Structure, regions::Regions};
+use crate::{
+    Network,
+    kernel::{
+        flat::{Program, Programs},
+        posterior::Ends,
+        range::Scale,
+    },
+};
+
+/// Stands for no message, node or port.
+pub(crate) const NONE: u32 = u32::MAX;
+/// In a mask of colours: findings lie behind this message.
+pub(crate) const FINDINGS_BEHIND: u64 = 1 << 63;
+/// In [`Loop::slots`]: the edge lacks the variable.
+pub(crate) const NO_SLOT: u8 = u8::MAX;
+
+/// A range that can be copied.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub len: u32,
+}
+
+impl Span {
+    pub fn new(start: usize, len: usize) -> Span {
+        Span { start: start as u32, len: len as u32 }
+    }
+
+    /// Appends `items` to `list`, and returns where they are.
+    pub fn of<T>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Span {
+        let start = list.len();
+        list.extend(items);
+        Span::new(start, list.len() - start)
+    }
+
+    #[inline(always)]
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.start as usize + self.len as usize
+    }
+}
+
+/// How a message comes about.
+#[derive(Clone, Copy)]
+pub(crate) enum Work {
+    /// Nothing needs it.
+    Unused,
+    /// It is among the tree's constants.
+    Constant,
+    /// It is a table that the engine holds: a declared set's, or an adjustable variable's.
+    Held,
+    /// It is a variable's finding.
+    Finding {
+        variable: u32,
+    },
+    /// A constant with `variable` summed out: the finding picks one of the rows at `rows`.
+    Pick {
+        variable: u32,
+        rows: u32,
+    },
+    Flat(Program),
+    /// The dense kernel writes it at `room`, in a layout that depends on the findings.
+    Dense {
+        room: Span,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Step {
+    pub work: Work,
+    pub inputs: [u32; 2],
+    /// The steps that read this message.
+    pub users: [u32; 2],
+    /// What the step's sum adds to the scale.
+    pub growth: Scale,
+    /// The message's fixed place: in the arena, or among the constants. Empty if only dense steps
+    /// write and read it, for then it stays as the kernel left it.
+    pub table: Span,
+    /// Its variables, ascending, in [`Plan::axes`].
+    pub axes: Span,
+    /// The node that sends it, and which of that node's edges it is on.
+    pub node: u32,
+    pub side: u8,
+}
+
+impl Step {
+    #[inline(always)]
+    pub fn is_fixed(&self) -> bool {
+        self.table.len > 0
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct TableAxis {
+    pub variable: u32,
+    /// In the message's fixed table.
+    pub stride: u32,
+}
+
+/// An inner node of the binary tree. Its clique is a loop nest, and is never stored.
+#[derive(Clone, Copy)]
+pub(crate) struct Node {
+    /// The message that arrives on each edge.
+    pub inbound: [u32; 3],
+    pub loops: Span,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Loop {
+    pub variable: u32,
+    /// Variables that share a clique differ in colour, so one word holds a set of them.
+    pub colour: u8,
+    /// The variable's place among the axes of each edge.
+    pub slots: [u8; 3],
+}
+
+/// Which variables a message really varies with, once barren descendants are summed away.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Relevance {
+    pub scope: u64,
+    /// Those that it varies with whatever the findings.
+    pub always: u64,
+    /// In [`Plan::ancestors`]: for variables that this step sums out, what findings below them add.
+    pub ancestors: Span,
+}
+
+/// A leaf whose table each engine owns.
+#[derive(Clone, Copy)]
+pub(crate) struct Port {
+    /// The message from the leaf. The one to it is `message ^ 1`.
+    pub message: u32,
+    /// In [`Plan::port_entries`].
+    pub entries: Span,
+    /// Where the engine keeps the caller's own numbers, over all states.
+    pub given: Span,
+}
+
+/// Where a table over all states, and a port's two messages, keep one entry over live states.
+#[derive(Clone, Copy)]
+pub(crate) struct PortEntry {
+    pub given: u32,
+    pub outgoing: u32,
+    pub incoming: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Variable {
+    pub states: u32,
+    /// The message that holds its finding, or [`NONE`].
+    pub message: u32,
+    pub readable: bool,
+    pub observable: bool,
+    /// Its live states, in [`Plan::live_states`].
+    pub live: Span,
+    /// Where its states start among all variables' states.
+    pub first_state: u32,
+    /// Where a propagation leaves its posterior over live states, in the arena.
+    pub posterior: u32,
+    /// The [`Work::Pick`] step that reads its finding, or [`NONE`].
+    pub pick: u32,
+    /// In [`Plan::inner_nodes`]: the nodes whose cliques hold it.
+    pub nodes: Span,
+    /// In [`Plan::inner_nodes`]: the dense ones among them.
+    pub dense_nodes: Span,
+    /// In [`Plan::narrowed`]: the parents whose states it can rule out by being observed.
+    pub narrows: Span,
+    /// In [`Plan::narrowed_by`]: the children that can do so to it.
+    pub narrowed_by: Span,
+}
+
+/// A whole propagation as one flat program, for trees that are small and cannot leave the narrow range.
+pub(crate) struct Straight {
+    pub ends: Ends,
+    pub program: Program,
+    /// The scale of the product on any edge, leaving out what engines hold.
+    pub scale: Scale,
+}
+
+#[derive(Default)]
+pub(crate) struct Plan {
+    pub network: Network,
+    pub options: CompileOptions,
+    /// The network's variables, and one more that stands in when none is readable.
+    pub variables: Vec<Variable>,
+    /// The readable variables. The last one's edge gives P(e).
+    pub readable: Vec<u32>,
+    pub live_states: Vec<u32>,
+    /// Per state of every variable, its number among the live ones, or [`NONE`].
+    pub live_numbers: Vec<u32>,
+    pub state_count: usize,
+    /// Where the posteriors are, if they are just what `marginals` returns.
+    pub all_posteriors: Option<Span>,
+
+    pub steps: Vec<Step>,
+    /// Every message, inputs before their users.
+    pub order: Vec<u32>,
+    pub axes: Vec<TableAxis>,
+    pub nodes: Vec<Node>,
+    pub loops: Vec<Loop>,
+    pub inner_nodes: Vec<u32>,
+    pub sets: Vec<Port>,
+    pub adjustable: Vec<Port>,
+    pub port_entries: Vec<PortEntry>,
+
+    /// Empty if no step is dense, since only those can use it.
+    pub relevance: Vec<Relevance>,
+    pub ancestors: Vec<(u64, u64)>,
+    pub narrowed: Vec<u32>,
+    /// A child, and where its states start in `limits`.
+    pub narrowed_by: Vec<(u32, u32)>,
+    /// The range of a parent's live states that one state of a child allows.
+    pub limits: Vec<[u32; 2]>,
+
+    /// The first is 1.
+    pub constants: Vec<f64>,
+    pub constant_scales: Vec<(u32, Scale)>,
+    pub programs: Programs,
+    pub straight: Option<Straight>,
+    /// Scratch for one variable's states, in the arena.
+    pub scratch: Span,
+    pub regions: Regions,
+    pub structure: OnceLock<Structure>,
+}
+
+impl Plan {
+    #[inline(always)]
+    pub fn step(&self, message: u32) -> &Step {
+        &self.steps[message as usize]
+    }
+
+    pub fn axes_of(&self, message: u32) -> &[TableAxis] {
+        &self.axes[self.step(message).axes.range()]
+    }
+
+    pub fn loops_of(&self, node: u32) -> &[Loop] {
+        &self.loops[self.nodes[node as usize].loops.range()]
+    }
+
+    /// The number of live states.
+    #[inline(always)]
+    pub fn card(&self, variable: u32) -> u32 {
+        self.variables[variable as usize].live.len
+    }
+
+    /// A loop's stride in the fixed table of a message on edge `side` of its node.
+    pub fn stride(&self, message: u32, side: usize, of: &Loop) -> u32 {
+        self.axes_of(message).get(usize::from(of.slots[side])).map_or(0, |axis| axis.stride)
+    }
+
+    /// The variable whose edge gives P(e).
+    #[inline(always)]
+    pub fn anchor(&self) -> usize {
+        self.readable[self.readable.len() - 1] as usize
+    }
+
+    pub fn bytes(&self) -> usize {
+        let tables: usize =
+            self.network.factors().map(|(scope, values)| size_of_val(scope) + size_of_val(values)).sum();
+        let lists = [
+            size_of_val(&*self.variables),
+            size_of_val(&*self.readable),
+            size_of_val(&*self.live_states),
+            size_of_val(&*self.live_numbers),
+            size_of_val(&*self.steps),
+            size_of_val(&*self.order),
+            size_of_val(&*self.axes),
+            size_of_val(&*self.nodes),
+            size_of_val(&*self.loops),
+            size_of_val(&*self.inner_nodes),
+            size_of_val(&*self.port_entries),
+            size_of_val(&*self.relevance),
+            size_of_val(&*self.ancestors),
+            size_of_val(&*self.narrowed) + size_of_val(&*self.narrowed_by) + size_of_val(&*self.limits),
+            size_of_val(&*self.constants),
+            size_of_val(&*self.constant_scales),
+            self.straight.as_ref().map_or(0, |straight| straight.ends.bytes()),
+        ];
+        size_of::<Plan>() + tables + self.programs.bytes() + lists.iter().sum::<usize>()
+    }
+}
+
+/// The edges of a node that a step on edge `side` reads, in the order of [`Step::inputs`].
+#[inline(always)]
+pub(crate) fn input_sides(side: u8) -> [usize; 2] {
+    [usize::from(side == 0), 2 - usize::from(side == 2)]
+}

@@ -1,0 +1,147 @@
+//! Steps whose loops are laid out when they run: large ones, and any whose entries lie too far apart.
+
+use smallvec::SmallVec;
+
+use super::sweep::Sweep;
+use crate::{
+    compile::{
+        constants::fixed_nest,
+        plan::{NO_SLOT, Span, Step, Work, input_sides},
+    },
+    kernel::{
+        Source, dense,
+        nest::{Axes, Axis, MAX_AXES, copy, places},
+        range::{self, Scale},
+        wide::Product,
+    },
+};
+
+/// Where a dense step left its result.
+struct Outcome {
+    place: u64,
+    scale: Scale,
+    /// Which of each loop's three strides are the result's.
+    table: usize,
+}
+
+impl Sweep<'_> {
+    /// Runs over only the states in the windows, and only the variables that the result varies with.
+    #[inline(never)]
+    pub fn dense_step(&self, message: u32, room: Span) -> Scale {
+        let (step, relevant) = (self.plan.step(message), self.relevant(message));
+        if relevant == 0 {
+            if step.is_fixed() {
+                self.spread_out(message, self.source(self.operand(message).place), |_| 0);
+            }
+            return Scale::default();
+        }
+        let ([x_side, y_side], side) = (input_sides(step.side), usize::from(step.side));
+        let [mut x, mut y] = step.inputs.map(|input| self.operand(input));
+        // Per axis of the result, its place in `axes` if it has one.
+        let (mut axes, mut kept) = (Axes::<3>::new(), SmallVec::<[u8; MAX_AXES]>::new());
+        let mut varies = [false; 3];
+        for of in self.plan.loops_of(step.node) {
+            let [first, len] = self.windows[of.variable as usize].get();
+            let (x, y) = (self.stride(&mut x, x_side, of, first), self.stride(&mut y, y_side, of, first));
+            let summed = of.slots[side] == NO_SLOT;
+            let looped = len > 1 && (summed || relevant >> of.colour & 1 == 1 && (x | y) != 0);
+            if !summed {
+                kept.push(if looped { axes.len() as u8 } else { u8::MAX });
+            }
+            if looped {
+                axes.push(Axis { len, strides: [x, y, u32::from(!summed)] });
+                varies = [varies[0] | (x != 0), varies[1] | (y != 0), varies[2] | summed];
+            }
+        }
+
+        let (sources, scales) = ([x, y].map(|operand| self.source(operand.place)), [x.scale, y.scale]);
+        let is_one = |operand: usize| !varies[2] && !varies[operand] && sources[operand].get(0) == 1.0;
+        let exponent_of = |operand: usize| Scale::new(scales[operand].exponent(), 0);
+        let outcome = if is_one(1) {
+            Outcome { place: x.place, scale: x.scale + exponent_of(1), table: 0 }
+        } else if is_one(0) {
+            Outcome { place: y.place, scale: y.scale + exponent_of(0), table: 1 }
+        } else {
+            Outcome {
+                place: u64::from(room.start),
+                scale: self.contract(step, room, sources, scales, &mut axes),
+                table: 2,
+            }
+        };
+
+        let stride =
+            |axis: usize| axes.get(usize::from(kept[axis])).map_or(0, |axis| axis.strides[outcome.table]);
+        if step.is_fixed() {
+            self.spread_out(message, self.source(outcome.place), stride);
+        } else {
+            self.places[message as usize].set(outcome.place);
+            self.strides[step.axes.range()]
+                .iter()
+                .enumerate()
+                .for_each(|(axis, kept)| kept.set(stride(axis)));
+        }
+        outcome.scale
+    }
+
+    fn contract(
+        &self,
+        step: &Step,
+        room: Span,
+        [x, y]: [Source; 2],
+        scales: [Scale; 2],
+        axes: &mut Axes<3>,
+    ) -> Scale {
+        let (out, product) = (&self.arena[room.range()], scales[0] + scales[1] + step.growth);
+        if !product.is_wide() {
+            let out = &out[..dense::contract(self.processor, self.reduce(), [x, y], axes, out, self.shared)];
+            return if product.is_narrow() {
+                product
+            } else {
+                range::settle_products(self.processor, out, product.exponent())
+            };
+        }
+        let (mut kept, mut summed) = (Axes::new(), Axes::new());
+        for axis in axes {
+            if axis.strides[2] != 0 {
+                axis.strides[2] = places(&kept) as u32;
+            }
+            if axis.strides[2] != 0 { &mut kept } else { &mut summed }.push(*axis);
+        }
+        let product = Product::new([(x, scales[0]), (y, scales[1])]);
+        product.contract(self.reduce(), &kept, &summed, out);
+        range::settle(&out[..places(&kept)], product.exponent())
+    }
+
+    /// Copies a dense step's result to its fixed table, with zeros outside the windows.
+    fn spread_out(&self, message: u32, from: Source, stride: impl Fn(usize) -> u32) {
+        let (table, mut axes, mut start) = (self.table(message), Axes::<2>::new(), 0);
+        let mut whole = true;
+        for (index, axis) in self.plan.axes_of(message).iter().enumerate() {
+            let [first, len] = self.windows[axis.variable as usize].get();
+            start += first as usize * axis.stride as usize;
+            whole &= len == self.plan.card(axis.variable);
+            if len > 1 {
+                axes.push(Axis { len, strides: [stride(index), axis.stride] });
+            }
+        }
+        if !whole {
+            table.iter().for_each(|entry| entry.set(0.0));
+        }
+        copy(&mut axes, from, &table[start..]);
+    }
+
+    /// A flat step with a wide input. Like the flat program, it knows nothing of windows.
+    #[inline(never)]
+    pub fn wide_step(&self, message: u32) -> Scale {
+        let input = |input: u32| match self.plan.step(input) {
+            Step { work: Work::Constant, table, .. } => {
+                (Source::from(&self.plan.constants[table.range()]), self.scale(input))
+            }
+            _ => (Source::from(self.table(input)), self.scale(input)),
+        };
+        let (product, [kept, summed]) =
+            (Product::new(self.plan.step(message).inputs.map(input)), fixed_nest(self.plan, message));
+        product.contract(self.reduce(), &kept, &summed, self.table(message));
+        range::settle(self.table(message), product.exponent())
+    }
+}

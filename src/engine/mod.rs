@@ -1,0 +1,140 @@
+//! One agent's findings and messages, and the questions that they answer.
+
+mod block;
+mod dense;
+mod findings;
+mod held;
+mod marginals;
+mod operand;
+mod sweep;
+
+use std::{cell::Cell, mem::MaybeUninit, ptr::NonNull};
+
+use crate::{
+    Error, Result, SimdLevel, Tree,
+    compile::{
+        plan::{NONE, Plan},
+        regions::{ALIGNMENT, HEADER_BYTES},
+    },
+    kernel::Processor,
+};
+use block::Block;
+
+/// Findings and messages on a [`Tree`].
+///
+/// Setting findings, propagating and reading never allocate, lock or call the system. A read is never
+/// stale: without [`propagate`](Self::propagate) it computes just what it needs. The answers depend on
+/// the tree and the current findings alone, to the last bit.
+///
+/// ```
+/// # let mut network = sepset::Network::new();
+/// # let rain = network.add_variable("rain", &["yes", "no"])?;
+/// # let grass = network.add_variable("grass", &["wet", "dry"])?;
+/// # network.set_table(rain, &[], &[0.2, 0.8])?;
+/// # network.set_table(grass, &[rain], &[1.0, 0.0, 0.25, 0.75])?;
+/// let tree = sepset::Tree::compile(&network)?;
+/// let mut engine = sepset::Engine::new(&tree)?;
+/// engine.observe(grass, 0)?;
+/// let mut posterior = [0.0; 2];
+/// engine.marginal(rain, &mut posterior)?;
+/// assert_eq!(posterior, [0.5, 0.5]);
+/// # Ok::<(), sepset::Error>(())
+/// ```
+pub struct Engine {
+    tree: Tree,
+    block: Block,
+    processor: Processor,
+}
+
+/// How many changed variables are remembered. With more, all are compared.
+const RECENT: usize = 16;
+
+/// The counters at the start of the block.
+#[repr(C)]
+struct Header {
+    /// P(e) is `total * 2^exponent`, once `answered`.
+    total: Cell<f64>,
+    exponent: Cell<i64>,
+    /// Findings set since the messages last took them in, and the latest of their variables.
+    changes: Cell<u64>,
+    recent: [Cell<u32>; RECENT],
+    /// Non-zero while the posteriors in the arena are those of the current findings.
+    answered: Cell<u32>,
+    /// The [`sweep::Mode`] of the valid messages; zero if none is valid.
+    mode: Cell<u32>,
+    /// Zero only if no variable has a likelihood.
+    any_likelihood: Cell<u32>,
+    /// The declared set that has a table of counts, or [`NONE`].
+    counted: Cell<u32>,
+}
+
+const _: () = assert!(size_of::<Header>() <= HEADER_BYTES);
+
+impl Engine {
+    /// The alignment that [`new_in`](Self::new_in) needs.
+    pub const ALIGNMENT: usize = ALIGNMENT;
+
+    /// An engine without findings. All of its memory is allocated and touched here.
+    pub fn new(tree: &Tree) -> Result<Engine> {
+        Ok(Self::start(tree, Block::new(tree.engine_bytes())?))
+    }
+
+    /// An engine whose state lives in the caller's memory, and which allocates nothing.
+    ///
+    /// The memory needs [`Tree::engine_bytes`] bytes, aligned to [`ALIGNMENT`](Self::ALIGNMENT).
+    ///
+    /// # Safety
+    /// The memory must stay valid, and otherwise unused, until the engine is dropped.
+    pub unsafe fn new_in(tree: &Tree, memory: NonNull<[MaybeUninit<u8>]>) -> Result<Engine> {
+        // SAFETY: the caller's promise.
+        Ok(Self::start(tree, unsafe { Block::within(memory, tree.engine_bytes()) }?))
+    }
+
+    fn start(tree: &Tree, block: Block) -> Engine {
+        let engine = Engine { tree: tree.clone(), block, processor: Processor::best() };
+        engine.header().counted.set(NONE);
+        engine.fill_held_tables();
+        engine
+    }
+
+    /// The tree that this engine runs on.
+    pub fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    /// Makes this engine a copy of another on the same tree, without allocating.
+    pub fn copy_from(&mut self, other: &Engine) -> Result<()> {
+        if !std::ptr::eq(self.plan(), other.plan()) {
+            return Err(Error::InvalidArgument("the two engines must be on the same tree"));
+        }
+        self.block.copy_from(&other.block);
+        Ok(())
+    }
+
+    /// Uses this instruction set in place of the best one. The answers stay the same.
+    pub fn set_simd_level(&mut self, level: SimdLevel) -> Result<()> {
+        self.processor = Processor::at(level)?;
+        Ok(())
+    }
+
+    /// Marks every message as spoilt.
+    pub(crate) fn forget_messages(&mut self) {
+        self.header().mode.set(0);
+    }
+
+    #[inline(always)]
+    fn plan(&self) -> &Plan {
+        &self.tree.plan
+    }
+
+    #[inline(always)]
+    fn header(&self) -> &Header {
+        self.block.head()
+    }
+}
+
+impl std::fmt::Debug for Engine {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Engine").field("tree", &self.tree).finish_non_exhaustive()
+    }
+}

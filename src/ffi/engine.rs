@@ -1,0 +1,273 @@
+//! Engines: findings, propagation and marginals.
+
+use libc::{c_void, size_t};
+
+use super::{
+    guard::{catch, guard, guard_or, status},
+    placed::{place, placed_size, release},
+    pointer::{Out, array, array_mut, borrow, borrow_mut, free},
+    status::{SEPSET_INTERNAL_ERROR, sepset_status},
+    tree::sepset_tree,
+};
+use crate::{Engine, Error, Result, SimdLevel};
+
+/// One agent's findings and messages. It serves one thread at a time, and may move between threads.
+///
+/// After `SEPSET_INTERNAL_ERROR` it gives only that status, until `sepset_engine_retract_all` resets it.
+pub struct sepset_engine {
+    pub(super) engine: Engine,
+    poisoned: bool,
+}
+
+/// The alignment, in bytes, of memory that the caller supplies.
+pub const SEPSET_ALIGNMENT: usize = 64;
+
+/// In place of a state: the variable has no finding.
+pub const SEPSET_UNOBSERVED: u32 = 0xFFFF_FFFF;
+
+/// An instruction set for the kernels. All give the same bits.
+pub type sepset_simd_level = u32;
+/// What every processor of the target has.
+pub const SEPSET_SIMD_PORTABLE: sepset_simd_level = 1;
+/// 64-bit ARM's vectors.
+pub const SEPSET_SIMD_NEON: sepset_simd_level = 2;
+/// x86-64-v3.
+pub const SEPSET_SIMD_AVX2: sepset_simd_level = 3;
+/// AVX-512 as in Ice Lake, Zen 4 and later.
+pub const SEPSET_SIMD_AVX512: sepset_simd_level = 4;
+
+pub(super) fn simd_level(level: sepset_simd_level) -> Result<SimdLevel> {
+    match level {
+        SEPSET_SIMD_PORTABLE => Ok(SimdLevel::Portable),
+        SEPSET_SIMD_NEON => Ok(SimdLevel::Neon),
+        SEPSET_SIMD_AVX2 => Ok(SimdLevel::Avx2),
+        SEPSET_SIMD_AVX512 => Ok(SimdLevel::Avx512),
+        _ => Err(Error::InvalidArgument("unknown SIMD level")),
+    }
+}
+
+impl From<Engine> for sepset_engine {
+    fn from(engine: Engine) -> Self {
+        sepset_engine { engine, poisoned: false }
+    }
+}
+
+/// Guards a call on an engine. A panic may leave its messages half written, so it poisons the engine.
+#[inline(always)]
+pub(super) unsafe fn with_engine(
+    handle: *mut sepset_engine,
+    call: impl FnOnce(&mut Engine) -> Result<()>,
+) -> sepset_status {
+    // SAFETY: the caller's promise.
+    let sepset_engine { engine, poisoned } = match unsafe { borrow_mut(handle) } {
+        Ok(sepset_engine { poisoned: true, .. }) => return SEPSET_INTERNAL_ERROR,
+        Ok(handle) => handle,
+        Err(error) => return status(Err(error)),
+    };
+    catch(
+        || status(call(engine)),
+        || {
+            *poisoned = true;
+            SEPSET_INTERNAL_ERROR
+        },
+    )
+}
+
+/// Makes an engine without findings. All of its memory is allocated and touched here.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_new(
+    tree: *const sepset_tree,
+    out: *mut *mut sepset_engine,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe { Out::new(out)?.give(Engine::new(&borrow(tree)?.0)?.into()) })
+}
+
+/// Frees an engine that `sepset_engine_new` made.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_free(engine: *mut sepset_engine) {
+    // SAFETY: the header's rules for pointers.
+    unsafe { free(engine) }
+}
+
+/// The bytes that one engine on this tree takes, which is what `sepset_engine_init` needs.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_size(tree: *const sepset_tree) -> size_t {
+    // SAFETY: the header's rules for pointers.
+    guard_or(0, || Ok(placed_size::<sepset_engine>(unsafe { borrow(tree) }?.0.engine_bytes())))
+}
+
+/// Makes an engine in the caller's memory: `sepset_engine_size` bytes, aligned to `SEPSET_ALIGNMENT`. Safe in the loop.
+///
+/// The memory must stay where it is until `sepset_engine_release`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_init(
+    tree: *const sepset_tree,
+    memory: *mut c_void,
+    size: size_t,
+    out: *mut *mut sepset_engine,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers, and the caller's promise about the memory.
+    guard(|| unsafe {
+        let (tree, out) = (&borrow(tree)?.0, Out::new(out)?);
+        out.put(place(memory, size, |rest| Ok(Engine::new_in(tree, rest)?.into()))?)
+    })
+}
+
+/// Ends an engine that `sepset_engine_init` made. Its memory is the caller's again. Null does nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_release(engine: *mut sepset_engine) {
+    // SAFETY: the header's rules for pointers.
+    unsafe { release(engine) }
+}
+
+/// Makes `engine` a copy of `source`, which must be on the same tree. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_copy_from(
+    engine: *mut sepset_engine,
+    source: *const sepset_engine,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers; the two are only borrowed together if they differ.
+    unsafe {
+        match borrow(source) {
+            Err(error) => status(Err(error)),
+            Ok(source) if source.poisoned => SEPSET_INTERNAL_ERROR,
+            Ok(source) if std::ptr::eq(source, engine) => status(Ok(())),
+            Ok(source) => with_engine(engine, |engine| engine.copy_from(&source.engine)),
+        }
+    }
+}
+
+/// Uses this instruction set in place of the best one, if the processor has it. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_set_simd_level(
+    engine: *mut sepset_engine,
+    level: sepset_simd_level,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_engine(engine, |engine| engine.set_simd_level(simd_level(level)?)) }
+}
+
+/// Finds a variable in a state, replacing any finding that it had. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_observe(
+    engine: *mut sepset_engine,
+    variable: u32,
+    state: u32,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_engine(engine, |engine| engine.observe(variable as usize, state as usize)) }
+}
+
+/// Rules out one state, on top of the variable's current finding. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_rule_out(
+    engine: *mut sepset_engine,
+    variable: u32,
+    state: u32,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_engine(engine, |engine| engine.rule_out(variable as usize, state as usize)) }
+}
+
+/// Multiplies the distribution by one weight per state, replacing any finding on the variable. Safe in the loop.
+///
+/// The weights must be finite and not negative. They count as given in ln P(e).
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_set_likelihood(
+    engine: *mut sepset_engine,
+    variable: u32,
+    weights: *const f64,
+    count: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_engine(engine, |engine| engine.set_likelihood(variable as usize, array(weights, count)?)) }
+}
+
+/// Writes a variable's finding as one weight per state; all 1 if it has none. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_finding(
+    engine: *mut sepset_engine,
+    variable: u32,
+    out: *mut f64,
+    capacity: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_engine(engine, |engine| engine.finding(variable as usize, array_mut(out, capacity)?)) }
+}
+
+/// Writes the state that a variable is observed in, or `SEPSET_UNOBSERVED` if several are left. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_observed(
+    engine: *mut sepset_engine,
+    variable: u32,
+    out: *mut u32,
+) -> sepset_status {
+    let state = |state: Option<usize>| state.map_or(SEPSET_UNOBSERVED, |state| state as u32);
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_engine(engine, |engine| Out::new(out)?.put(state(engine.observed(variable as usize)?))) }
+}
+
+/// Removes a variable's finding, if it has one. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_retract(engine: *mut sepset_engine, variable: u32) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_engine(engine, |engine| engine.retract(variable as usize)) }
+}
+
+/// Removes every finding, and any table of counts. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_retract_all(engine: *mut sepset_engine) -> sepset_status {
+    guard(|| {
+        // SAFETY: the header's rules for pointers.
+        let handle = unsafe { borrow_mut(engine) }?;
+        if handle.poisoned {
+            handle.engine.forget_messages();
+            handle.poisoned = false;
+        }
+        handle.engine.retract_all();
+        Ok(())
+    })
+}
+
+/// Computes every marginal and ln P(e) now, so that reading them is only a copy. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_propagate(engine: *mut sepset_engine) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_engine(engine, Engine::propagate) }
+}
+
+/// Writes a variable's posterior, one probability per state, computing only what that needs. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_marginal(
+    engine: *mut sepset_engine,
+    variable: u32,
+    out: *mut f64,
+    capacity: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_engine(engine, |engine| engine.marginal(variable as usize, array_mut(out, capacity)?)) }
+}
+
+/// Writes every variable's posterior, one after the other: `sepset_tree_marginals_len` numbers. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_marginals(
+    engine: *mut sepset_engine,
+    out: *mut f64,
+    capacity: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_engine(engine, |engine| engine.marginals(array_mut(out, capacity)?)) }
+}
+
+/// Writes ln P(e), the natural logarithm of the probability of the findings. Safe in the loop.
+///
+/// For a Markov network it is ln Z(e). Under a table of counts it is the log-likelihood of those cases.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_log_evidence(
+    engine: *mut sepset_engine,
+    out: *mut f64,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_engine(engine, |engine| Out::new(out)?.put(engine.log_evidence()?)) }
+}

@@ -1,0 +1,210 @@
+//! Compiling a network, and asking the tree about itself.
+
+use libc::size_t;
+
+use super::{
+    guard::{guard, guard_or, guard_reporting},
+    network::sepset_network,
+    options::{Options, init_options, read_options},
+    pointer::{Out, array, borrow, free, indices, write_indices},
+    status::{sepset_error, sepset_status},
+};
+use crate::{CompileOptions, Error, Result, Tree};
+
+/// A compiled network. It never changes, and any number of threads and engines may share it.
+pub struct sepset_tree(pub(super) Tree);
+
+/// A list of variables.
+#[repr(C)]
+pub struct sepset_variables {
+    /// The variables' numbers.
+    pub items: *const u32,
+    /// How many there are.
+    pub count: size_t,
+}
+
+/// How to compile. Zero means the default in every field. The lists are only read during the call.
+#[repr(C)]
+pub struct sepset_compile_options {
+    /// Set by `sepset_compile_options_init`.
+    pub struct_size: size_t,
+    /// The most bytes that the tree and one engine may take together. 2 GiB by default.
+    pub memory_limit: size_t,
+    /// How long to search for a good tree, as a multiple of the default, which is 1.
+    pub effort: f64,
+    /// The only variables whose marginals will be read. All, if `items` is null.
+    pub reads: sepset_variables,
+    /// The only variables that will get findings. All, if `items` is null.
+    pub observes: sepset_variables,
+    /// Variables whose tables each engine may replace.
+    pub adjustable: sepset_variables,
+    /// Sets of variables that must share a clique, for joint posteriors and tables of counts.
+    pub sets: *const sepset_variables,
+    /// How many sets there are.
+    pub set_count: size_t,
+}
+
+// SAFETY: numbers and raw pointers only, without padding, and `struct_size` is first.
+unsafe impl Options for sepset_compile_options {}
+
+impl sepset_compile_options {
+    /// Each list must be readable.
+    unsafe fn translate(self) -> Result<CompileOptions> {
+        // SAFETY: the caller's promise.
+        let list = |list: &sepset_variables| unsafe { indices(list.items, list.count) };
+        let hint = |hint: &sepset_variables| list(hint).map(|list| (!hint.items.is_null()).then_some(list));
+        let default = CompileOptions::default();
+        Ok(CompileOptions {
+            memory_limit: if self.memory_limit == 0 {
+                default.memory_limit
+            } else {
+                self.memory_limit as u64
+            },
+            effort: if self.effort == 0.0 { default.effort } else { self.effort },
+            reads: hint(&self.reads)?,
+            observes: hint(&self.observes)?,
+            // SAFETY: the caller's promise.
+            sets: unsafe { array(self.sets, self.set_count) }?.iter().map(list).collect::<Result<_>>()?,
+            adjustable: list(&self.adjustable)?,
+        })
+    }
+}
+
+/// Sets the options to their defaults. Pass `sizeof *options` as `size`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_compile_options_init(
+    options: *mut sepset_compile_options,
+    size: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe { init_options(options, size) })
+}
+
+/// Compiles a network into a static junction tree. Later edits to the network do not reach it.
+///
+/// Over the memory limit it gives `SEPSET_MEMORY_LIMIT` before any large allocation, and the message says what it would need.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_tree_compile(
+    network: *const sepset_network,
+    options: *const sepset_compile_options,
+    out: *mut *mut sepset_tree,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let options = read_options(options)?.translate()?;
+            Out::new(out)?.give(sepset_tree(Tree::compile_with(&borrow(network)?.0, &options)?))
+        })
+    }
+}
+
+/// Frees a tree. Engines on it live on.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_tree_free(tree: *mut sepset_tree) {
+    // SAFETY: the header's rules for pointers.
+    unsafe { free(tree) }
+}
+
+// The cast below relies on this: a struct as large as its only field has it at offset 0.
+const _: () = assert!(size_of::<sepset_network>() == size_of::<crate::Network>());
+
+/// The network as it was compiled, for its names. It belongs to the tree, so do not free it. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_tree_network(tree: *const sepset_tree) -> *const sepset_network {
+    // SAFETY: the header's rules for pointers.
+    guard_or(std::ptr::null(), || Ok(std::ptr::from_ref(unsafe { borrow(tree) }?.0.network()).cast()))
+}
+
+/// How many numbers `sepset_engine_marginals` writes: the states of all variables together. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_tree_marginals_len(tree: *const sepset_tree) -> size_t {
+    // SAFETY: the header's rules for pointers.
+    guard_or(0, || Ok(unsafe { borrow(tree) }?.0.marginals_len()))
+}
+
+/// The bytes of the tree's steps and tables, which its engines share.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_tree_bytes(tree: *const sepset_tree) -> size_t {
+    // SAFETY: the header's rules for pointers.
+    guard_or(0, || Ok(unsafe { borrow(tree) }?.0.bytes()))
+}
+
+/// The multiply-adds of a propagation that can skip nothing. Findings and zeros only lower it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_tree_operations(tree: *const sepset_tree) -> f64 {
+    // SAFETY: the header's rules for pointers.
+    guard_or(0.0, || Ok(unsafe { borrow(tree) }?.0.structure().operations))
+}
+
+/// The size of the largest clique, less one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_tree_width(tree: *const sepset_tree) -> size_t {
+    // SAFETY: the header's rules for pointers.
+    guard_or(0, || Ok(unsafe { borrow(tree) }?.0.structure().width))
+}
+
+/// The number of maximal cliques. There is one separator less.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_tree_clique_count(tree: *const sepset_tree) -> size_t {
+    // SAFETY: the header's rules for pointers.
+    guard_or(0, || Ok(unsafe { borrow(tree) }?.0.structure().cliques.len()))
+}
+
+/// Writes a list of variables and its length, or neither.
+unsafe fn write_list(list: &[usize], out: *mut u32, capacity: size_t, count: *mut size_t) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let count = Out::new(count)?;
+        write_indices(list, out, capacity)?;
+        count.put(list.len())
+    }
+}
+
+/// Writes the elimination order and its length, which is at most the number of variables.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_tree_elimination_order(
+    tree: *const sepset_tree,
+    out: *mut u32,
+    capacity: size_t,
+    count: *mut size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe { write_list(&borrow(tree)?.0.structure().elimination_order, out, capacity, count) })
+}
+
+/// Writes a clique's variables, ascending, and how many there are: at most the width plus one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_tree_clique(
+    tree: *const sepset_tree,
+    clique: size_t,
+    out: *mut u32,
+    capacity: size_t,
+    count: *mut size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe {
+        let cliques = &borrow(tree)?.0.structure().cliques;
+        Error::check_index("clique", clique, cliques.len())?;
+        write_list(&cliques[clique], out, capacity, count)
+    })
+}
+
+/// Writes the variables of the separator that joins clique `separator + 1` to an earlier one, and which one that is.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_tree_separator(
+    tree: *const sepset_tree,
+    separator: size_t,
+    out: *mut u32,
+    capacity: size_t,
+    count: *mut size_t,
+    earlier_clique: *mut size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe {
+        let (separators, earlier) = (&borrow(tree)?.0.structure().separators, Out::new(earlier_clique)?);
+        Error::check_index("separator", separator, separators.len())?;
+        write_list(&separators[separator].variables, out, capacity, count)?;
+        earlier.put(separators[separator].cliques[0])
+    })
+}

@@ -1,0 +1,209 @@
+//! Large steps, `out = reduce(x * y)`, planned when they run, because findings change their shape.
+//!
+//! The kernel picks the output's layout to suit itself. Vectors always run along the output, and
+//! each entry adds its terms in an order that depends on the shape alone.
+
+mod lanewise;
+mod panel;
+mod tiling;
+
+use smallvec::SmallVec;
+
+use super::{
+    LANES, Processor, Reduce, Source, Table,
+    nest::{Axis, MAX_AXES},
+    start_of,
+};
+
+/// Which tables have an axis. Sorted as the output is laid out, innermost first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    /// `x` and the output: the vector direction.
+    Across,
+    /// `y` and the output.
+    Down,
+    /// All three.
+    Batch,
+    /// Summed, and in both operands or neither.
+    Inner,
+    /// Summed, in `x` alone.
+    OnlyX,
+    /// Summed, in `y` alone.
+    OnlyY,
+}
+
+const ROLES: usize = 6;
+
+impl Role {
+    fn of(strides: [u32; 3]) -> Role {
+        match strides.map(|stride| stride != 0) {
+            [_, false, true] => Role::Across,
+            [false, true, true] => Role::Down,
+            [true, true, true] => Role::Batch,
+            [true, false, false] => Role::OnlyX,
+            [false, true, false] => Role::OnlyY,
+            [_, _, false] => Role::Inner,
+        }
+    }
+}
+
+/// Where the three tables start. Every place of the job's nest is in bounds.
+#[derive(Clone, Copy)]
+struct Operands {
+    x: *const f64,
+    y: *const f64,
+    out: *mut f64,
+}
+
+/// A planned step, or a part of one.
+#[derive(Clone)]
+struct Job {
+    processor: Processor,
+    reduce: Reduce,
+    operands: Operands,
+    /// By role, then innermost first.
+    axes: SmallVec<[(Role, Axis<3>); MAX_AXES]>,
+    packed: bool,
+}
+
+/// Fills the start of `out`, and returns how many entries that took.
+///
+/// The strides are those of `x`, `y` and `out`. An axis to keep comes with any non-zero output
+/// stride, and leaves with its real one. `out` must not overlap the operands' entries.
+pub(crate) fn contract(
+    processor: Processor,
+    reduce: Reduce,
+    [x, y]: [Source; 2],
+    axes: &mut [Axis<3>],
+    out: &Table,
+    shared: bool,
+) -> usize {
+    let mut sizes = [1.0; ROLES];
+    let mut last = [0, 0];
+    for axis in &*axes {
+        sizes[Role::of(axis.strides) as usize] *= axis.len as f32;
+        last = super::nest::advance(last, [axis.strides[0], axis.strides[1]], axis.len as usize - 1);
+    }
+    assert!(last[0] < x.len && last[1] < y.len);
+    let (packed, swapped) = choose(sizes);
+    let [x, y] = if swapped { [y, x] } else { [x, y] };
+
+    let mut order = SmallVec::<[u64; MAX_AXES]>::new();
+    for (index, axis) in axes.iter_mut().enumerate() {
+        if swapped {
+            axis.strides.swap(0, 1);
+        }
+        let [x, y, out] = axis.strides;
+        let role = match Role::of(axis.strides) {
+            role if packed => role,
+            _ if out != 0 => Role::Across,
+            _ => Role::Inner,
+        };
+        // Following the strides of `x`, the larger table, reads it in order.
+        let stride = if x != 0 { u64::from(x) } else { u64::from(y) | 1 << 32 };
+        order.push((role as u64) << 48 | stride << 8 | index as u64);
+    }
+    order.sort_unstable();
+
+    let operands = Operands { x: x.start, y: y.start, out: start_of(out) };
+    let mut job = Job { processor, reduce, operands, axes: SmallVec::new(), packed };
+    let mut entries = 1;
+    for key in order {
+        let axis = &mut axes[key as usize & 0xff];
+        let kept = axis.strides[2] != 0;
+        let role = if packed {
+            Role::of(axis.strides)
+        } else if kept {
+            Role::Across
+        } else {
+            Role::Inner
+        };
+        if kept {
+            axis.strides[2] = entries as u32;
+            entries *= axis.len as usize;
+        }
+        job.axes.push((role, *axis));
+    }
+    assert!(entries <= out.len() && entries <= u32::MAX as usize);
+    // SAFETY: the two assertions bound every place of the nest.
+    unsafe { job.run(shared) };
+    entries
+}
+
+/// Whether packing panels pays, and whether `y` should take the place of `x`. Costs are in cycles.
+fn choose([across, down, batch, inner, only_x, only_y]: [f32; ROLES]) -> (bool, bool) {
+    let packed = |across: f32, down: f32, only_x: f32, only_y: f32| {
+        if across < LANES as f32 {
+            return f32::INFINITY;
+        }
+        let (vectors, blocks) = ((across / 4.0).ceil(), (across / 32.0).ceil());
+        let packing = inner * (vectors * 2.2 * only_x + down * 1.5 * only_y);
+        30.0 + packing + down * (inner * (vectors * 0.5 + blocks * 1.2) + vectors + blocks * 6.0)
+    };
+    let (straight, swapped) = (packed(across, down, only_x, only_y), packed(down, across, only_y, only_x));
+    let lanewise = (across * down).max(LANES as f32 / batch) * (inner * only_x * only_y * 0.9 + 1.2);
+    if lanewise <= straight.min(swapped) {
+        (false, down * only_y > across * only_x)
+    } else {
+        (true, swapped < straight)
+    }
+}
+
+impl Job {
+    /// # Safety
+    /// Every place of the nest must be in bounds, and no other thread may touch the output.
+    unsafe fn run(&self, shared: bool) {
+        #[cfg(feature = "threads")]
+        if let Some(halves) = self.halves().filter(|_| shared) {
+            let [first, second] = halves.map(Half);
+            // SAFETY: the halves write disjoint parts of the output, and are done before this returns.
+            rayon::join(move || unsafe { first.run() }, move || unsafe { second.run() });
+            return;
+        }
+        let _ = shared;
+        // SAFETY: the caller's promise.
+        unsafe { if self.packed { panel::run(self) } else { lanewise::run(self) } }
+    }
+
+    /// Cuts the output's outermost axis in two, if each half is worth a thread's while.
+    #[cfg(feature = "threads")]
+    fn halves(&self) -> Option<[Job; 2]> {
+        const LEAST_TERMS: usize = 60_000;
+        let size = |only: &dyn Fn(Role) -> bool| -> usize {
+            self.axes.iter().filter(|(role, _)| only(*role)).map(|(_, axis)| axis.len as usize).product()
+        };
+        let across = size(&|role| role == Role::Across);
+        // Cutting `Down` would pack every panel twice.
+        let cuttable = |(role, axis): &(Role, Axis<3>)| {
+            axis.len > 1 && (*role == Role::Batch || *role == Role::Across && across >= 64)
+        };
+        let cut = self.axes.iter().rposition(cuttable).filter(|_| size(&|_| true) >= LEAST_TERMS)?;
+        let (mut first, mut second) = (self.clone(), self.clone());
+        let Axis { len, strides } = self.axes[cut].1;
+        (first.axes[cut].1.len, second.axes[cut].1.len) = (len / 2, len - len / 2);
+        second.operands = self.operands.at(super::nest::advance([0; 3], strides, len as usize / 2));
+        Some([first, second])
+    }
+}
+
+#[cfg(feature = "threads")]
+struct Half(Job);
+
+// SAFETY: the operands are only read while the job runs, and its part of the output is its own.
+#[cfg(feature = "threads")]
+unsafe impl Send for Half {}
+
+#[cfg(feature = "threads")]
+impl Half {
+    unsafe fn run(self) {
+        // SAFETY: a half's nest lies within that of the whole.
+        unsafe { self.0.run(true) }
+    }
+}
+
+impl Operands {
+    #[inline(always)]
+    fn at(self, [x, y, out]: [usize; 3]) -> Operands {
+        Operands { x: self.x.wrapping_add(x), y: self.y.wrapping_add(y), out: self.out.wrapping_add(out) }
+    }
+}

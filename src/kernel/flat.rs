@@ -1,0 +1,321 @@
+//! Flat index programs, for small or sparse steps: every address is listed, and zero terms are left out.
+//!
+//! A program is a list of runs. A run computes output vectors that all have the same form and
+//! number of terms; its code is, per output, the output's place and then each term's places.
+
+use fearless_simd::{f64x4, f64x8, prelude::*};
+
+use super::{
+    LANES, Processor, Table,
+    lanes::{Vector, gather, totals},
+    start_of, vectorised,
+};
+
+/// How a term reads its two operands. The second is always in the arena.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Form {
+    VectorVector,
+    VectorSplat,
+    VectorGather,
+    GatherSplat,
+    GatherGather,
+    /// Two vectors, whose lanes are then summed. A term lists this for each of two output entries.
+    Dot2,
+    /// The same for four output entries.
+    Dot4,
+    /// Only in programs that hold one case per lane.
+    SplatVector,
+}
+
+const VECTOR: u8 = 0;
+const SPLAT: u8 = 1;
+const GATHER: u8 = 2;
+
+#[inline(always)]
+const fn words_of(access: u8) -> usize {
+    if access == GATHER { LANES } else { 1 }
+}
+
+impl Form {
+    /// The code words of the first and second operand, and how often a term repeats them.
+    fn words(self) -> (usize, usize, usize) {
+        match self {
+            Form::VectorVector | Form::VectorSplat | Form::SplatVector => (1, 1, 1),
+            Form::VectorGather => (1, LANES, 1),
+            Form::GatherSplat => (LANES, 1, 1),
+            Form::GatherGather => (LANES, LANES, 1),
+            Form::Dot2 => (1, 1, 2),
+            Form::Dot4 => (1, 1, 4),
+        }
+    }
+}
+
+/// What the outputs of one run have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Class {
+    pub form: Form,
+    /// The first operand is among the constants, not in the arena.
+    pub constant: bool,
+    pub terms: u32,
+}
+
+impl Class {
+    /// Code words per output.
+    pub fn words(self) -> usize {
+        let (first, second, repeats) = self.form.words();
+        1 + self.terms as usize * (first + second) * repeats
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Run {
+    class: Class,
+    start: u32,
+    end: u32,
+}
+
+/// A range of runs in a [`Programs`].
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Program {
+    first: u32,
+    end: u32,
+}
+
+/// The code of many programs over one arena and one list of constants.
+#[derive(Default)]
+pub(crate) struct Programs {
+    runs: Vec<Run>,
+    code: Vec<u32>,
+    finished: usize,
+    /// The highest places that the code names among the constants and in the arena.
+    highest: [u32; 2],
+}
+
+impl Programs {
+    /// Adds outputs to the program under way.
+    pub fn push(&mut self, class: Class, code: &[u32]) {
+        assert!(class.terms > 0 && !code.is_empty() && code.len().is_multiple_of(class.words()));
+        let (first, second, _) = class.form.words();
+        let [constants, arena] = &mut self.highest;
+        for output in code.chunks_exact(class.words()) {
+            *arena = output[0].max(*arena);
+            for term in output[1..].chunks_exact(first + second) {
+                let (of_constants, of_arena) = term.split_at(if class.constant { first } else { 0 });
+                *constants = of_constants.iter().fold(*constants, |a, &b| a.max(b));
+                *arena = of_arena.iter().fold(*arena, |a, &b| a.max(b));
+            }
+        }
+        let start = self.code.len() as u32;
+        self.code.extend_from_slice(code);
+        let end = u32::try_from(self.code.len()).expect("flat programs are capped far below this");
+        match self.runs[self.finished..].last_mut() {
+            Some(run) if run.class == class => run.end = end,
+            _ => self.runs.push(Run { class, start, end }),
+        }
+    }
+
+    /// Ends the program under way.
+    pub fn finish(&mut self) -> Program {
+        let first = std::mem::replace(&mut self.finished, self.runs.len());
+        Program { first: first as u32, end: self.finished as u32 }
+    }
+
+    pub fn runs(&self, program: Program) -> impl Iterator<Item = (Class, &[u32])> {
+        let runs = &self.runs[program.first as usize..program.end as usize];
+        runs.iter().map(|run| (run.class, &self.code[run.start as usize..run.end as usize]))
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.runs) + size_of_val(&*self.code)
+    }
+
+    /// Checks once that every place in the code, read as a vector of `width`, lies in these buffers.
+    #[inline(always)]
+    fn cursor(&self, constants: &[f64], arena: &Table, width: usize) -> Cursor {
+        assert!(self.highest[0] as usize + LANES <= constants.len());
+        assert!(self.highest[1] as usize + width <= arena.len());
+        Cursor {
+            code: self.code.as_ptr(),
+            end: self.code.as_ptr(),
+            first: constants.as_ptr(),
+            arena: start_of(arena),
+        }
+    }
+
+    /// Runs a program whose vectors are neighbouring entries of one case's tables.
+    #[inline(always)]
+    pub fn run<S: Simd, const MAX: bool>(&self, simd: S, program: Program, constants: &[f64], arena: &Table) {
+        let whole = self.cursor(constants, arena, LANES);
+        for run in &self.runs[program.first as usize..program.end as usize] {
+            let (at, terms) = (whole.at(run), run.class.terms as usize);
+            // SAFETY: `cursor` checked the places, and `push` checked that the run holds whole outputs.
+            unsafe {
+                match run.class.form {
+                    Form::VectorVector => at.sums::<S, f64x4<S>, VECTOR, VECTOR, MAX>(simd, terms),
+                    Form::VectorSplat => at.sums::<S, f64x4<S>, VECTOR, SPLAT, MAX>(simd, terms),
+                    Form::VectorGather => at.sums::<S, f64x4<S>, VECTOR, GATHER, MAX>(simd, terms),
+                    Form::GatherSplat => at.sums::<S, f64x4<S>, GATHER, SPLAT, MAX>(simd, terms),
+                    Form::GatherGather => at.sums::<S, f64x4<S>, GATHER, GATHER, MAX>(simd, terms),
+                    Form::Dot2 => at.dots::<S, 2, MAX>(simd, terms),
+                    Form::Dot4 => at.dots::<S, 4, MAX>(simd, terms),
+                    Form::SplatVector => unreachable!("a form for cases in lanes"),
+                }
+            }
+        }
+    }
+
+    /// [`run`](Self::run) with maxima for sums, as a call of its own.
+    pub fn run_max(&self, processor: Processor, program: Program, constants: &[f64], arena: &Table) {
+        vectorised!(processor, simd => self.run::<_, true>(simd, program, constants, arena));
+    }
+
+    /// Runs a program whose vectors are one entry of [`CASES`] cases.
+    #[inline(always)]
+    pub fn run_cases<S: Simd>(&self, simd: S, program: Program, constants: &[f64], arena: &Table) {
+        let whole = self.cursor(constants, arena, CASES);
+        for run in &self.runs[program.first as usize..program.end as usize] {
+            let (at, terms) = (whole.at(run), run.class.terms as usize);
+            // SAFETY: as in `run`; constants are only read one at a time.
+            unsafe {
+                match (run.class.form, run.class.constant) {
+                    (Form::VectorVector, false) => at.sums::<S, f64x8<S>, VECTOR, VECTOR, false>(simd, terms),
+                    (Form::SplatVector, _) => at.sums::<S, f64x8<S>, SPLAT, VECTOR, false>(simd, terms),
+                    _ => unreachable!("a form for one case"),
+                }
+            }
+        }
+    }
+}
+
+/// How many cases a batch runs at once.
+pub(crate) const CASES: usize = 8;
+
+#[derive(Clone, Copy)]
+struct Cursor {
+    code: *const u32,
+    end: *const u32,
+    /// Where first operands are.
+    first: *const f64,
+    arena: *mut f64,
+}
+
+/// Every method needs `code..end` to hold whole outputs of its form, and their places to be in bounds.
+impl Cursor {
+    #[inline(always)]
+    fn at(self, run: &Run) -> Cursor {
+        Cursor {
+            code: self.code.wrapping_add(run.start as usize),
+            end: self.code.wrapping_add(run.end as usize),
+            first: if run.class.constant { self.first } else { self.arena },
+            arena: self.arena,
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn next(&mut self) -> usize {
+        // SAFETY: the code holds another word.
+        unsafe {
+            let word = self.code.read();
+            self.code = self.code.add(1);
+            word as usize
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn operand<S: Simd, V: Vector<S>, const ACCESS: u8>(
+        simd: S,
+        from: *const f64,
+        at: *const u32,
+    ) -> V {
+        // SAFETY: the words exist and name places in `from`.
+        unsafe {
+            let word = |i: usize| at.add(i).read() as usize;
+            match ACCESS {
+                VECTOR => V::load(simd, from.add(word(0))),
+                SPLAT => V::splat(simd, *from.add(word(0))),
+                _ => V::from_slice(simd, gather(simd, from, [word(0), word(1), word(2), word(3)]).as_slice()),
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn term<S: Simd, V: Vector<S>, const X: u8, const Y: u8>(&mut self, simd: S) -> V {
+        // SAFETY: the code holds another term.
+        unsafe {
+            let x = Self::operand::<S, V, X>(simd, self.first, self.code);
+            let y = Self::operand::<S, V, Y>(simd, self.arena, self.code.add(words_of(X)));
+            self.code = self.code.add(words_of(X) + words_of(Y));
+            x * y
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn sums<S: Simd, V: Vector<S>, const X: u8, const Y: u8, const MAX: bool>(
+        self,
+        simd: S,
+        terms: usize,
+    ) {
+        // SAFETY: passed on. The short sums are unrolled.
+        unsafe {
+            match terms {
+                _ if MAX => self.sums_of::<S, V, X, Y, MAX>(simd, terms),
+                1 => self.sums_of::<S, V, X, Y, MAX>(simd, 1),
+                2 => self.sums_of::<S, V, X, Y, MAX>(simd, 2),
+                3 => self.sums_of::<S, V, X, Y, MAX>(simd, 3),
+                4 => self.sums_of::<S, V, X, Y, MAX>(simd, 4),
+                _ => self.sums_of::<S, V, X, Y, MAX>(simd, terms),
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn sums_of<S: Simd, V: Vector<S>, const X: u8, const Y: u8, const MAX: bool>(
+        mut self,
+        simd: S,
+        terms: usize,
+    ) {
+        // SAFETY: each round consumes exactly one output's words.
+        unsafe {
+            loop {
+                let out = self.arena.add(self.next());
+                let mut even = self.term::<S, V, X, Y>(simd);
+                if terms > 1 {
+                    // Two chains of additions hide each other's latency.
+                    let mut odd = self.term::<S, V, X, Y>(simd);
+                    for _ in 1..terms / 2 {
+                        even = even.join::<MAX>(self.term::<S, V, X, Y>(simd));
+                        odd = odd.join::<MAX>(self.term::<S, V, X, Y>(simd));
+                    }
+                    even = even.join::<MAX>(odd);
+                    if terms % 2 == 1 {
+                        even = even.join::<MAX>(self.term::<S, V, X, Y>(simd));
+                    }
+                }
+                even.store(out);
+                if self.code >= self.end {
+                    return;
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn dots<S: Simd, const ROWS: usize, const MAX: bool>(mut self, simd: S, terms: usize) {
+        // SAFETY: each round consumes exactly one output's words.
+        unsafe {
+            while self.code < self.end {
+                let out = self.arena.add(self.next());
+                let mut rows = [f64x4::splat(simd, 0.0); LANES];
+                for row in &mut rows[..ROWS] {
+                    *row = self.term::<S, f64x4<S>, VECTOR, VECTOR>(simd);
+                }
+                for _ in 1..terms {
+                    for row in &mut rows[..ROWS] {
+                        *row = row.join::<MAX>(self.term::<S, f64x4<S>, VECTOR, VECTOR>(simd));
+                    }
+                }
+                totals::<S, MAX>(simd, rows).store(out);
+            }
+        }
+    }
+}

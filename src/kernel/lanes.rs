@@ -1,0 +1,55 @@
+//! Unchecked vector loads and stores. Each kernel checks its whole reach once, before its loops.
+
+use fearless_simd::{f64x4, prelude::*};
+
+/// A vector of doubles.
+pub(super) trait Vector<S: Simd>: SimdFloat<S, Element = f64> {
+    /// # Safety
+    /// `LEN` numbers at `from` must be readable.
+    #[inline(always)]
+    unsafe fn load(simd: S, from: *const f64) -> Self {
+        // SAFETY: the caller's promise.
+        Self::from_slice(simd, unsafe { std::slice::from_raw_parts(from, Self::LEN) })
+    }
+
+    /// # Safety
+    /// `LEN` numbers at `to` must be writable.
+    #[inline(always)]
+    unsafe fn store(self, to: *mut f64) {
+        // SAFETY: the caller's promise.
+        self.store_slice(unsafe { std::slice::from_raw_parts_mut(to, Self::LEN) });
+    }
+
+    /// The sum or, with `MAX`, the larger of the two.
+    #[inline(always)]
+    fn join<const MAX: bool>(self, other: Self) -> Self {
+        if MAX { self.max(other) } else { self + other }
+    }
+}
+
+impl<S: Simd, V: SimdFloat<S, Element = f64>> Vector<S> for V {}
+
+/// # Safety
+/// Each of the four places must be readable.
+#[inline(always)]
+pub(super) unsafe fn gather<S: Simd>(simd: S, from: *const f64, at: [usize; 4]) -> f64x4<S> {
+    // SAFETY: the caller's promise.
+    f64x4::load_array(simd, unsafe {
+        [*from.add(at[0]), *from.add(at[1]), *from.add(at[2]), *from.add(at[3])]
+    })
+}
+
+/// Lane `i` of the result is the total of `rows[i]`, added as `(0 + 1) + (2 + 3)`.
+#[inline(always)]
+pub(super) fn totals<S: Simd, const MAX: bool>(simd: S, rows: [f64x4<S>; 4]) -> f64x4<S> {
+    let [a, b, c, d] = [rows[0].to_array(), rows[1].to_array(), rows[2].to_array(), rows[3].to_array()];
+    let pairs = |a: [f64; 4], b: [f64; 4]| [[a[0], b[0], a[2], b[2]], [a[1], b[1], a[3], b[3]]];
+    let halves = |a: [f64; 4], b: [f64; 4]| [[a[0], a[1], b[0], b[1]], [a[2], a[3], b[2], b[3]]];
+    let (ab, cd) = (join_arrays::<S, MAX>(simd, pairs(a, b)), join_arrays::<S, MAX>(simd, pairs(c, d)));
+    join_arrays::<S, MAX>(simd, halves(ab.to_array(), cd.to_array()))
+}
+
+#[inline(always)]
+fn join_arrays<S: Simd, const MAX: bool>(simd: S, [a, b]: [[f64; 4]; 2]) -> f64x4<S> {
+    f64x4::load_array(simd, a).join::<MAX>(f64x4::load_array(simd, b))
+}

@@ -1,0 +1,174 @@
+//! From the two messages on a variable's edge to its distribution, and from findings to messages.
+
+use fearless_simd::{f64x4, prelude::*};
+
+use super::{
+    LANES, Reduce, Table,
+    lanes::Vector,
+    range::{self, MAX_SPREAD},
+    start_of,
+};
+
+/// Writes `own * incoming` over its total to `out`, and returns the total.
+///
+/// The tables are equally many whole vectors, whose product is narrow. With a total of zero, `out` gets zeros.
+#[inline(always)]
+pub(crate) fn normalise<S: Simd>(simd: S, own: &Table, incoming: &Table, out: &Table) -> f64 {
+    let len = own.len();
+    assert!(len >= LANES && len.is_multiple_of(LANES) && incoming.len() == len && out.len() == len);
+    // SAFETY: the three tables hold `len` numbers, and every `at` is a whole vector short of that.
+    unsafe { normalise_at(simd, start_of(own), start_of(incoming), start_of(out), len) }
+}
+
+#[inline(always)]
+unsafe fn normalise_at<S: Simd>(
+    simd: S,
+    own: *const f64,
+    incoming: *const f64,
+    out: *mut f64,
+    len: usize,
+) -> f64 {
+    // SAFETY: the caller promises `len` numbers at each place, a positive multiple of the vector width.
+    unsafe {
+        let first = f64x4::load(simd, own) * f64x4::load(simd, incoming);
+        let (mut sums, mut at) = (first, LANES);
+        while at < len {
+            sums += f64x4::load(simd, own.add(at)) * f64x4::load(simd, incoming.add(at));
+            at += LANES;
+        }
+        let [a, b, c, d] = sums.to_array();
+        let total = (a + c) + (b + d);
+        // Dividing, unlike multiplying by the inverse, gives a certain state exactly 1.
+        let divisor = f64x4::splat(simd, if total > f64::MIN_POSITIVE { total } else { f64::MIN_POSITIVE });
+        (first / divisor).store(out);
+        while at > LANES {
+            at -= LANES;
+            (f64x4::load(simd, own.add(at)) * f64x4::load(simd, incoming.add(at)) / divisor)
+                .store(out.add(at));
+        }
+        total
+    }
+}
+
+/// Turns stored entries into a distribution, in place. Returns their total, which is zero or narrow.
+pub(crate) fn normalise_stored(table: &Table, exponent: i64) -> (f64, i64) {
+    let scale = range::settle(table, exponent);
+    if scale.is_wide() {
+        table.iter().for_each(|entry| entry.set(range::plain(entry.get(), MAX_SPREAD)));
+    }
+    let total: f64 = table.iter().map(|entry| entry.get()).sum();
+    let exponent = scale.exponent() - if scale.is_wide() { MAX_SPREAD } else { 0 };
+    if total > 0.0 {
+        let least = if scale.is_wide() { total * range::power_of_two(-1020) } else { 0.0 };
+        table.iter().for_each(|entry| entry.set(if entry.get() > least { entry.get() / total } else { 0.0 }));
+    }
+    (total, exponent)
+}
+
+/// Copies one row of a matrix whose rows are whole vectors.
+#[inline(always)]
+pub(crate) fn copy_row<S: Simd>(simd: S, rows: &[f64], row: u32, out: &Table) {
+    let row = &rows[row as usize * out.len()..][..out.len()];
+    for (from, to) in row.chunks_exact(LANES).zip(out.chunks_exact(LANES)) {
+        // SAFETY: the chunk holds a whole vector of cells.
+        unsafe { f64x4::from_slice(simd, from).store(start_of(to)) };
+    }
+}
+
+/// Reduces the rows of a matrix to `out`, each times its weight.
+pub(crate) fn mix_rows(reduce: Reduce, weights: impl Iterator<Item = f64>, rows: &[f64], out: &Table) {
+    out.iter().for_each(|entry| entry.set(0.0));
+    for (weight, row) in weights.zip(rows.chunks_exact(out.len())) {
+        for (entry, &value) in out.iter().zip(row) {
+            let term = weight * value;
+            entry.set(if reduce == Reduce::Sum { entry.get() + term } else { entry.get().max(term) });
+        }
+    }
+}
+
+/// The first and last stage of a whole propagation in one piece: rows picked by findings, and posteriors.
+#[derive(Default)]
+pub(crate) struct Ends {
+    picks: Vec<Pick>,
+    posteriors: Vec<Posterior>,
+    /// How many findings, constants and arena entries the lists reach.
+    reach: [usize; 3],
+}
+
+struct Pick {
+    finding: u32,
+    last_row: u32,
+    from: u32,
+    row_len: u32,
+    to: u32,
+}
+
+struct Posterior {
+    own: u32,
+    incoming: u32,
+    out: u32,
+    len: u32,
+}
+
+impl Ends {
+    fn reaches(&mut self, ends: [usize; 3]) {
+        self.reach = std::array::from_fn(|i| self.reach[i].max(ends[i]));
+    }
+
+    /// Has a finding's number pick one of `rows` rows of constants for the arena.
+    pub fn add_pick(&mut self, finding: usize, rows: usize, from: usize, row_len: usize, to: usize) {
+        assert!(rows > 0 && row_len.is_multiple_of(LANES));
+        self.reaches([finding + 1, from + rows * row_len, to + row_len]);
+        let [finding, last_row, from, row_len, to] = [finding, rows - 1, from, row_len, to].map(|n| n as u32);
+        let vector = |at| Pick { finding, last_row, from: from + at, row_len, to: to + at };
+        self.picks.extend((0..row_len).step_by(LANES).map(vector));
+    }
+
+    /// Outputs must be added in ascending order, because each one's padding runs into the next.
+    pub fn add_posterior(&mut self, own: usize, incoming: usize, out: usize, len: usize) {
+        assert!(len > 0 && len.is_multiple_of(LANES));
+        self.reaches([0, 0, own.max(incoming).max(out) + len]);
+        let [own, incoming, out, len] = [own, incoming, out, len].map(|n| n as u32);
+        self.posteriors.push(Posterior { own, incoming, out, len });
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.picks) + size_of_val(&*self.posteriors)
+    }
+
+    /// A finding beyond the last row picks the last.
+    #[inline(always)]
+    pub fn pick<S: Simd>(
+        &self,
+        simd: S,
+        findings: &[std::cell::Cell<u32>],
+        constants: &[f64],
+        arena: &Table,
+    ) {
+        assert!(
+            findings.len() >= self.reach[0]
+                && constants.len() >= self.reach[1]
+                && arena.len() >= self.reach[2]
+        );
+        for pick in &self.picks {
+            // SAFETY: `reach` covers the finding, all of its rows and the target.
+            unsafe {
+                let row = findings.get_unchecked(pick.finding as usize).get().min(pick.last_row);
+                let from = constants.as_ptr().add((pick.from + row * pick.row_len) as usize);
+                f64x4::load(simd, from).store(start_of(arena).add(pick.to as usize));
+            }
+        }
+    }
+
+    /// Writes every posterior, and returns the total of the last.
+    #[inline(always)]
+    pub fn normalise<S: Simd>(&self, simd: S, arena: &Table) -> f64 {
+        assert!(arena.len() >= self.reach[2]);
+        let (at, mut total) = (|offset: u32| start_of(arena).wrapping_add(offset as usize), 0.0);
+        for Posterior { own, incoming, out, len } in &self.posteriors {
+            // SAFETY: `reach` covers the three tables.
+            total = unsafe { normalise_at(simd, at(*own), at(*incoming), at(*out), *len as usize) };
+        }
+        total
+    }
+}
