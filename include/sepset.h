@@ -22,6 +22,16 @@
 #define SEPSET_ABI_VERSION 1
 
 /**
+ * The alignment, in bytes, of memory that the caller supplies.
+ */
+#define SEPSET_ALIGNMENT 64
+
+/**
+ * In place of a state: the variable has no finding.
+ */
+#define SEPSET_UNOBSERVED 4294967295
+
+/**
  * As the `smooth` of an options struct, where 0 means the default: add nothing to the counts.
  */
 #define SEPSET_NO_SMOOTHING -1.0
@@ -47,6 +57,13 @@ typedef struct sepset_cherry sepset_cherry;
 typedef struct sepset_data sepset_data;
 
 /**
+ * One agent's findings and messages. It serves one thread at a time, and may move between threads.
+ *
+ * After `SEPSET_INTERNAL_ERROR` it gives only that status, until `sepset_engine_retract_all` resets it.
+ */
+typedef struct sepset_engine sepset_engine;
+
+/**
  * The editable model. One thread may edit it, or many may read it.
  */
 typedef struct sepset_network sepset_network;
@@ -57,9 +74,19 @@ typedef struct sepset_network sepset_network;
 typedef struct sepset_sampler sepset_sampler;
 
 /**
+ * A compiled network. It never changes, and any number of threads and engines may share it.
+ */
+typedef struct sepset_tree sepset_tree;
+
+/**
  * The outcome of a call: `SEPSET_OK` or one of the codes after it. Numbers are never reused.
  */
 typedef int32_t sepset_status;
+
+/**
+ * An instruction set for the kernels. All give the same bits.
+ */
+typedef uint32_t sepset_simd_level;
 
 /**
  * The details of a failure. The caller owns it, there is nothing to free, and its layout never changes.
@@ -342,6 +369,78 @@ typedef struct sepset_random_options {
 } sepset_random_options;
 
 /**
+ * A list of variables.
+ */
+typedef struct sepset_variables {
+    /**
+     * The variables' numbers.
+     */
+    const uint32_t *items;
+    /**
+     * How many there are.
+     */
+    size_t count;
+} sepset_variables;
+
+/**
+ * How to compile. Zero means the default in every field. The lists are only read during the call.
+ */
+typedef struct sepset_compile_options {
+    /**
+     * Set by `sepset_compile_options_init`.
+     */
+    size_t struct_size;
+    /**
+     * The most bytes that the tree and one engine may take together. 2 GiB by default.
+     */
+    size_t memory_limit;
+    /**
+     * How long to search for a good tree, as a multiple of the default, which is 1.
+     */
+    double effort;
+    /**
+     * The only variables whose marginals will be read. All, if `items` is null.
+     */
+    struct sepset_variables reads;
+    /**
+     * The only variables that will get findings. All, if `items` is null.
+     */
+    struct sepset_variables observes;
+    /**
+     * Variables whose tables each engine may replace.
+     */
+    struct sepset_variables adjustable;
+    /**
+     * Sets of variables that must share a clique, for joint posteriors and tables of counts.
+     */
+    const struct sepset_variables *sets;
+    /**
+     * How many sets there are.
+     */
+    size_t set_count;
+} sepset_compile_options;
+
+/**
+ * What every processor of the target has.
+ */
+#define SEPSET_SIMD_PORTABLE 1
+
+/**
+ * 64-bit ARM's vectors.
+ */
+#define SEPSET_SIMD_NEON 2
+
+/**
+ * x86-64-v3.
+ */
+#define SEPSET_SIMD_AVX2 3
+
+/**
+ * AVX-512 as in Ice Lake, Zen 4 and later.
+ */
+#define SEPSET_SIMD_AVX512 4
+
+/**
  * Reading a data set.
  */
 #define SEPSET_STAGE_READING 0
@@ -484,6 +583,118 @@ uint32_t sepset_abi_version(void);
  * The library's release, such as "0.1.0". The text is static.
  */
 const char *sepset_version(void);
+
+/**
+ * Makes an engine without findings. All of its memory is allocated and touched here.
+ */
+sepset_status sepset_engine_new(const struct sepset_tree *tree, struct sepset_engine **out);
+
+/**
+ * Frees an engine that `sepset_engine_new` made.
+ */
+void sepset_engine_free(struct sepset_engine *engine);
+
+/**
+ * The bytes that one engine on this tree takes, which is what `sepset_engine_init` needs.
+ */
+size_t sepset_engine_size(const struct sepset_tree *tree);
+
+/**
+ * Makes an engine in the caller's memory: `sepset_engine_size` bytes, aligned to `SEPSET_ALIGNMENT`. Safe in the loop.
+ *
+ * The memory must stay where it is until `sepset_engine_release`.
+ */
+sepset_status sepset_engine_init(const struct sepset_tree *tree,
+                                 void *memory,
+                                 size_t size,
+                                 struct sepset_engine **out);
+
+/**
+ * Ends an engine that `sepset_engine_init` made. Its memory is the caller's again. Null does nothing.
+ */
+void sepset_engine_release(struct sepset_engine *engine);
+
+/**
+ * Makes `engine` a copy of `source`, which must be on the same tree. Safe in the loop.
+ */
+sepset_status sepset_engine_copy_from(struct sepset_engine *engine, const struct sepset_engine *source);
+
+/**
+ * Uses this instruction set in place of the best one, if the processor has it. Safe in the loop.
+ */
+sepset_status sepset_engine_set_simd_level(struct sepset_engine *engine, sepset_simd_level level);
+
+/**
+ * Finds a variable in a state, replacing any finding that it had. Safe in the loop.
+ */
+sepset_status sepset_engine_observe(struct sepset_engine *engine, uint32_t variable, uint32_t state);
+
+/**
+ * Rules out one state, on top of the variable's current finding. Safe in the loop.
+ */
+sepset_status sepset_engine_rule_out(struct sepset_engine *engine, uint32_t variable, uint32_t state);
+
+/**
+ * Multiplies the distribution by one weight per state, replacing any finding on the variable. Safe in the loop.
+ *
+ * The weights must be finite and not negative. They count as given in ln P(e).
+ */
+sepset_status sepset_engine_set_likelihood(struct sepset_engine *engine,
+                                           uint32_t variable,
+                                           const double *weights,
+                                           size_t count);
+
+/**
+ * Writes a variable's finding as one weight per state; all 1 if it has none. Safe in the loop.
+ */
+sepset_status sepset_engine_finding(struct sepset_engine *engine,
+                                    uint32_t variable,
+                                    double *out,
+                                    size_t capacity);
+
+/**
+ * Writes the state that a variable is observed in, or `SEPSET_UNOBSERVED` if several are left. Safe in the loop.
+ */
+sepset_status sepset_engine_observed(struct sepset_engine *engine,
+                                     uint32_t variable,
+                                     uint32_t *out);
+
+/**
+ * Removes a variable's finding, if it has one. Safe in the loop.
+ */
+sepset_status sepset_engine_retract(struct sepset_engine *engine, uint32_t variable);
+
+/**
+ * Removes every finding, and any table of counts. Safe in the loop.
+ */
+sepset_status sepset_engine_retract_all(struct sepset_engine *engine);
+
+/**
+ * Computes every marginal and ln P(e) now, so that reading them is only a copy. Safe in the loop.
+ */
+sepset_status sepset_engine_propagate(struct sepset_engine *engine);
+
+/**
+ * Writes a variable's posterior, one probability per state, computing only what that needs. Safe in the loop.
+ */
+sepset_status sepset_engine_marginal(struct sepset_engine *engine,
+                                     uint32_t variable,
+                                     double *out,
+                                     size_t capacity);
+
+/**
+ * Writes every variable's posterior, one after the other: `sepset_tree_marginals_len` numbers. Safe in the loop.
+ */
+sepset_status sepset_engine_marginals(struct sepset_engine *engine,
+                                      double *out,
+                                      size_t capacity);
+
+/**
+ * Writes ln P(e), the natural logarithm of the probability of the findings. Safe in the loop.
+ *
+ * For a Markov network it is ln Z(e). Under a table of counts it is the log-likelihood of those cases.
+ */
+sepset_status sepset_engine_log_evidence(struct sepset_engine *engine, double *out);
 
 /**
  * The number of variables, or 0 for a null handle.
@@ -1085,6 +1296,83 @@ sepset_status sepset_network_table_to_counts(const struct sepset_network *networ
                                              double *counts,
                                              size_t capacity,
                                              size_t *out);
+
+/**
+ * Sets the options to their defaults. Pass `sizeof *options` as `size`.
+ */
+sepset_status sepset_compile_options_init(struct sepset_compile_options *options, size_t size);
+
+/**
+ * Compiles a network into a static junction tree. Later edits to the network do not reach it.
+ *
+ * Over the memory limit it gives `SEPSET_MEMORY_LIMIT` before any large allocation, and the message says what it would need.
+ */
+sepset_status sepset_tree_compile(const struct sepset_network *network,
+                                  const struct sepset_compile_options *options,
+                                  struct sepset_tree **out,
+                                  struct sepset_error *error);
+
+/**
+ * Frees a tree. Engines on it live on.
+ */
+void sepset_tree_free(struct sepset_tree *tree);
+
+/**
+ * The network as it was compiled, for its names. It belongs to the tree, so do not free it. Safe in the loop.
+ */
+const struct sepset_network *sepset_tree_network(const struct sepset_tree *tree);
+
+/**
+ * How many numbers `sepset_engine_marginals` writes: the states of all variables together. Safe in the loop.
+ */
+size_t sepset_tree_marginals_len(const struct sepset_tree *tree);
+
+/**
+ * The bytes of the tree's steps and tables, which its engines share.
+ */
+size_t sepset_tree_bytes(const struct sepset_tree *tree);
+
+/**
+ * The multiply-adds of a propagation that can skip nothing. Findings and zeros only lower it.
+ */
+double sepset_tree_operations(const struct sepset_tree *tree);
+
+/**
+ * The size of the largest clique, less one.
+ */
+size_t sepset_tree_width(const struct sepset_tree *tree);
+
+/**
+ * The number of maximal cliques. There is one separator less.
+ */
+size_t sepset_tree_clique_count(const struct sepset_tree *tree);
+
+/**
+ * Writes the elimination order and its length, which is at most the number of variables.
+ */
+sepset_status sepset_tree_elimination_order(const struct sepset_tree *tree,
+                                            uint32_t *out,
+                                            size_t capacity,
+                                            size_t *count);
+
+/**
+ * Writes a clique's variables, ascending, and how many there are: at most the width plus one.
+ */
+sepset_status sepset_tree_clique(const struct sepset_tree *tree,
+                                 size_t clique,
+                                 uint32_t *out,
+                                 size_t capacity,
+                                 size_t *count);
+
+/**
+ * Writes the variables of the separator that joins clique `separator + 1` to an earlier one, and which one that is.
+ */
+sepset_status sepset_tree_separator(const struct sepset_tree *tree,
+                                    size_t separator,
+                                    uint32_t *out,
+                                    size_t capacity,
+                                    size_t *count,
+                                    size_t *earlier_clique);
 
 #ifdef __cplusplus
 }  // extern "C"
