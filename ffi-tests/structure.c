@@ -41,6 +41,24 @@ static void check_questions(sepset_network *network) {
     sepset_network_free(treated);
 }
 
+static void check_one_off(const sepset_network *network) {
+    const uint32_t cold = COLD;
+    const double doubt[] = {2, 0};
+    const sepset_finding findings[] = {{FEVER, 1, NULL}, {FLU, 0, doubt}}, stray = {9, 0, doubt};
+    sepset_query_options options;
+    double posterior[2], log_evidence;
+    OK(sepset_query_options_init(&options, sizeof options));
+    for (options.method = 0; options.method <= SEPSET_METHOD_ENUMERATION; options.method++) {
+        OK(sepset_network_posterior(network, &cold, 1, findings, 2, &options, posterior, 2, NULL));
+        CLOSE(posterior[1], .46 / .56, 1e-12);
+        OK(sepset_network_log_evidence(network, findings, 2, &options, &log_evidence, NULL));
+        CLOSE(exp(log_evidence), .28, 1e-12);
+    }
+    FAILS(sepset_network_log_evidence(network, findings, 2, &options, &log_evidence, NULL), SEPSET_INVALID_ARGUMENT);
+    FAILS(sepset_network_log_evidence(network, &stray, 1, NULL, &log_evidence, NULL), SEPSET_OUT_OF_RANGE);
+    FAILS(sepset_network_posterior(network, &cold, 1, NULL, 0, NULL, posterior, 1, NULL), SEPSET_BUFFER_TOO_SMALL);
+}
+
 static void check_counts(const sepset_network *network) {
     const uint32_t variables[] = {FEVER, COLD};
     const char *const named[] = {"yes", "no", "no", "no"}, *names[4];
@@ -81,6 +99,7 @@ static void check_random(void) {
 int main(void) {
     sepset_network *network = build();
     check_questions(network);
+    check_one_off(network);
     check_counts(network);
     check_sampling(network);
     check_random();

@@ -331,6 +331,51 @@ typedef struct sepset_load_options {
 } sepset_load_options;
 
 /**
+ * How a one-off query is answered.
+ */
+typedef uint32_t sepset_method;
+
+/**
+ * How to answer a one-off query. Zero means the default in every field.
+ */
+typedef struct sepset_query_options {
+    /**
+     * Set by `sepset_query_options_init`.
+     */
+    size_t struct_size;
+    /**
+     * A query whose tables would take more bytes is refused before it starts. 2 GiB by default.
+     */
+    size_t memory_limit;
+    /**
+     * The algorithm.
+     */
+    sepset_method method;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
+} sepset_query_options;
+
+/**
+ * What is known about one variable. The layout never changes.
+ */
+typedef struct sepset_finding {
+    /**
+     * The variable.
+     */
+    uint32_t variable;
+    /**
+     * Its observed state, if `likelihood` is null.
+     */
+    uint32_t state;
+    /**
+     * Null, or a non-negative weight for each of its states.
+     */
+    const double *likelihood;
+} sepset_finding;
+
+/**
  * The shape of a random network. Zero means the default in every field.
  */
 typedef struct sepset_random_options {
@@ -489,6 +534,16 @@ typedef struct sepset_compile_options {
  * Tries every tree. It suits up to about nine variables.
  */
 #define SEPSET_SEARCH_COMPLETE 3
+
+/**
+ * Variable elimination.
+ */
+#define SEPSET_METHOD_ELIMINATION 0
+
+/**
+ * The sum over every assignment. It refuses a job too large to finish.
+ */
+#define SEPSET_METHOD_ENUMERATION 1
 
 /**
  * The call succeeded.
@@ -1151,6 +1206,35 @@ sepset_status sepset_network_add_factor(struct sepset_network *network,
                                         const double *values,
                                         size_t length,
                                         struct sepset_error *error);
+
+/**
+ * Sets the options to their defaults. Pass `sizeof *options` as `size`.
+ */
+sepset_status sepset_query_options_init(struct sepset_query_options *options, size_t size);
+
+/**
+ * Writes the joint posterior of `targets`, last one fastest, from only their ancestors and those of the
+ * findings. It needs no tree, and allocates.
+ */
+sepset_status sepset_network_posterior(const struct sepset_network *network,
+                                       const uint32_t *targets,
+                                       size_t target_count,
+                                       const struct sepset_finding *findings,
+                                       size_t finding_count,
+                                       const struct sepset_query_options *options,
+                                       double *out,
+                                       size_t capacity,
+                                       struct sepset_error *error);
+
+/**
+ * Writes ln P(e), from only the ancestors of the findings. It needs no tree, and allocates.
+ */
+sepset_status sepset_network_log_evidence(const struct sepset_network *network,
+                                          const struct sepset_finding *findings,
+                                          size_t finding_count,
+                                          const struct sepset_query_options *options,
+                                          double *out,
+                                          struct sepset_error *error);
 
 /**
  * Starts a stream that depends on the network and the seed alone. The network may be freed afterwards.

@@ -16,6 +16,7 @@ mod kernel;
 #[cfg(feature = "learn")]
 pub mod learn;
 mod network;
+mod oneoff;
 
 pub use compile::{CompileOptions, Separator, Structure, Tree};
 pub use engine::Engine;
@@ -24,3 +25,4 @@ pub use factor::Factor;
 pub use format::{LoadOptions, source_line};
 pub use kernel::SimdLevel;
 pub use network::{Network, RandomOptions, Sampler};
+pub use oneoff::{Finding, Method, QueryOptions};

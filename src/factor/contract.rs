@@ -1,11 +1,16 @@
-//! The one loop under the factor algebra: multiply two strided tables and sum out an axis.
+//! The one loop under the factor algebra: multiply two strided tables and sum out some axes.
 
 use smallvec::SmallVec;
 
 use crate::{Error, Result};
 
-/// The most entries whose offsets are listed ahead, so that the loop over them needs no odometer.
-const BLOCK: usize = 128;
+/// About how many entries have their offsets listed ahead, so that the loop over them needs no odometer.
+pub(crate) const BLOCK: usize = 128;
+/// How many sums a matrix product works on at once.
+const LANES: usize = 8;
+
+/// Places in the left and the right operand.
+type Offsets = SmallVec<[(usize, usize); BLOCK]>;
 
 /// One loop of a contraction: its length, and how far a step moves in each operand.
 #[derive(Clone, Copy, Debug)]
@@ -13,11 +18,6 @@ pub(crate) struct Axis {
     pub len: usize,
     pub left: usize,
     pub right: usize,
-}
-
-impl Axis {
-    /// The axis to sum over when nothing is summed.
-    pub const UNIT: Axis = Axis { len: 1, left: 0, right: 0 };
 }
 
 pub(crate) type Axes = SmallVec<[Axis; 8]>;
@@ -51,67 +51,142 @@ pub(crate) fn reserve(len: usize) -> Result<Vec<f64>> {
 }
 
 /// The table over `kept`, last axis fastest, of the sums over `summed` of `left * right`.
+///
+/// It is fastest when `kept` ends in some axes of `left` alone and then some of `right` alone.
 pub(crate) fn contract<A: Arithmetic>(
     kept: &[Axis],
-    summed: Axis,
+    summed: &[Axis],
     left: &[f64],
     right: &[f64],
 ) -> Result<Vec<f64>> {
     let len = kept.iter().fold(1usize, |len, axis| len.saturating_mul(axis.len));
-    let mut out = reserve(len)?;
-
-    let mut outer = kept;
-    let mut block = SmallVec::<[(usize, usize); BLOCK]>::new();
-    block.push((0, 0));
-    while let [rest @ .., axis] = outer
-        && (block.len() < 8 || block.len() * axis.len <= BLOCK.min(len / 4))
-    {
-        let inner = block.len();
-        for at in 0..inner * (axis.len - 1) {
-            block.push((block[at].0 + axis.left, block[at].1 + axis.right));
+    let mut out = reserve(len.saturating_add(LANES))?;
+    let mut terms = Offsets::new();
+    list_inner(summed, &mut terms, |_, _| true);
+    if len >= 4 * LANES {
+        let (mut rows, mut columns) = (Offsets::new(), Offsets::new());
+        let outer = list_inner(kept, &mut columns, |axis, listed| axis.left == 0 && listed < BLOCK);
+        let outer = list_inner(outer, &mut rows, |axis, listed| axis.right == 0 && listed < BLOCK);
+        if rows.len() > 1 && columns.len() >= LANES / 2 {
+            let mut product = MatrixProduct {
+                rows: &rows,
+                columns: &columns,
+                terms: &terms,
+                panel: Vec::new(),
+                row: Vec::new(),
+            };
+            for_each_offset(outer, |l, r| product.append::<A>(&mut out, &left[l..], &right[r..]));
+            return Ok(out);
         }
-        outer = rest;
     }
 
-    let mut position = SmallVec::<[usize; 16]>::from_elem(0, outer.len());
-    let (mut left_at, mut right_at) = (0, 0);
-    while out.len() < len {
-        let (left, right) = (&left[left_at..], &right[right_at..]);
+    let mut block = Offsets::new();
+    let outer =
+        list_inner(kept, &mut block, |axis, listed| listed < 8 || listed * axis.len <= BLOCK.min(len / 4));
+    for_each_offset(outer, |l, r| {
+        let (left, right) = (&left[l..], &right[r..]);
         // A length that the compiler knows unrolls the sum.
-        match summed.len {
-            1 => append::<A>(&mut out, &block, Axis { len: 1, ..summed }, left, right),
-            2 => append::<A>(&mut out, &block, Axis { len: 2, ..summed }, left, right),
-            3 => append::<A>(&mut out, &block, Axis { len: 3, ..summed }, left, right),
-            4 => append::<A>(&mut out, &block, Axis { len: 4, ..summed }, left, right),
-            _ => append::<A>(&mut out, &block, summed, left, right),
+        match terms[..] {
+            [a] => append::<A>(&mut out, &block, &[a], left, right),
+            [a, b] => append::<A>(&mut out, &block, &[a, b], left, right),
+            [a, b, c] => append::<A>(&mut out, &block, &[a, b, c], left, right),
+            [a, b, c, d] => append::<A>(&mut out, &block, &[a, b, c, d], left, right),
+            _ => append::<A>(&mut out, &block, &terms, left, right),
         }
-        for (axis, at) in outer.iter().zip(&mut position).rev() {
-            if *at + 1 < axis.len {
-                *at += 1;
-                left_at += axis.left;
-                right_at += axis.right;
-                break;
-            }
-            left_at -= axis.left * *at;
-            right_at -= axis.right * *at;
-            *at = 0;
-        }
-    }
+    });
     Ok(out)
+}
+
+/// Lists the offsets of the last axes, for as long as `wanted` takes one more. Returns the other axes.
+#[inline(always)]
+fn list_inner<'a>(
+    mut axes: &'a [Axis],
+    offsets: &mut Offsets,
+    wanted: impl Fn(&Axis, usize) -> bool,
+) -> &'a [Axis] {
+    offsets.push((0, 0));
+    while let [rest @ .., axis] = axes
+        && wanted(axis, offsets.len())
+    {
+        let inner = offsets.len();
+        offsets.resize(inner * axis.len, (0, 0));
+        let offsets = offsets.as_mut_slice();
+        for at in inner..offsets.len() {
+            offsets[at] = (offsets[at - inner].0 + axis.left, offsets[at - inner].1 + axis.right);
+        }
+        axes = rest;
+    }
+    axes
+}
+
+#[inline(always)]
+fn for_each_offset(axes: &[Axis], mut visit: impl FnMut(usize, usize)) {
+    let mut position = SmallVec::<[usize; 16]>::from_elem(0, axes.len());
+    let (mut left, mut right) = (0, 0);
+    'places: loop {
+        visit(left, right);
+        for (axis, at) in axes.iter().zip(&mut position).rev() {
+            if *at + 1 < axis.len {
+                (*at, left, right) = (*at + 1, left + axis.left, right + axis.right);
+                continue 'places;
+            }
+            (*at, left, right) = (0, left - axis.left * *at, right - axis.right * *at);
+        }
+        return;
+    }
 }
 
 #[inline(always)]
 fn append<A: Arithmetic>(
     out: &mut Vec<f64>,
     block: &[(usize, usize)],
-    summed: Axis,
+    terms: &[(usize, usize)],
     left: &[f64],
     right: &[f64],
 ) {
     let start = out.len();
     out.resize(start + block.len(), 0.0);
     for (entry, &(l, r)) in out[start..].iter_mut().zip(block) {
-        let term = |state: usize| A::times(left[l + state * summed.left], right[r + state * summed.right]);
-        *entry = (1..summed.len).fold(term(0), |sum, state| A::plus(sum, term(state)));
+        let term = |&(dl, dr): &(usize, usize)| A::times(left[l + dl], right[r + dr]);
+        *entry = terms[1..].iter().map(term).fold(term(&terms[0]), A::plus);
+    }
+}
+
+/// Rows from the left operand times columns from the right one.
+struct MatrixProduct<'a> {
+    rows: &'a [(usize, usize)],
+    columns: &'a [(usize, usize)],
+    terms: &'a [(usize, usize)],
+    /// The right operand, copied so that the sums run in vector registers.
+    panel: Vec<[f64; LANES]>,
+    row: Vec<f64>,
+}
+
+impl MatrixProduct<'_> {
+    fn append<A: Arithmetic>(&mut self, out: &mut Vec<f64>, left: &[f64], right: &[f64]) {
+        let MatrixProduct { rows, columns, terms, panel, row } = self;
+        panel.resize(columns.len().div_ceil(LANES) * terms.len(), [0.0; LANES]);
+        for (strip, columns) in panel.chunks_exact_mut(terms.len()).zip(columns.chunks(LANES)) {
+            for (lanes, term) in strip.iter_mut().zip(terms.iter()) {
+                let right = &right[term.1..];
+                lanes.iter_mut().zip(columns).for_each(|(lane, column)| *lane = right[column.1]);
+            }
+        }
+        row.resize(terms.len(), 0.0);
+        for &(first, _) in rows.iter() {
+            row.iter_mut().zip(terms.iter()).for_each(|(entry, term)| *entry = left[first + term.0]);
+            let end = out.len() + columns.len();
+            for strip in panel.chunks_exact(terms.len()) {
+                let mut sums = strip[0];
+                sums.iter_mut().for_each(|sum| *sum = A::times(row[0], *sum));
+                for (&factor, lanes) in row[1..].iter().zip(&strip[1..]) {
+                    for lane in 0..LANES {
+                        sums[lane] = A::plus(sums[lane], A::times(factor, lanes[lane]));
+                    }
+                }
+                out.extend_from_slice(&sums);
+            }
+            out.truncate(end);
+        }
     }
 }

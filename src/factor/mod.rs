@@ -81,7 +81,7 @@ impl Factor {
         }
         let axis = |(&v, &len): (&usize, &usize)| Axis { len, left: self.stride(v), right: other.stride(v) };
         let axes: Axes = variables.iter().zip(&state_counts).map(axis).collect();
-        let values = contract::<Linear>(&axes, Axis::UNIT, &self.values, &other.values)?;
+        let values = contract::<Linear>(&axes, &[], &self.values, &other.values)?;
         Factor::new(&variables, &state_counts, values)
     }
 
@@ -89,12 +89,12 @@ impl Factor {
     pub fn restrict(&self, variable: usize, state: usize) -> Result<Factor> {
         let axis = self.axis(variable)?;
         Error::check_index("state", state, axis.len)?;
-        self.gather(&self.without(variable), Axis::UNIT, state * axis.left)
+        self.gather(&self.without(variable), &[], state * axis.left)
     }
 
     /// The sum over the states of `variable`.
     pub fn sum_out(&self, variable: usize) -> Result<Factor> {
-        self.gather(&self.without(variable), self.axis(variable)?, 0)
+        self.gather(&self.without(variable), &[self.axis(variable)?], 0)
     }
 
     /// The same factor with its variables in another order.
@@ -102,7 +102,7 @@ impl Factor {
         if variables.len() != self.variables.len() {
             return Err(Error::InvalidArgument("the new order must list each of the factor's variables"));
         }
-        self.gather(variables, Axis::UNIT, 0)
+        self.gather(variables, &[], 0)
     }
 
     /// The factor scaled to sum to 1. A factor of zeros gives [`Error::ImpossibleEvidence`].
@@ -137,7 +137,7 @@ impl Factor {
         self.variables.iter().copied().filter(|&v| v != variable).collect()
     }
 
-    fn gather(&self, variables: &[usize], summed: Axis, offset: usize) -> Result<Factor> {
+    fn gather(&self, variables: &[usize], summed: &[Axis], offset: usize) -> Result<Factor> {
         let axes = variables.iter().map(|&v| self.axis(v)).collect::<Result<Axes>>()?;
         let state_counts: Scope = axes.iter().map(|axis| axis.len).collect();
         let values = contract::<Linear>(&axes, summed, &self.values[offset..], &[1.0])?;

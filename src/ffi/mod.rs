@@ -12,6 +12,7 @@ mod inspect;
 mod learn;
 mod load;
 mod network;
+mod oneoff;
 mod options;
 mod placed;
 mod pointer;

@@ -1,8 +1,11 @@
 //! What a network answers without being compiled.
 
 mod algebra;
+#[path = "../common/mod.rs"]
+mod common;
 mod gates;
 mod graph;
+mod oneoff;
 mod sampling;
 
 use sepset::{Network, RandomOptions};
@@ -70,6 +73,5 @@ fn margin(network: &Network, joint: &[(Vec<usize>, f64)], scope: &[usize]) -> Ve
 
 #[track_caller]
 fn assert_close(found: &[f64], expected: &[f64]) {
-    assert_eq!(found.len(), expected.len());
-    assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-10), "{found:?} is not {expected:?}");
+    common::assert_close(found, expected, 1e-10, "probabilities");
 }

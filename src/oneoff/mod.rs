@@ -1,0 +1,160 @@
+//! Single questions answered on a network, without compiling it.
+
+mod elimination;
+mod enumeration;
+mod plan;
+
+use crate::factor::{Factor, cell_count, check_distinct};
+use crate::{Error, Network, Result};
+
+/// What is known about one variable.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Finding {
+    /// A variable and its observed state.
+    State(usize, usize),
+    /// A variable and a non-negative weight for each of its states.
+    Likelihood(usize, Vec<f64>),
+}
+
+/// How a one-off query is answered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Method {
+    /// Variable elimination.
+    #[default]
+    Elimination,
+    /// The sum over every assignment. It refuses a job too large to finish.
+    Enumeration,
+}
+
+/// Options of [`Network::posterior`] and [`Network::log_evidence`].
+#[derive(Clone, Debug)]
+pub struct QueryOptions {
+    /// The algorithm.
+    pub method: Method,
+    /// A query whose tables would take more bytes is refused before it starts. Default 2 GiB.
+    pub memory_limit: u64,
+}
+
+impl Default for QueryOptions {
+    fn default() -> Self {
+        QueryOptions { method: Method::default(), memory_limit: 2 << 30 }
+    }
+}
+
+impl Network {
+    /// The joint posterior of `targets`, in that order, from only their ancestors and those of the findings.
+    /// A later finding on a variable replaces an earlier one.
+    pub fn posterior(
+        &self,
+        targets: &[usize],
+        findings: &[Finding],
+        options: &QueryOptions,
+    ) -> Result<Factor> {
+        let answer = Question::new(self, targets, findings)?.answer(options, Wanted::Proportions)?;
+        self.factor_over(targets, answer.values)?.normalise()
+    }
+
+    /// ln P(e), from only the ancestors of the findings. For a Markov network it is ln Z(e).
+    pub fn log_evidence(&self, findings: &[Finding], options: &QueryOptions) -> Result<f64> {
+        let answer = Question::new(self, &[], findings)?.answer(options, Wanted::Magnitude)?;
+        if answer.values[0] == 0.0 {
+            return Err(Error::ImpossibleEvidence);
+        }
+        Ok(libm::log(answer.values[0]) + answer.log_scale)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    /// Any positive multiple of the answer will do.
+    Proportions,
+    Magnitude,
+}
+
+/// P(targets, e), as `values` times e to the power `log_scale`.
+struct Answer {
+    values: Vec<f64>,
+    log_scale: f64,
+}
+
+/// A sum of products, checked and cut down to the factors that matter.
+struct Question<'a> {
+    network: &'a Network,
+    targets: &'a [usize],
+    /// The tables, and the likelihoods.
+    factors: Vec<(&'a [usize], &'a [f64])>,
+    /// The state of each observed variable.
+    observed: Vec<Option<usize>>,
+}
+
+impl<'a> Question<'a> {
+    fn new(network: &'a Network, targets: &'a [usize], findings: &'a [Finding]) -> Result<Question<'a>> {
+        network.check_variables(targets)?;
+        check_distinct(targets)?;
+        let mut asked = Vec::with_capacity(targets.len() + findings.len() + 16);
+        asked.extend(targets);
+        for finding in findings {
+            asked.push(finding.check(network)?);
+        }
+        let mut factors = network.relevant_factors(asked);
+        let mut observed = vec![None; network.variable_count()];
+        let mut settled = vec![false; network.variable_count()];
+        for finding in findings.iter().rev() {
+            let (Finding::State(variable, _) | Finding::Likelihood(variable, _)) = finding;
+            match finding {
+                _ if std::mem::replace(&mut settled[*variable], true) => {}
+                Finding::State(_, state) => observed[*variable] = Some(*state),
+                Finding::Likelihood(_, weights) => factors.push((std::slice::from_ref(variable), weights)),
+            }
+        }
+        Ok(Question { network, targets, factors, observed })
+    }
+
+    fn answer(&self, options: &QueryOptions, wanted: Wanted) -> Result<Answer> {
+        check_memory(
+            cell_count(self.targets.iter().map(|&v| self.network.state_count(v))),
+            options.memory_limit,
+        )?;
+        let mut answer = match options.method {
+            Method::Elimination => elimination::answer(self, wanted, options.memory_limit)?,
+            Method::Enumeration => enumeration::answer(self)?,
+        };
+        if wanted == Wanted::Magnitude && self.network.is_markov() {
+            // A variable in no factor still multiplies Z by its state count.
+            let mut free: Vec<bool> = self.observed.iter().map(Option::is_none).collect();
+            self.factors.iter().flat_map(|factor| factor.0).for_each(|&v| free[v] = false);
+            let counts = (0..free.len()).filter(|&v| free[v]).map(|v| self.network.state_count(v));
+            answer.log_scale += counts.map(|count| libm::log(count as f64)).sum::<f64>();
+        }
+        Ok(answer)
+    }
+}
+
+impl Finding {
+    /// The finding's variable, if the finding suits the network.
+    fn check(&self, network: &Network) -> Result<usize> {
+        let (Finding::State(variable, _) | Finding::Likelihood(variable, _)) = *self;
+        network.check_variable(variable)?;
+        let count = network.state_count(variable);
+        match self {
+            Finding::State(_, state) => Error::check_index("state", *state, count)?,
+            Finding::Likelihood(_, weights) => {
+                if weights.len() != count || !weights.iter().all(|w| (0.0..f64::INFINITY).contains(w)) {
+                    return Err(Error::InvalidArgument(
+                        "a likelihood needs one finite, non-negative weight for each state",
+                    ));
+                }
+            }
+        }
+        Ok(variable)
+    }
+}
+
+fn check_memory(entries: f64, limit: u64) -> Result<()> {
+    let needed = entries * size_of::<f64>() as f64;
+    if needed > limit.min(isize::MAX as u64) as f64 {
+        Err(Error::MemoryLimit { needed, limit })
+    } else {
+        Ok(())
+    }
+}
