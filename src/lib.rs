@@ -22,7 +22,7 @@ pub use compile::{CompileOptions, Separator, Structure, Tree};
 pub use engine::Engine;
 pub use error::{Bytes, Error, Result};
 pub use factor::Factor;
-pub use format::{LoadOptions, source_line};
+pub use format::{FileFormat, LoadOptions, source_line};
 pub use kernel::SimdLevel;
 pub use network::{Network, RandomOptions, Sampler};
 pub use oneoff::{Finding, Method, QueryOptions};

@@ -1,4 +1,4 @@
-//! Network files.
+//! Reading network and evidence files.
 
 use std::ptr;
 
@@ -8,7 +8,7 @@ use super::{
     guard::{guard, guard_reporting},
     network::sepset_network,
     options::{Options, init_options, read_options},
-    pointer::{Out, array, file_path},
+    pointer::{Out, array, array_mut, borrow, file_path},
     status::{sepset_error, sepset_status},
 };
 use crate::{Error, LoadOptions, Network, Result};
@@ -94,6 +94,64 @@ pub unsafe extern "C" fn sepset_network_load_memory(
         guard_reporting(error, || {
             let (bytes, options) = (array(bytes.cast(), size)?, read_options(options)?.translate()?);
             Out::new(out)?.give(sepset_network(Network::from_bytes_with(bytes, &options)?))
+        })
+    }
+}
+
+unsafe fn write_findings(
+    findings: &[(usize, usize)],
+    variables: *mut u32,
+    states: *mut u32,
+    capacity: size_t,
+    count: *mut size_t,
+) -> Result<()> {
+    // SAFETY: the header's rules for pointers.
+    let (variables, states, count) =
+        unsafe { (array_mut(variables, capacity)?, array_mut(states, capacity)?, Out::new(count)?) };
+    let slots = Error::check_buffer(variables, findings.len())?.iter_mut().zip(states);
+    for ((variable, state), finding) in slots.zip(findings) {
+        (*variable, *state) = (finding.0 as u32, finding.1 as u32);
+    }
+    count.put(findings.len())
+}
+
+/// Reads the findings in a UAI `.evid` file. A capacity of the network's variable count is always enough.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_load_evidence(
+    network: *const sepset_network,
+    path: *const c_char,
+    variables: *mut u32,
+    states: *mut u32,
+    capacity: size_t,
+    count: *mut size_t,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let findings = borrow(network)?.0.load_evidence(file_path(path)?)?;
+            write_findings(&findings, variables, states, capacity, count)
+        })
+    }
+}
+
+/// `sepset_network_load_evidence` from `size` bytes of memory.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_load_evidence_memory(
+    network: *const sepset_network,
+    bytes: *const c_void,
+    size: size_t,
+    variables: *mut u32,
+    states: *mut u32,
+    capacity: size_t,
+    count: *mut size_t,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let findings = borrow(network)?.0.evidence_from_bytes(array(bytes.cast(), size)?)?;
+            write_findings(&findings, variables, states, capacity, count)
         })
     }
 }

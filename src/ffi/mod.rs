@@ -17,6 +17,7 @@ mod options;
 mod placed;
 mod pointer;
 mod random;
+mod save;
 mod status;
 mod structure;
 mod tree;

@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use super::{
     LoadOptions,
-    fault::{At, NOWHERE, Parsed, excerpt, wrong},
+    fault::{At, NOWHERE, Parsed, excerpt, unsupported, wrong},
+    scanner::Scanner,
 };
 use crate::{
     Error, Network,
@@ -23,6 +24,17 @@ pub(super) struct Family {
     pub parents: SmallVec<[usize; 8]>,
     /// The number of entries in the table.
     pub size: usize,
+}
+
+/// The order of a table's numbers in a file.
+#[derive(Clone, Copy)]
+pub(super) enum Order {
+    /// First parent slowest, child fastest.
+    Standard,
+    /// The child slowest, then the parents from first to last.
+    ChildSlowest,
+    /// Last parent slowest, child fastest.
+    FirstParentFastest,
 }
 
 pub(super) struct Draft {
@@ -55,6 +67,21 @@ impl Draft {
             return Err(Error::MemoryLimit { needed: self.memory_used, limit: self.memory_limit }).at(at);
         }
         Ok(())
+    }
+
+    /// Refuses at once the states that a file only claims, before any is named.
+    pub(super) fn check_room_for_states(&mut self, count: usize, at: usize) -> Parsed<()> {
+        let used = self.memory_used;
+        self.charge(count, STATE_BYTES, at)?;
+        self.memory_used = used;
+        Ok(())
+    }
+
+    pub(super) fn refuse_node<T>(name: &str, kind: &str, at: usize) -> Parsed<T> {
+        unsupported(
+            at,
+            format!("`{name}` is of the kind `{kind}`, but only discrete chance nodes are supported"),
+        )
     }
 
     pub(super) fn check_variable_count(count: usize, at: usize) -> Parsed<()> {
@@ -95,20 +122,56 @@ impl Draft {
         self.network.check_table_size(family.child, &family.parents, length).at(at)
     }
 
+    /// Reads a whole table, which runs up to one of `ends` or the end of the text.
+    pub(super) fn read_table(
+        &mut self,
+        family: &Family,
+        scanner: &mut Scanner,
+        order: Order,
+        ends: &[u8],
+    ) -> Parsed<()> {
+        let (start, mut values) = (scanner.clone(), Vec::new());
+        let count = scanner.numbers_until(ends, family.size, &mut values)?;
+        self.check_length(family, count, start.offset_of_number(0))?;
+        let step = match order {
+            Order::Standard => self.network.state_count(family.child),
+            Order::ChildSlowest => 1,
+            Order::FirstParentFastest => 0,
+        };
+        self.set_table(family, values, order, &|row| start.offset_of_number(row * step))
+    }
+
     /// Checks and rescales a table's rows. `locate` gives the offset of a row in the text.
     pub(super) fn set_table(
         &mut self,
         family: &Family,
-        mut table: Vec<f64>,
+        values: Vec<f64>,
+        order: Order,
         locate: &dyn Fn(usize) -> usize,
     ) -> Parsed<()> {
-        for (index, row) in table.chunks_exact_mut(self.network.state_count(family.child)).enumerate() {
+        let width = self.network.state_count(family.child);
+        let mut table = match order {
+            Order::Standard => values,
+            Order::ChildSlowest => from_child_slowest(&values, width),
+            Order::FirstParentFastest => self.reverse_parents(family, &values),
+        };
+        for (index, row) in table.chunks_exact_mut(width).enumerate() {
             if let Err(fault) = normalise_row(row, self.rescale) {
                 return wrong(locate(index), format!("{} {fault}", self.describe_row(family, index)));
             }
         }
         self.network.install_table(family.child, &family.parents, table);
         Ok(())
+    }
+
+    fn reverse_parents(&self, family: &Family, values: &[f64]) -> Vec<f64> {
+        let width = self.network.state_count(family.child);
+        let counts = family.parents.iter().map(|&parent| self.network.state_count(parent));
+        let counts: Vec<usize> = counts.filter(|&count| count > 1).rev().collect();
+        let source = |row| {
+            counts.iter().fold((row, 0), |(rest, sum), count| (rest / count, sum * count + rest % count)).1
+        };
+        (0..family.size / width).flat_map(|row| &values[source(row) * width..][..width]).copied().collect()
     }
 
     pub(super) fn describe_row(&self, family: &Family, row: usize) -> String {

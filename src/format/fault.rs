@@ -6,7 +6,7 @@ pub(super) type Parsed<T> = Result<T, Box<Fault>>;
 
 #[derive(Debug)]
 pub(super) struct Fault {
-    offset: usize,
+    pub offset: usize,
     error: Error,
 }
 
@@ -42,6 +42,7 @@ impl Fault {
                 Error::Parse { line, column, message }
             }
             Error::Unsupported { message, .. } => Error::Unsupported { line, column, message },
+            error @ Error::OutOfRange { .. } => Error::Parse { line, column, message: error.to_string() },
             Error::TooLarge(message) if line > 0 => Error::TooLarge(format!("line {line}: {message}")),
             other => other,
         }

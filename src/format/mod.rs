@@ -1,16 +1,27 @@
 //! Network files. Each format has a reader and a writer, which know only `network`.
 
+mod agrum;
 mod bif;
 mod draft;
 mod fault;
+mod net;
+mod save;
 mod scanner;
 mod text;
+mod uai;
+mod writing;
+mod xdsl;
+mod xml;
+mod xmlbif;
 
 use std::path::Path;
 
 use crate::{Network, Result};
 use draft::Draft;
+use fault::{NOWHERE, Parsed, excerpt, wrong};
+pub use save::FileFormat;
 use text::Text;
+use xml::Xml;
 
 /// How to read a network file.
 #[derive(Clone, Debug)]
@@ -49,7 +60,29 @@ impl Network {
         let bytes = text::unpack(bytes, options.memory_limit)?;
         let text = Text::decode(&bytes);
         let draft = Draft::new(options, text.broken_encoding);
-        bif::read(&text.content, draft).map_err(|fault| fault.locate(&text.content))
+        read(&text.content, draft).map_err(|fault| fault.locate(&text.content))
+    }
+}
+
+fn read(text: &str, draft: Draft) -> Parsed<Network> {
+    if text.trim_ascii_start().starts_with('<') {
+        let mut xml = Xml::new(text);
+        match xml.child()? {
+            Some(root) if root.is("BIF") => xmlbif::read(&mut xml, &root, draft),
+            Some(root) if root.is("smile") => xdsl::read(&mut xml, draft),
+            Some(root) => wrong(
+                root.at,
+                format!("expected `<BIF>` or `<smile>`, but found `<{}>`", excerpt(root.name())),
+            ),
+            None => wrong(NOWHERE, "the XML holds no element"),
+        }
+    } else if uai::recognises(text) {
+        uai::read(text, draft)
+    } else if net::recognises(text) {
+        net::read(text, draft)
+    } else {
+        // BIF allows free text before its first block, so it has no mark to look for.
+        bif::read(text, draft)
     }
 }
 

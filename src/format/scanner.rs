@@ -253,4 +253,28 @@ impl<'a> Scanner<'a> {
         }
         Ok(count)
     }
+
+    /// `numbers`, which must run up to one of `ends` or the end of the text.
+    pub(super) fn numbers_until(&mut self, ends: &[u8], wanted: usize, out: &mut Vec<f64>) -> Parsed<usize> {
+        out.reserve(wanted.min(self.room_for_numbers()));
+        let count = self.numbers(wanted, out)?;
+        if self.byte().is_none_or(|byte| ends.contains(&byte)) {
+            Ok(count)
+        } else {
+            self.expected("a number")
+        }
+    }
+
+    /// The most numbers that the rest of the text could hold, whatever it claims.
+    pub(super) fn room_for_numbers(&self) -> usize {
+        self.rest().len().div_ceil(2)
+    }
+
+    /// Where the number after the next `index` starts.
+    pub(super) fn offset_of_number(&self, index: usize) -> usize {
+        let mut scanner = self.clone();
+        (0..index).for_each(|_| drop(scanner.number()));
+        scanner.skip(&self.syntax.separators);
+        scanner.offset
+    }
 }

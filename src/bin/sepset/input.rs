@@ -1,5 +1,4 @@
 //! The network argument that most subcommands start with.
-#![allow(dead_code)]
 
 use std::{
     fs::File,

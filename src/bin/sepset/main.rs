@@ -1,6 +1,7 @@
 //! The `sepset` command. Each subcommand is a module with an `Args` struct and a `run` function.
 
 mod check;
+mod convert;
 mod findings;
 mod input;
 mod output;
@@ -23,11 +24,13 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Args),
+    Convert(convert::Args),
 }
 
 fn run(command: Command, out: &mut dyn Write) -> anyhow::Result<()> {
     match command {
         Command::Check(args) => check::run(args, out),
+        Command::Convert(args) => convert::run(args, out),
     }
 }
 

@@ -3,5 +3,6 @@
 mod list;
 mod read;
 mod table;
+mod write;
 
-pub(super) use read::read;
+pub(super) use {read::read, write::write};

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     Network,
     format::{
-        draft::{Draft, Family, from_child_slowest, zeros},
+        draft::{Draft, Family, Order, from_child_slowest, zeros},
         fault::{At, Parsed, wrong},
         scanner::Scanner,
     },
@@ -93,7 +93,7 @@ impl<'a> TableReader<'a> {
         if !is_filled && let Some(row) = self.given.iter().position(|given| !given) {
             return missing(row);
         }
-        draft.set_table(&family, table, &|index| {
+        draft.set_table(&family, table, Order::Standard, &|index| {
             let labelled = self.rows.iter().find(|row| row.index == index).map(|row| row.at);
             let matched = || patterns().find(|pattern| pattern.rows().any(|row| row == index));
             let table = shorthands.table.as_ref().map_or(at, |(_, at)| *at);

@@ -1,0 +1,93 @@
+//! Writing network files.
+
+use libc::{c_char, size_t};
+
+use super::{
+    guard::guard_reporting,
+    network::sepset_network,
+    pointer::{Out, borrow, file_path, write_array},
+    status::{sepset_error, sepset_status},
+};
+use crate::{Error, FileFormat, Result};
+
+/// A file format: one of the `SEPSET_FORMAT_` constants.
+pub type sepset_format = u32;
+
+/// The format that the path's extension names: .bif, .xmlbif (.xml, .bifxml), .net, .xdsl or .uai.
+pub const SEPSET_FORMAT_BY_EXTENSION: sepset_format = 0;
+/// The Bayesian Interchange Format. It holds any name.
+pub const SEPSET_FORMAT_BIF: sepset_format = 1;
+/// XMLBIF 0.3.
+pub const SEPSET_FORMAT_XMLBIF: sepset_format = 2;
+/// Hugin's NET language.
+pub const SEPSET_FORMAT_NET: sepset_format = 3;
+/// GeNIe's XDSL. Variables are written in topological order.
+pub const SEPSET_FORMAT_XDSL: sepset_format = 4;
+/// The UAI competition format. It has no names, and is the only one that holds Markov networks.
+pub const SEPSET_FORMAT_UAI: sepset_format = 5;
+
+fn named_format(format: sepset_format) -> Result<FileFormat> {
+    match format {
+        SEPSET_FORMAT_BIF => Ok(FileFormat::Bif),
+        SEPSET_FORMAT_XMLBIF => Ok(FileFormat::XmlBif),
+        SEPSET_FORMAT_NET => Ok(FileFormat::Net),
+        SEPSET_FORMAT_XDSL => Ok(FileFormat::Xdsl),
+        SEPSET_FORMAT_UAI => Ok(FileFormat::Uai),
+        _ => Err(Error::InvalidArgument("the format must be one of SEPSET_FORMAT_BIF to SEPSET_FORMAT_UAI")),
+    }
+}
+
+/// Writes a file, gzipped if the path ends in .gz. After a failure the old file is whole.
+/// Numbers keep their bits, and a name that the format cannot hold gives `SEPSET_UNSUPPORTED`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_save(
+    network: *const sepset_network,
+    path: *const c_char,
+    format: sepset_format,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let (network, path) = (&borrow(network)?.0, file_path(path)?);
+            match format {
+                SEPSET_FORMAT_BY_EXTENSION => network.save(path),
+                _ => network.save_as(path, named_format(format)?),
+            }
+        })
+    }
+}
+
+/// The capacity that `sepset_network_save_memory` needs: the length of the text and its NUL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_saved_size(
+    network: *const sepset_network,
+    format: sepset_format,
+    out: *mut size_t,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            Out::new(out)?.put(borrow(network)?.0.to_text(named_format(format)?)?.len() + 1)
+        })
+    }
+}
+
+/// Writes the text of a file to memory, and a NUL after it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_save_memory(
+    network: *const sepset_network,
+    format: sepset_format,
+    out: *mut c_char,
+    capacity: size_t,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let text = borrow(network)?.0.to_text(named_format(format)?)? + "\0";
+            write_array(text.bytes(), out.cast(), capacity)
+        })
+    }
+}

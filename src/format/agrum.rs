@@ -1,0 +1,62 @@
+//! Some of aGrUM's writers list the first parent fastest. The rows still sum to 1, so only what a file
+//! says of its writer can tell.
+
+use super::{
+    draft::{Family, Order},
+    fault::{Parsed, unsupported},
+};
+use crate::Network;
+
+pub(super) type Version = [u32; 3];
+
+/// The version in a writer's name such as `aGrUM 3.3.1`.
+pub(super) fn version(writer: &str) -> Option<Version> {
+    let mut parts = writer.strip_prefix("aGrUM")?.trim().split('.');
+    Some([(); 3].map(|()| parts.next().and_then(|part| part.parse().ok()).unwrap_or(0)))
+}
+
+/// Every release seen, up to 3.3.1, reverses the parents. A later one may or may not.
+pub(super) fn xdsl_order(
+    version: Option<Version>,
+    network: &Network,
+    family: &Family,
+    at: usize,
+) -> Parsed<Order> {
+    match version {
+        None => Ok(Order::Standard),
+        Some(version) if version <= [3, 3, 1] => Ok(Order::FirstParentFastest),
+        Some(_) => require_any_order(network, family, at, "this release of aGrUM"),
+    }
+}
+
+/// 0.17.2 reverses the parents, and 1.4.0 does not. Both name the fastest parent first in a row's comment.
+pub(super) fn net_order(
+    version: Option<Version>,
+    comment: &str,
+    network: &Network,
+    family: &Family,
+    at: usize,
+) -> Parsed<Order> {
+    let Some(version) = version.filter(|&version| version < [1, 4, 0]) else { return Ok(Order::Standard) };
+    match comment.split_once('=').and_then(|(name, _)| network.find_variable(name.trim())) {
+        Some(fastest) if family.parents.last() == Some(&fastest) => Ok(Order::Standard),
+        Some(fastest) if family.parents.first() == Some(&fastest) => Ok(Order::FirstParentFastest),
+        _ if version <= [0, 17, 2] => Ok(Order::FirstParentFastest),
+        _ => require_any_order(network, family, at, "this release of aGrUM"),
+    }
+}
+
+/// Refuses a table whose meaning depends on an order of the parents that is in doubt.
+pub(super) fn require_any_order(
+    network: &Network,
+    family: &Family,
+    at: usize,
+    writer: &str,
+) -> Parsed<Order> {
+    if family.parents.iter().filter(|&&parent| network.state_count(parent) > 1).count() < 2 {
+        return Ok(Order::Standard);
+    }
+    let name = network.name(family.child);
+    let doubt = format!("the parents of `{name}` may be in reverse order, as the file comes from {writer}");
+    unsupported(at, format!("{doubt}; save it from aGrUM as BIF or XMLBIF instead"))
+}

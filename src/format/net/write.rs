@@ -1,0 +1,38 @@
+//! A `node` block for each variable, then a `potential` block for each, with one row to a line.
+
+use std::iter::repeat_n;
+
+use crate::{
+    Network, Result,
+    format::writing::{advance, cannot_hold, push_all, push_numbers, quoted},
+};
+
+pub(in crate::format) fn write(network: &Network, out: &mut String) -> Result<()> {
+    out.push_str("net\n{\n}\n");
+    for variable in 0..network.variable_count() {
+        let name = network.name(variable);
+        if !name.chars().all(|character| character.is_alphanumeric() || character == '_') {
+            return cannot_hold("NET", name, "a node's name has only letters, digits and `_`");
+        }
+        let states: Vec<String> = network.state_names(variable).map(quoted).collect();
+        push_all(out, &["\nnode ", name, "\n{\n    states = (", &states.join(" "), ");\n}\n"]);
+    }
+    for variable in 0..network.variable_count() {
+        let parents = network.parents(variable);
+        push_all(out, &["\npotential (", network.name(variable), if parents.is_empty() { "" } else { " |" }]);
+        parents.iter().for_each(|&parent| push_all(out, &[" ", network.name(parent)]));
+        out.push_str(")\n{\n    data =");
+        let counts: Vec<usize> = parents.iter().map(|&parent| network.state_count(parent)).collect();
+        let mut given = vec![0; parents.len()];
+        let mut brackets = parents.len() + 1;
+        for row in network.table(variable).chunks_exact(network.state_count(variable)) {
+            out.push_str("\n    ");
+            out.extend(repeat_n(' ', parents.len() + 1 - brackets).chain(repeat_n('(', brackets)));
+            push_numbers(out, row, " ");
+            brackets = advance(&mut given, &counts) + 1;
+            out.extend(repeat_n(')', brackets));
+        }
+        out.push_str(";\n}\n");
+    }
+    Ok(())
+}

@@ -1,0 +1,130 @@
+//! Choosing a writer, and replacing a file atomically.
+
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use flate2::{Compression, write::GzEncoder};
+
+use super::{bif, net, uai, xdsl, xmlbif};
+use crate::{Error, Network, Result};
+
+/// A format in which a network can be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileFormat {
+    /// The Bayesian Interchange Format. It holds any name.
+    Bif,
+    /// XMLBIF 0.3.
+    XmlBif,
+    /// Hugin's NET language.
+    Net,
+    /// GeNIe's XDSL. Variables are written in topological order.
+    Xdsl,
+    /// The UAI competition format. It has no names, and is the only one that holds Markov networks.
+    Uai,
+}
+
+impl FileFormat {
+    /// The format that an extension such as `bif` or `XML` stands for.
+    pub fn from_extension(extension: &str) -> Option<Self> {
+        match extension.to_ascii_lowercase().as_str() {
+            "bif" => Some(Self::Bif),
+            "xmlbif" | "bifxml" | "xml" => Some(Self::XmlBif),
+            "net" => Some(Self::Net),
+            "xdsl" => Some(Self::Xdsl),
+            "uai" => Some(Self::Uai),
+            _ => None,
+        }
+    }
+
+    /// The format that a file's name asks for, looking past `.gz`.
+    pub fn from_path(path: &Path) -> Result<Self> {
+        let name = if is_gzip(path) { path.with_extension("") } else { path.into() };
+        let rule = "the file's name must end in .bif, .xmlbif, .net, .xdsl or .uai, with or without .gz";
+        name.extension()
+            .and_then(|text| Self::from_extension(text.to_str()?))
+            .ok_or(Error::InvalidArgument(rule))
+    }
+}
+
+impl Network {
+    /// The network as the text of a file. Numbers keep their bits; a name that the format cannot hold is refused.
+    pub fn to_text(&self, format: FileFormat) -> Result<String> {
+        if format != FileFormat::Uai {
+            self.require_dag("every format but UAI")?;
+        }
+        if self.variable_count() == 0 {
+            return Err(Error::InvalidNetwork("a network without variables cannot be saved".into()));
+        }
+        let mut text = String::new();
+        match format {
+            FileFormat::Bif => bif::write(self, &mut text),
+            FileFormat::XmlBif => xmlbif::write(self, &mut text)?,
+            FileFormat::Net => net::write(self, &mut text)?,
+            FileFormat::Xdsl => xdsl::write(self, &mut text)?,
+            FileFormat::Uai => uai::write(self, &mut text),
+        }
+        Ok(text)
+    }
+
+    /// Writes a file in the format that its extension names, gzipped if it ends in `.gz`.
+    ///
+    /// After a failure the old file is whole.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.save_as(&path, FileFormat::from_path(path.as_ref())?)
+    }
+
+    /// [`save`](Self::save) in a given format.
+    pub fn save_as(&self, path: impl AsRef<Path>, format: FileFormat) -> Result<()> {
+        let (path, text) = (path.as_ref(), self.to_text(format)?);
+        replace_file(path, &mut |file| {
+            if !is_gzip(path) {
+                return file.write_all(text.as_bytes());
+            }
+            let mut encoder = GzEncoder::new(file, Compression::default());
+            encoder.write_all(text.as_bytes())?;
+            encoder.try_finish()
+        })
+    }
+}
+
+fn is_gzip(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+}
+
+/// Writes a new file beside the old one and renames it into place. Links are followed, and permissions kept.
+pub(crate) fn replace_file(path: &Path, write: &mut dyn FnMut(&mut File) -> io::Result<()>) -> Result<()> {
+    let mut replace = || {
+        let old = fs::metadata(path).ok();
+        if let Some(old) = &old {
+            // Opening proves that the file may be written. A device or a pipe cannot be replaced.
+            let mut file = File::options().write(true).open(path)?;
+            if !old.is_file() {
+                return write(&mut file);
+            }
+        }
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+        let (mut file, temporary) = create_beside(&target)?;
+        let permitted = old.map_or(Ok(()), |old| file.set_permissions(old.permissions()));
+        let written = permitted.and_then(|()| write(&mut file)).and_then(|()| file.sync_all());
+        drop(file);
+        written
+            .and_then(|()| fs::rename(&temporary, target))
+            .inspect_err(|_| drop(fs::remove_file(&temporary)))
+    };
+    replace().map_err(|cause| Error::Io { path: path.into(), cause })
+}
+
+fn create_beside(target: &Path) -> io::Result<(File, PathBuf)> {
+    let mut attempt = 0u32;
+    loop {
+        let path = target.with_file_name(format!(".sepset-{}-{attempt}.tmp", std::process::id()));
+        match File::create_new(&path) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => attempt += 1,
+            outcome => return outcome.map(|file| (file, path)),
+        }
+    }
+}

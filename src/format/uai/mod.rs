@@ -1,0 +1,52 @@
+//! The format of the UAI competitions, which has no names: variables and states are called by their numbers.
+
+mod evidence;
+mod read;
+
+pub(super) use read::{read, recognises};
+
+use super::{
+    fault::Parsed,
+    scanner::{ByteSet, Scanner, Syntax},
+    writing::{push_all, push_numbers},
+};
+use crate::Network;
+
+static SYNTAX: Syntax = Syntax { comment: b"#", separators: ByteSet::space_and(b"") };
+
+/// Moves to the next token, past lines that start with `c` too, and returns its offset.
+fn next_token(scanner: &mut Scanner) -> usize {
+    while scanner.peek() == Some(b'c') && scanner.rest().get(1).is_none_or(u8::is_ascii_whitespace) {
+        scanner.skip_line();
+    }
+    scanner.offset
+}
+
+/// A whole number and its offset.
+fn count(scanner: &mut Scanner, what: &str) -> Parsed<(usize, usize)> {
+    let at = next_token(scanner);
+    Ok((scanner.count(what)?, at))
+}
+
+pub(super) fn write(network: &Network, out: &mut String) {
+    let line = |numbers: &mut dyn Iterator<Item = usize>| {
+        numbers.map(|n| n.to_string()).collect::<Vec<_>>().join(" ")
+    };
+    let kind = if network.is_markov() { "MARKOV" } else { "BAYES" };
+    let state_counts = line(&mut (0..network.variable_count()).map(|variable| network.state_count(variable)));
+    out.push_str(&format!(
+        "{kind}\n{}\n{state_counts}\n{}\n",
+        network.variable_count(),
+        network.factor_count()
+    ));
+    for (scope, _) in network.factors() {
+        push_all(out, &[&line(&mut [scope.len()].iter().chain(scope).copied()), "\n"]);
+    }
+    for (scope, values) in network.factors() {
+        push_all(out, &["\n", &values.len().to_string(), "\n"]);
+        for row in values.chunks_exact(scope.last().map_or(1, |&last| network.state_count(last))) {
+            push_numbers(out, row, " ");
+            out.push('\n');
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! A pull reader and escaping for the two XML formats. No entity is expanded, and nothing is fetched.
+
+use std::borrow::Cow;
+
+use quick_xml::{
+    Reader,
+    escape::{resolve_xml_entity, unescape},
+    events::{BytesStart, Event},
+};
+
+use super::{
+    fault::{At, Parsed, excerpt, unsupported, wrong},
+    scanner::{ByteSet, Scanner, Syntax},
+    writing::cannot_hold,
+};
+use crate::{Error, Result};
+
+const MAX_DEPTH: usize = 256;
+
+static NUMBERS: Syntax = Syntax { comment: b"", separators: ByteSet::space_and(b",") };
+
+pub(super) struct Xml<'a> {
+    source: &'a str,
+    reader: Reader<&'a [u8]>,
+    depth: usize,
+}
+
+pub(super) struct Element<'a> {
+    tag: BytesStart<'a>,
+    pub at: usize,
+}
+
+/// The text in an element, trimmed.
+pub(super) struct Content<'a> {
+    pub text: Cow<'a, str>,
+    pub at: usize,
+}
+
+impl<'a> Xml<'a> {
+    pub(super) fn new(source: &'a str) -> Self {
+        let mut reader = Reader::from_str(source);
+        reader.config_mut().expand_empty_elements = true;
+        reader.config_mut().allow_dangling_amp = true;
+        Self { source, reader, depth: 0 }
+    }
+
+    fn event(&mut self) -> Parsed<(Event<'a>, usize)> {
+        let at = self.reader.buffer_position() as usize;
+        let event = self.reader.read_event();
+        match event.or_else(|cause| wrong(self.reader.error_position() as usize, cause.to_string()))? {
+            Event::Eof if self.depth > 0 => {
+                wrong(self.source.trim_end().len(), "the file ends inside an element")
+            }
+            Event::Start(_) if self.depth == MAX_DEPTH => {
+                Err(Error::TooLarge(format!("elements are nested deeper than the limit of {MAX_DEPTH}")))
+                    .at(at)
+            }
+            event => {
+                self.depth += usize::from(matches!(event, Event::Start(_)));
+                self.depth -= usize::from(matches!(event, Event::End(_)));
+                Ok((event, at))
+            }
+        }
+    }
+
+    /// Enters the current element's next child, or leaves the current element if it has no more.
+    pub(super) fn child(&mut self) -> Parsed<Option<Element<'a>>> {
+        loop {
+            match self.event()? {
+                (Event::Start(tag), at) => return Ok(Some(Element { tag, at })),
+                (Event::End(_) | Event::Eof, _) => return Ok(None),
+                _ => {}
+            }
+        }
+    }
+
+    /// Leaves the current element, whatever it holds.
+    pub(super) fn skip(&mut self) -> Parsed<()> {
+        let depth = self.depth;
+        while self.depth >= depth {
+            self.event()?;
+        }
+        Ok(())
+    }
+
+    /// Leaves the current element, which must hold only text. The pieces around comments are joined.
+    pub(super) fn content(&mut self) -> Parsed<Content<'a>> {
+        let mut content = Content { text: Cow::Borrowed(""), at: self.reader.buffer_position() as usize };
+        // White space written as a reference is meant, and is not trimmed.
+        let mut meant = 0;
+        loop {
+            match self.event()? {
+                (Event::Text(text), at) => content.push(&self.source[at..at + text.len()], at),
+                (Event::CData(text), at) => {
+                    let at = at + "<![CDATA[".len();
+                    content.push(&self.source[at..at + text.len()], at);
+                }
+                (Event::GeneralRef(name), at) => {
+                    match (name.resolve_char_ref(), resolve_xml_entity(&name)) {
+                        (Ok(Some(character)), _) => content.text.to_mut().push(character),
+                        (_, Some(text)) => content.text.to_mut().push_str(text),
+                        _ => {
+                            return unsupported(
+                                at,
+                                format!("the entity `&{};` is not expanded", excerpt(&name)),
+                            );
+                        }
+                    }
+                    meant = content.text.len();
+                }
+                (Event::Start(tag), at) => {
+                    return wrong(at, format!("expected text, but found `<{}>`", excerpt(&tag)));
+                }
+                (Event::End(_) | Event::Eof, _) => break,
+                _ => {}
+            }
+        }
+        let length = content.text.trim_ascii_end().len().max(meant);
+        match &mut content.text {
+            Cow::Borrowed(text) => *text = &text[..length],
+            Cow::Owned(text) => text.truncate(length),
+        }
+        Ok(content)
+    }
+}
+
+impl Element<'_> {
+    pub(super) fn name(&self) -> &str {
+        self.tag.local_name().into_inner()
+    }
+
+    pub(super) fn is(&self, name: &str) -> bool {
+        self.name().eq_ignore_ascii_case(name)
+    }
+
+    pub(super) fn attribute(&self, name: &str) -> Parsed<Option<String>> {
+        for attribute in self.tag.attributes().with_checks(false) {
+            let attribute = attribute.or_else(|cause| wrong(self.at, format!("a bad attribute: {cause}")))?;
+            if attribute.key.into_inner().eq_ignore_ascii_case(name) {
+                return match unescape(&attribute.value) {
+                    Ok(value) => Ok(Some(value.into())),
+                    Err(cause) => wrong(self.at, format!("in `{name}`, entities are not expanded: {cause}")),
+                };
+            }
+        }
+        Ok(None)
+    }
+
+    /// Stores a value that the parent may hold only one of.
+    pub(super) fn once<T>(&self, slot: &mut Option<T>, value: T) -> Parsed<()> {
+        if slot.replace(value).is_some() {
+            return wrong(self.at, format!("a second `<{}>` is not allowed here", self.name()));
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Content<'a> {
+    fn push(&mut self, piece: &'a str, at: usize) {
+        if self.text.is_empty() {
+            let trimmed = piece.trim_ascii_start();
+            *self = Self { text: trimmed.into(), at: at + piece.len() - trimmed.len() };
+        } else {
+            self.text.to_mut().push_str(piece);
+        }
+    }
+
+    /// Scans the text, and places any fault in the file: exactly, unless the text was joined from pieces.
+    pub(super) fn scan<T>(&self, read: impl FnOnce(&mut Scanner) -> Parsed<T>) -> Parsed<T> {
+        read(&mut Scanner::new(&self.text, &NUMBERS)).map_err(|mut fault| {
+            let within = if matches!(self.text, Cow::Borrowed(_)) { fault.offset } else { 0 };
+            fault.offset = self.at.saturating_add(within);
+            fault
+        })
+    }
+}
+
+impl AsRef<str> for Content<'_> {
+    fn as_ref(&self) -> &str {
+        &self.text
+    }
+}
+
+/// A name as it must be written in an element or an attribute to be read back the same.
+pub(super) fn escaped(name: &str) -> Result<String> {
+    let mut text = String::with_capacity(name.len());
+    for (at, character) in name.char_indices() {
+        match character {
+            '<' => text.push_str("&lt;"),
+            '>' => text.push_str("&gt;"),
+            '&' => text.push_str("&amp;"),
+            '"' => text.push_str("&quot;"),
+            ' ' if at > 0 && at + 1 < name.len() => text.push(' '),
+            ' ' | '\t' | '\n' | '\r' => text.push_str(&format!("&#{};", u32::from(character))),
+            '\0'..' ' | '\u{fffe}' | '\u{ffff}' => {
+                return cannot_hold("XML", name, "it has a control character");
+            }
+            _ => text.push(character),
+        }
+    }
+    Ok(text)
+}

@@ -1,0 +1,46 @@
+use std::fs;
+
+use sepset::{Error, FileFormat, Network};
+
+use crate::{common::scratch, crop, read};
+
+#[test]
+fn the_extension_chooses_the_format() {
+    let folder = scratch("extensions");
+    for (name, start) in
+        [("a.bif", &b"network"[..]), ("a.XML", b"<?xml"), ("a.Net", b"net\n"), ("a.xdsl.gz", b"\x1f\x8b")]
+    {
+        crop().save(folder.join(name)).unwrap();
+        assert!(fs::read(folder.join(name)).unwrap().starts_with(start), "{name}");
+        assert_eq!(Network::load(folder.join(name)).unwrap(), crop());
+    }
+    assert!(matches!(crop().save(folder.join("a.txt")), Err(Error::InvalidArgument(_))));
+    assert!(matches!(crop().save(folder.join("missing/a.bif")), Err(Error::Io { .. })));
+    assert_eq!(fs::read_dir(folder).unwrap().count(), 4);
+}
+
+#[test]
+fn a_refused_save_leaves_the_old_file() {
+    let path = scratch("refused").join("a.net");
+    crop().save(&path).unwrap();
+    let mut network = crop();
+    network.add_variable("two words", &["a"]).unwrap();
+    assert!(network.save(&path).unwrap_err().to_string().contains("`two words`"));
+    assert!(read("MARKOV 1 2 0").save(&path).unwrap_err().to_string().contains("Markov network"));
+    assert_eq!(Network::load(&path).unwrap(), crop());
+}
+
+#[cfg(unix)]
+#[test]
+fn links_and_permissions_survive() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = scratch("links");
+    let (file, link) = (folder.join("file"), folder.join("link"));
+    fs::write(&file, "old").unwrap();
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+    symlink("file", &link).unwrap();
+    crop().save_as(&link, FileFormat::Bif).unwrap();
+    assert!(link.is_symlink());
+    assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(Network::load(&file).unwrap(), crop());
+}
