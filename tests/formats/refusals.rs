@@ -57,7 +57,7 @@ fn other_formats() {
             Net,
             "(0.15 0.85)",
             "(0 0)",
-            "line 39, column 7: the row of `crop` for soil = clay, rain = some is all",
+            "line 39, column 8: the row of `crop` for soil = clay, rain = some is all",
         ),
         (Net, "net\n{", "net { software = \"aGrUM 0.21.0\";", "reverse order"),
         (Xdsl, "<nodes>", "<nodes><noisyadder id='n'/>", "`n` is of the kind `noisyadder`"),
