@@ -122,6 +122,11 @@ typedef uint32_t sepset_stage;
 typedef int32_t (*sepset_progress)(void *context, sepset_stage stage, double done);
 
 /**
+ * What to make of a column that holds values such as "Yes" and "yes", or "AA" and "Aa".
+ */
+typedef uint32_t sepset_letter_case;
+
+/**
  * How to read a CSV file. Zero means the default in every field.
  */
 typedef struct sepset_csv_options {
@@ -166,9 +171,9 @@ typedef struct sepset_csv_options {
      */
     uint32_t separator;
     /**
-     * Must be 0.
+     * For values of a column that differ only in letter case or Unicode form.
      */
-    uint32_t reserved;
+    sepset_letter_case letter_case;
 } sepset_csv_options;
 
 /**
@@ -414,6 +419,11 @@ typedef struct sepset_random_options {
 } sepset_random_options;
 
 /**
+ * A file format: one of the `SEPSET_FORMAT_` constants.
+ */
+typedef uint32_t sepset_format;
+
+/**
  * A list of variables.
  */
 typedef struct sepset_variables {
@@ -516,6 +526,21 @@ typedef struct sepset_compile_options {
 #define SEPSET_STAGE_PREDICTING 5
 
 /**
+ * Refuse the file, since either reading may be meant.
+ */
+#define SEPSET_LETTER_CASE_ASK 0
+
+/**
+ * They are one state, spelled as it is first met.
+ */
+#define SEPSET_LETTER_CASE_MERGE 1
+
+/**
+ * They are different states.
+ */
+#define SEPSET_LETTER_CASE_KEEP 2
+
+/**
  * Grows a tree greedily, then prunes and regrows it many times over.
  */
 #define SEPSET_SEARCH_REGROW 0
@@ -544,6 +569,36 @@ typedef struct sepset_compile_options {
  * The sum over every assignment. It refuses a job too large to finish.
  */
 #define SEPSET_METHOD_ENUMERATION 1
+
+/**
+ * The format that the path's extension names: .bif, .xmlbif (.xml, .bifxml), .net, .xdsl or .uai.
+ */
+#define SEPSET_FORMAT_BY_EXTENSION 0
+
+/**
+ * The Bayesian Interchange Format. It holds any name.
+ */
+#define SEPSET_FORMAT_BIF 1
+
+/**
+ * XMLBIF 0.3.
+ */
+#define SEPSET_FORMAT_XMLBIF 2
+
+/**
+ * Hugin's NET language.
+ */
+#define SEPSET_FORMAT_NET 3
+
+/**
+ * GeNIe's XDSL. Variables are written in topological order.
+ */
+#define SEPSET_FORMAT_XDSL 4
+
+/**
+ * The UAI competition format. It has no names, and is the only one that holds Markov networks.
+ */
+#define SEPSET_FORMAT_UAI 5
 
 /**
  * The call succeeded.
@@ -1154,6 +1209,29 @@ sepset_status sepset_network_load_memory(const void *bytes,
                                          struct sepset_error *error);
 
 /**
+ * Reads the findings in a UAI `.evid` file. A capacity of the network's variable count is always enough.
+ */
+sepset_status sepset_network_load_evidence(const struct sepset_network *network,
+                                           const char *path,
+                                           uint32_t *variables,
+                                           uint32_t *states,
+                                           size_t capacity,
+                                           size_t *count,
+                                           struct sepset_error *error);
+
+/**
+ * `sepset_network_load_evidence` from `size` bytes of memory.
+ */
+sepset_status sepset_network_load_evidence_memory(const struct sepset_network *network,
+                                                  const void *bytes,
+                                                  size_t size,
+                                                  uint32_t *variables,
+                                                  uint32_t *states,
+                                                  size_t capacity,
+                                                  size_t *count,
+                                                  struct sepset_error *error);
+
+/**
  * Makes an empty Bayesian network.
  */
 sepset_status sepset_network_new(struct sepset_network **out);
@@ -1274,6 +1352,32 @@ sepset_status sepset_network_random(const struct sepset_random_options *options,
 sepset_status sepset_network_randomise_tables(struct sepset_network *network,
                                               double concentration,
                                               uint64_t seed);
+
+/**
+ * Writes a file, gzipped if the path ends in .gz. After a failure the old file is whole.
+ * Numbers keep their bits, and a name that the format cannot hold gives `SEPSET_UNSUPPORTED`.
+ */
+sepset_status sepset_network_save(const struct sepset_network *network,
+                                  const char *path,
+                                  sepset_format format,
+                                  struct sepset_error *error);
+
+/**
+ * The capacity that `sepset_network_save_memory` needs: the length of the text and its NUL.
+ */
+sepset_status sepset_network_saved_size(const struct sepset_network *network,
+                                        sepset_format format,
+                                        size_t *out,
+                                        struct sepset_error *error);
+
+/**
+ * Writes the text of a file to memory, and a NUL after it.
+ */
+sepset_status sepset_network_save_memory(const struct sepset_network *network,
+                                         sepset_format format,
+                                         char *out,
+                                         size_t capacity,
+                                         struct sepset_error *error);
 
 /**
  * A few words for a status. The text is static, and never null. Safe in the loop.

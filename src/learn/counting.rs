@@ -3,9 +3,8 @@
 //! Small tables come from a bit per row and state, 64 rows to an operation. Large or weighted ones come from
 //! a pass over the rows. A table leaves out the rows that miss any of its cells.
 
-use fearless_simd::{Level, dispatch};
-
 use super::data::{Column, Data, GAP};
+use crate::kernel::{Processor, vectorised};
 
 /// A column with more bit planes would cost over three quarters of a byte a cell.
 const MAX_PLANES: usize = 6;
@@ -21,7 +20,7 @@ pub(super) struct Counter<'a> {
     data: &'a Data,
     /// For each column that has them: its planes for the first block of rows, then for the next, and so on.
     planes: Vec<Option<Vec<u64>>>,
-    level: Level,
+    processor: Processor,
     masks: Vec<u64>,
     tables: Vec<f64>,
 }
@@ -35,7 +34,7 @@ impl<'a> Counter<'a> {
     /// A counter for a few tables.
     pub fn new(data: &'a Data) -> Counter<'a> {
         let planes = vec![None; data.columns.len()];
-        Counter { data, planes, level: Level::new(), masks: Vec::new(), tables: Vec::new() }
+        Counter { data, planes, processor: Processor::best(), masks: Vec::new(), tables: Vec::new() }
     }
 
     /// A counter for many tables, which first builds the bit planes.
@@ -63,7 +62,7 @@ impl<'a> Counter<'a> {
                 self.tables.clear();
                 self.tables.resize(batch.len() * largest, 0.0);
                 if by_planes {
-                    dispatch!(self.level, _simd => self.count_planes(prefix, batch, largest));
+                    vectorised!(self.processor, _simd => self.count_planes(prefix, batch, largest));
                 } else {
                     self.count_rows(prefix, batch, largest);
                 }

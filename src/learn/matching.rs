@@ -1,13 +1,20 @@
 //! Which of a network's variables and states the names in a data set stand for.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::data::Data;
 use crate::network::suggestion;
 use crate::{Error, Network, Result};
 
+/// Text without its letter case, and with one Unicode form for each character.
+pub(super) fn fold(text: &str) -> String {
+    if text.is_ascii() { text.to_ascii_lowercase() } else { text.nfkc().collect::<String>().to_lowercase() }
+}
+
 /// The one name that differs from `name` only in letter case, as spreadsheets change it.
 pub(super) fn find_ignoring_case<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> Option<usize> {
-    let name = name.to_lowercase();
-    let mut matches = names.enumerate().filter(|(_, other)| other.to_lowercase() == name);
+    let name = fold(name);
+    let mut matches = names.enumerate().filter(|(_, other)| fold(other) == name);
     matches.next().filter(|_| matches.next().is_none()).map(|(at, _)| at)
 }
 

@@ -11,7 +11,7 @@ mod progress;
 mod tally;
 
 pub use self::cherry::{CherryTree, Search, SearchOptions};
-pub use self::csv::{CsvOptions, csv_cell};
+pub use self::csv::{CsvOptions, LetterCase, csv_cell};
 pub use self::data::Data;
 pub use self::fit::{Fit, FitOptions, Score};
 pub use self::progress::{Progress, Stage};

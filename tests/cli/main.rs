@@ -6,3 +6,5 @@ mod check;
 #[path = "../common/mod.rs"]
 mod common;
 mod convert;
+mod learning;
+mod networks;

@@ -1,12 +1,16 @@
 use std::io::Write;
 
 use sepset::Network;
-use sepset::learn::{CsvOptions, Data, csv_cell};
+use sepset::learn::{CsvOptions, Data, LetterCase, csv_cell};
 
 const CLEAN: &str = "size,kind,n\nbig,None,10\n?,NA,9\nsmall,,10\n";
 
 fn read(text: impl AsRef<[u8]>) -> Data {
     Data::read(text.as_ref(), &CsvOptions::default()).unwrap()
+}
+
+fn read_as(text: &str, letter_case: LetterCase) -> Data {
+    Data::read(text.as_bytes(), &CsvOptions { letter_case, ..Default::default() }).unwrap()
 }
 
 fn refusal(text: impl AsRef<[u8]>, options: &CsvOptions) -> String {
@@ -83,13 +87,21 @@ fn a_bad_file_is_refused_with_its_place() {
 }
 
 #[test]
+fn values_that_differ_in_case_alone_are_not_guessed_at() {
+    let text = "drink\nCaf\u{e9}\ntea\ncafe\u{301}\n";
+    assert!(refusal(text, &CsvOptions::default()).starts_with("line 4, column 1: column `drink` holds both"));
+    assert_eq!(read_as(text, LetterCase::Merge).states(0), ["Caf\u{e9}", "tea"]);
+    assert_eq!(read_as(text, LetterCase::Keep).states(0).len(), 3);
+}
+
+#[test]
 fn a_network_decides_the_columns_and_states() {
     let mut network = Network::new();
     network.add_variable("smoker", &["true", "false"]).unwrap();
     network.add_variable("gene", &["AA", "Aa", "aa"]).unwrap();
     let options = CsvOptions { network: Some(&network), ..Default::default() };
     let data = Data::read("id,Gene,SMOKER\n1,Aa,TRUE\n2,aa,true\n".as_bytes(), &options).unwrap();
-    assert_eq!(data, read("gene,smoker\nAa,true\naa,true\n"));
+    assert_eq!(data, read_as("gene,smoker\nAa,true\naa,true\n", LetterCase::Keep));
     assert!(
         refusal("gene,smoker\nAA,true\nAA,flase\n", &options)
             .starts_with("line 3, column 2: `smoker` has no state `flase`; did you mean `false`?")

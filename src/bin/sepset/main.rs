@@ -1,10 +1,22 @@
 //! The `sepset` command. Each subcommand is a module with an `Args` struct and a `run` function.
 
+mod blanket;
 mod check;
 mod convert;
+mod dataset;
+mod destination;
 mod findings;
+mod fit;
 mod input;
+mod intervene;
+mod learn;
 mod output;
+mod probability;
+mod random;
+mod record;
+mod sample;
+mod score;
+mod separated;
 
 use std::{
     io::{self, BufWriter, Write},
@@ -25,12 +37,30 @@ struct Cli {
 enum Command {
     Check(check::Args),
     Convert(convert::Args),
+    Probability(probability::Args),
+    Separated(separated::Args),
+    Blanket(blanket::Args),
+    Intervene(intervene::Args),
+    Sample(sample::Args),
+    Random(random::Args),
+    Learn(learn::Args),
+    Fit(fit::Args),
+    Score(score::Args),
 }
 
 fn run(command: Command, out: &mut dyn Write) -> anyhow::Result<()> {
     match command {
         Command::Check(args) => check::run(args, out),
         Command::Convert(args) => convert::run(args, out),
+        Command::Probability(args) => probability::run(args, out),
+        Command::Separated(args) => separated::run(args, out),
+        Command::Blanket(args) => blanket::run(args, out),
+        Command::Intervene(args) => intervene::run(args, out),
+        Command::Sample(args) => sample::run(args, out),
+        Command::Random(args) => random::run(args, out),
+        Command::Learn(args) => learn::run(args, out),
+        Command::Fit(args) => fit::run(args, out),
+        Command::Score(args) => score::run(args, out),
     }
 }
 

@@ -8,11 +8,11 @@ use super::{relay, sepset_progress};
 use crate::ffi::{
     guard::{guard, guard_or, guard_reporting},
     network::sepset_network,
-    options::{Options, check_reserved, init_options, read_options},
+    options::{Options, init_options, read_options},
     pointer::{Out, array, borrow, borrow_mut, file_path, free, indices, text},
     status::{sepset_error, sepset_status},
 };
-use crate::learn::{CsvOptions, Data, Progress};
+use crate::learn::{CsvOptions, Data, LetterCase, Progress};
 use crate::{Error, Result};
 
 /// Rows of discrete observations. One thread may edit it, or many may read it.
@@ -35,6 +35,15 @@ fn c_text(name: &str) -> CString {
 /// Marks a missing cell in an array.
 pub const SEPSET_MISSING: u32 = 0xFFFF_FFFF;
 const _: () = assert!(SEPSET_MISSING == Data::MISSING);
+
+/// What to make of a column that holds values such as "Yes" and "yes", or "AA" and "Aa".
+pub type sepset_letter_case = u32;
+/// Refuse the file, since either reading may be meant.
+pub const SEPSET_LETTER_CASE_ASK: sepset_letter_case = 0;
+/// They are one state, spelled as it is first met.
+pub const SEPSET_LETTER_CASE_MERGE: sepset_letter_case = 1;
+/// They are different states.
+pub const SEPSET_LETTER_CASE_KEEP: sepset_letter_case = 2;
 
 /// How to read a CSV file. Zero means the default in every field.
 #[repr(C)]
@@ -59,8 +68,8 @@ pub struct sepset_csv_options {
     pub context: *mut c_void,
     /// An ASCII character. By default, whichever of comma, semicolon and tab the first rows use.
     pub separator: u32,
-    /// Must be 0.
-    pub reserved: u32,
+    /// For values of a column that differ only in letter case or Unicode form.
+    pub letter_case: sepset_letter_case,
 }
 
 // SAFETY: integers and nullable pointers only, without padding, and `struct_size` is first.
@@ -79,7 +88,16 @@ pub(super) unsafe fn with_csv_options<T>(
     // SAFETY: the header's rules for pointers.
     unsafe {
         let given = read_options(options)?;
-        check_reserved(given.reserved)?;
+        let letter_case = match given.letter_case {
+            SEPSET_LETTER_CASE_ASK => LetterCase::Ask,
+            SEPSET_LETTER_CASE_MERGE => LetterCase::Merge,
+            SEPSET_LETTER_CASE_KEEP => LetterCase::Keep,
+            _ => {
+                return Err(Error::InvalidArgument(
+                    "letter_case must be one of the SEPSET_LETTER_CASE_ constants",
+                ));
+            }
+        };
         let (missing, ignore) =
             (texts(given.missing, given.missing_count)?, texts(given.ignore, given.ignore_count)?);
         let progress = relay(given.progress, given.context);
@@ -90,6 +108,8 @@ pub(super) unsafe fn with_csv_options<T>(
             separator: (given.separator != 0).then(|| given.separator.min(255) as u8),
             network: given.network.as_ref().map(|network| &network.0),
             progress: Progress(Some(&progress)),
+            length: 0,
+            letter_case,
         })
     }
 }
@@ -130,7 +150,9 @@ pub unsafe extern "C" fn sepset_data_load_memory(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        let read = |options: &CsvOptions| Data::read(array(bytes.cast::<u8>(), size)?, options);
+        let read = |options: &CsvOptions| {
+            Data::read(array(bytes.cast::<u8>(), size)?, &CsvOptions { length: size as u64, ..*options })
+        };
         guard_reporting(error, || Out::new(out)?.give(sepset_data::new(with_csv_options(options, read)?)))
     }
 }

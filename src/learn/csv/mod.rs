@@ -11,12 +11,24 @@ use rustc_hash::FxHashMap;
 
 pub(super) use self::rows::{Rows, Source};
 use super::data::{Column, Data, GAP, is_count};
-use super::matching::match_state;
+use super::matching::{fold, match_state};
 use super::{Progress, Stage};
 use crate::{Error, Network, Result};
 
 /// A column with more distinct values is taken for an identifier or a measurement.
 const MAX_FOUND_STATES: usize = 199;
+
+/// What to make of a column that holds values such as `Yes` and `yes`, or `AA` and `Aa`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum LetterCase {
+    /// Refuse the file, since either reading may be meant.
+    #[default]
+    Ask,
+    /// They are one state, spelled as it is first met.
+    Merge,
+    /// They are different states.
+    Keep,
+}
 
 /// How to read a CSV file.
 #[derive(Clone, Copy, Debug)]
@@ -29,22 +41,28 @@ pub struct CsvOptions<'a> {
     pub weights: Option<&'a str>,
     /// By default, whichever of comma, semicolon and tab the first rows use.
     pub separator: Option<u8>,
+    /// For values that differ only in letter case or Unicode form. A network settles this by its own states.
+    pub letter_case: LetterCase,
     /// The network that the data is for. Only its variables' columns are read, and only its states accepted.
     pub network: Option<&'a Network>,
     /// Hears how much of the file has been read.
     pub progress: Progress<'a>,
+    /// The bytes in a stream, where that is known, so that `progress` can be told a share.
+    pub length: u64,
 }
 
 impl Default for CsvOptions<'_> {
     fn default() -> Self {
-        let progress = Progress::default();
+        let (letter_case, progress) = Default::default();
         CsvOptions {
             missing: &["", "?"],
             ignore: &[],
             weights: None,
             separator: None,
+            letter_case,
             network: None,
             progress,
+            length: 0,
         }
     }
 }
@@ -78,7 +96,7 @@ fn read<'a>(source: Source<'a>, options: &CsvOptions<'a>) -> Result<Data> {
     let (mut row_count, mut weights) = (0, Vec::new());
     while rows.advance()? {
         for column in &mut columns {
-            column.read_cell(&rows)?;
+            column.read_cell(&rows, options.letter_case)?;
         }
         if let Some(cell) = weight_cell {
             let text = rows.text(cell)?;
@@ -112,7 +130,7 @@ impl<'a> GrowingColumn<'a> {
     }
 
     #[inline]
-    fn read_cell(&mut self, rows: &Rows) -> Result<()> {
+    fn read_cell(&mut self, rows: &Rows, letter_case: LetterCase) -> Result<()> {
         let GrowingColumn { cell, name, variable, states, known, cells } = self;
         let byte = rows.code(*cell, known, GAP, |text| {
             if name.is_empty() {
@@ -127,7 +145,19 @@ impl<'a> GrowingColumn<'a> {
             if let Some(state) = states.iter().position(|state| state == text) {
                 return Ok(state as u8);
             }
-            if states.len() == limit {
+            if variable.is_none() && letter_case != LetterCase::Keep {
+    let folded = fold(text);
+    match states.iter().position(|state| fold(state) == folded) {
+        Some(state) if letter_case == LetterCase::Merge => return Ok(state as u8),
+        Some(state) => return Err(format!(
+            "column `{name}` holds both `{}` and `{text}`; if they are one state set the letter-case option \
+                         to merge, and if not to keep",
+            states[state]
+        )),
+        None => {}
+    }
+}
+if states.len() == limit {
                 return Err(format!(
                     "column `{name}` has over {limit} distinct values, like an identifier or a measurement; \
                      ignore it, or group its values"

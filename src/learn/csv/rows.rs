@@ -25,19 +25,18 @@ const ROWS_PER_REPORT: u64 = 4096;
 pub(crate) struct Source<'a> {
     input: Box<dyn Read + 'a>,
     path: PathBuf,
-    /// 0 where unknown.
-    length: u64,
+    length: Option<u64>,
 }
 
 impl<'a> Source<'a> {
     pub fn open(path: &Path) -> Result<Source<'a>> {
         let file = std::fs::File::open(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
-        let length = file.metadata().map_or(0, |metadata| metadata.len());
+        let length = file.metadata().ok().map(|metadata| metadata.len());
         Ok(Source { input: Box::new(file), path: path.into(), length })
     }
 
     pub fn stream(input: impl Read + 'a) -> Source<'a> {
-        Source { input: Box::new(input), path: "the input".into(), length: 0 }
+        Source { input: Box::new(input), path: "the input".into(), length: None }
     }
 }
 
@@ -65,6 +64,7 @@ impl<'a> Rows<'a> {
             ));
         }
         let Source { input, path, length } = source;
+        let length = length.unwrap_or(options.length);
         let bytes_read = Rc::new(Cell::new(0));
         let (sample, rest) = decode(Counted { input, bytes_read: bytes_read.clone() })
             .map_err(|cause| Error::Io { path: path.clone(), cause })?;
@@ -131,7 +131,7 @@ impl<'a> Rows<'a> {
         {
             let line = self.header_line;
             let message =
-                format!("the header on line {line} names {named} columns, but this row has {found} cells");
+                format!("the header on line {line} names {named} columns, but this row has {found}");
             return Err(Error::Parse { line: self.line(), column: 0, message });
         }
         Ok(true)

@@ -1,0 +1,151 @@
+//! The CSV argument of the subcommands that read data, and the bar that shows their progress.
+
+use std::{
+    cell::Cell,
+    fs::File,
+    io::{self, Read},
+    ops::ControlFlow,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use sepset::{
+    Network,
+    learn::{CsvOptions, Data, LetterCase, Progress, Score, Stage},
+};
+use serde_json::{Value, json};
+
+use crate::output::printable;
+
+const HEADING: &str = "Reading the data";
+
+#[derive(clap::Args)]
+pub struct DataFile {
+    /// A CSV file with a header, which may be gzipped; - reads standard input
+    #[arg(value_name = "DATA")]
+    data: PathBuf,
+    /// One more cell text that stands for a missing value, besides the empty cell and ?
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = HEADING)]
+    missing: Vec<String>,
+    /// Read ? as a state
+    #[arg(long, help_heading = HEADING)]
+    question_mark_is_state: bool,
+    /// A column to leave out
+    #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
+    ignore: Vec<String>,
+    /// The character between cells [default: comma, semicolon or tab, as the file has it]
+    #[arg(long, value_name = "CHARACTER", help_heading = HEADING)]
+    separator: Option<char>,
+}
+
+/// A data set that is read whole.
+#[derive(clap::Args)]
+pub struct WeightedDataFile {
+    #[command(flatten)]
+    file: DataFile,
+    /// Whether values such as Yes and yes are one state (merge) or two (keep), in a file that has both
+    #[arg(long, value_parser = ["merge", "keep"], help_heading = HEADING)]
+    letter_case: Option<String>,
+    /// The column that says how many times each row counts
+    #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
+    weights: Option<String>,
+}
+
+impl DataFile {
+    /// Runs `work` on the file's bytes, with the options that the arguments ask for.
+    pub fn read<T>(
+        &self,
+        bar: &Bar,
+        work: impl FnOnce(&mut dyn Read, CsvOptions) -> sepset::Result<T>,
+    ) -> Result<T> {
+        let mut missing = vec![""];
+        missing.extend(
+            self.missing.iter().map(String::as_str).chain((!self.question_mark_is_state).then_some("?")),
+        );
+        let ignore: Vec<&str> = self.ignore.iter().map(String::as_str).collect();
+        let separator = self.separator.map(|character| u8::try_from(character).unwrap_or(u8::MAX));
+        let read = || -> Result<T> {
+            let (mut input, length): (Box<dyn Read>, _) = if self.data.as_os_str() == "-" {
+                (Box::new(io::stdin()), 0)
+            } else {
+                let file = File::open(&self.data)?;
+                let length = file.metadata()?.len();
+                (Box::new(file), length)
+            };
+            let progress = Progress(Some(&|stage, done| bar.show(stage, done)));
+            let options = CsvOptions {
+                missing: &missing,
+                ignore: &ignore,
+                separator,
+                length,
+                progress,
+                ..Default::default()
+            };
+            Ok(work(&mut input, options)?)
+        };
+        read().with_context(|| self.data.display().to_string())
+    }
+}
+
+impl WeightedDataFile {
+    /// With a network, also tells the user which of its variables have no column.
+    pub fn load(&self, network: Option<&Network>, bar: &Bar) -> Result<Data> {
+        let weights = self.weights.as_deref();
+        let letter_case = match self.letter_case.as_deref() {
+            Some("merge") => LetterCase::Merge,
+            Some(_) => LetterCase::Keep,
+            None => LetterCase::Ask,
+        };
+        let data = self.file.read(bar, |input, options| {
+            Data::read(input, &CsvOptions { weights, letter_case, network, ..options })
+        })?;
+        if let Some(network) = network.filter(|network| network.variable_count() > data.column_count()) {
+            let names = (0..network.variable_count()).map(|variable| network.name(variable));
+            let hidden: Vec<_> = names.filter(|name| data.column(name).is_err()).map(printable).collect();
+            bar.bar.suspend(|| eprintln!("sepset: no column, so taken as unobserved: {}", hidden.join(", ")));
+        }
+        Ok(data)
+    }
+}
+
+/// The fields that every report on a data set has.
+pub fn describe(data: &Data, score: &Score) -> Value {
+    json!({
+        "rows": data.row_count(),
+        "missing_cells": score.missing_cells,
+        "parameters": score.parameters,
+        "log_likelihood": score.log_likelihood,
+        "log_likelihood_per_row": score.log_likelihood / data.total_weight(),
+        "bic": score.bic,
+    })
+}
+
+/// Shows on a terminal, once the work has lasted a moment, and is gone when it ends.
+pub struct Bar {
+    bar: ProgressBar,
+    next_drawing: Cell<Instant>,
+}
+
+impl Bar {
+    const PAUSE: Duration = Duration::from_millis(100);
+
+    pub fn new() -> Bar {
+        let style = ProgressStyle::with_template("{msg:10} [{bar:40}] {percent:>3}% {elapsed}")
+            .expect("a valid template");
+        let bar = ProgressBar::new(1000)
+            .with_style(style.progress_chars("=> "))
+            .with_finish(ProgressFinish::AndClear);
+        Bar { bar, next_drawing: Cell::new(Instant::now() + Bar::PAUSE) }
+    }
+
+    pub fn show(&self, stage: Stage, done: f64) -> ControlFlow<()> {
+        if Instant::now() >= self.next_drawing.get() {
+            self.next_drawing.set(Instant::now() + Bar::PAUSE);
+            self.bar.set_position((done * 1000.0) as u64);
+            self.bar.set_message(format!("{stage:?}"));
+        }
+        ControlFlow::Continue(())
+    }
+}

@@ -1,0 +1,46 @@
+//! Where a subcommand puts the network that it has made.
+
+use std::{io::Write, path::PathBuf};
+
+use anyhow::Result;
+use sepset::{FileFormat, Network};
+
+pub const HELP: &str =
+    "The network file to write, in the format of its extension; - writes BIF to standard output";
+
+#[derive(Clone)]
+pub enum Destination {
+    StandardOutput,
+    File(PathBuf),
+}
+
+impl Destination {
+    /// Refuses a path that could not be written, before any long work is done.
+    pub fn parse(text: &str) -> Result<Destination, String> {
+        if text == "-" {
+            return Ok(Destination::StandardOutput);
+        }
+        let path = PathBuf::from(text);
+        FileFormat::from_path(&path).map_err(|error| error.to_string())?;
+        match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+            Some(folder) => Err(format!("there is no folder {}", folder.display())),
+            None => Ok(Destination::File(path)),
+        }
+    }
+
+    pub fn write(&self, network: &Network, out: &mut dyn Write) -> Result<()> {
+        match self {
+            Destination::StandardOutput => Ok(out.write_all(network.to_text(FileFormat::Bif)?.as_bytes())?),
+            Destination::File(path) => Ok(network.save(path)?),
+        }
+    }
+
+    /// Writes the network and then a report on it, which goes to standard error if standard output is taken.
+    pub fn write_with_report(&self, network: &Network, report: &[u8], out: &mut dyn Write) -> Result<()> {
+        self.write(network, out)?;
+        match self {
+            Destination::StandardOutput => Ok(std::io::stderr().write_all(report)?),
+            Destination::File(_) => Ok(out.write_all(report)?),
+        }
+    }
+}

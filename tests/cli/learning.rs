@@ -1,0 +1,67 @@
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use sepset::Network;
+use serde_json::{Value, json};
+
+use crate::common::{scratch, sepset, stderr, stdout};
+
+/// A folder that holds the chest clinic and cases drawn from it.
+fn clinic(test: &str) -> PathBuf {
+    let folder = scratch(test);
+    fs::write(folder.join("cases.csv"), stdout(&mut sepset(&["sample", "networks/asia.bif", "-n", "5000"])))
+        .unwrap();
+    fs::copy(crate::common::repository("networks/asia.bif"), folder.join("asia.bif")).unwrap();
+    folder
+}
+
+fn command(folder: &Path, line: &str) -> std::process::Command {
+    let mut command = sepset(&line.split(' ').collect::<Vec<_>>());
+    command.current_dir(folder);
+    command
+}
+
+fn report(folder: &Path, line: &str) -> Value {
+    serde_json::from_str(&stdout(command(folder, line).args(["--format", "json"]))).unwrap()
+}
+
+#[test]
+fn a_learned_network_is_saved_and_scores_as_reported() {
+    let folder = clinic("learn");
+    let greedy = report(&folder, "learn cases.csv --order 3 --smooth 0.1 --search greedy");
+    assert_eq!(
+        (greedy["cliques"].as_array().unwrap().len(), greedy["separators"].as_array().unwrap().len()),
+        (6, 5)
+    );
+    let learned = report(&folder, "learn cases.csv -o model.bif");
+    assert!(learned["weight"].as_f64() >= greedy["weight"].as_f64());
+    assert_eq!(report(&folder, "score model.bif cases.csv")["bic"], learned["bic"]);
+
+    let thinned =
+        report(&folder, "learn cases.csv --raise-from 2 --thin --root dysp --ignore bronc -o thin.net");
+    let network = Network::load(folder.join("thin.net")).unwrap();
+    assert!(network.variable_count() == 7 && network.parents(network.variable("dysp").unwrap()).is_empty());
+    assert!(network.arc_count() < 11 && thinned["edges"] == json!(network.arc_count()));
+    assert!(stdout(&mut command(&folder, "learn cases.csv --search lookahead")).starts_with("cliques\n"));
+    assert!(stderr(&mut command(&folder, "learn cases.csv --order 9")).contains("needs 9 columns"));
+}
+
+#[test]
+fn fitting_recovers_the_tables() {
+    let folder = clinic("fit");
+    stdout(&mut command(&folder, "random --structure asia.bif -o blank.bif"));
+    assert_eq!(report(&folder, "fit blank.bif cases.csv -o fitted.bif")["rows"], 5000);
+    let fitted = Network::load(folder.join("fitted.bif")).unwrap();
+    assert!((fitted.table(fitted.variable("bronc").unwrap())[0] - 0.6).abs() < 0.03);
+    assert_eq!(
+        Network::from_bytes(stdout(&mut command(&folder, "fit blank.bif cases.csv")).as_bytes()).unwrap(),
+        fitted
+    );
+
+    fs::write(folder.join("bad.csv"), "smoke,lung\nyes,no\nyes,nope\n").unwrap();
+    let message = stderr(&mut command(&folder, "fit asia.bif bad.csv -o fitted.bif"));
+    assert!(message.contains("bad.csv: line 3, column 2: `lung` has no state `nope`"), "{message}");
+    assert_eq!(Network::load(folder.join("fitted.bif")).unwrap(), fitted);
+}
