@@ -6,5 +6,7 @@ mod check;
 #[path = "../common/mod.rs"]
 mod common;
 mod convert;
+mod info;
 mod learning;
 mod networks;
+mod query;

@@ -1,23 +1,106 @@
-//! `VARIABLE=STATE` arguments.
-#![allow(dead_code)]
+//! Findings as arguments: `VARIABLE=STATE`, ruled-out states, likelihoods and evidence files.
 
-use anyhow::{Result, bail};
-use sepset::Network;
+use std::{collections::BTreeMap, path::PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use sepset::{Error, Finding, Network};
+
+#[derive(clap::Args)]
+pub struct FindingArgs {
+    /// Observed states; VARIABLE!=STATE rules a state out
+    #[arg(value_name = "VARIABLE=STATE")]
+    findings: Vec<String>,
+    /// Uncertain evidence, with a weight for each state
+    #[arg(long, value_name = "VARIABLE=W1,W2,...")]
+    likelihood: Vec<String>,
+    /// Observed states from a UAI .evid file
+    #[arg(long, value_name = "FILE", visible_alias = "evid")]
+    evidence: Option<PathBuf>,
+}
+
+impl FindingArgs {
+    /// One finding for each variable named. Several on one variable multiply.
+    pub fn read(&self, network: &Network) -> Result<Vec<Finding>> {
+        let mut observations = match &self.evidence {
+            None => Vec::new(),
+            Some(path) => network.load_evidence(path).map_err(|error| match error {
+                Error::Io { .. } => anyhow::Error::new(error),
+                _ => anyhow::Error::new(error).context(path.display().to_string()),
+            })?,
+        };
+        let mut likelihoods = BTreeMap::new();
+        let mut multiply = |variable: usize, weight: &dyn Fn(usize) -> f64| {
+            let weights =
+                likelihoods.entry(variable).or_insert_with(|| vec![1.0; network.state_count(variable)]);
+            weights.iter_mut().enumerate().for_each(|(state, product)| *product *= weight(state));
+        };
+        for argument in &self.findings {
+            match split_state(network, argument, "=") {
+                Err(_) if argument.contains("!=") => {
+                    let (variable, excluded) = split_state(network, argument, "!=")?;
+                    multiply(variable, &|state| f64::from(state != excluded));
+                }
+                observation => observations.push(observation?),
+            }
+        }
+        for argument in &self.likelihood {
+            let (variable, weights) =
+                split(network, argument, "=", |variable, text| weights(network, variable, text))?;
+            multiply(variable, &|state| weights[state]);
+        }
+        let mut findings = Vec::new();
+        for (variable, state) in without_repeats(network, observations)? {
+            match likelihoods.get_mut(&variable) {
+                Some(weights) => {
+                    weights.iter_mut().zip(0..).for_each(|(weight, own)| *weight *= f64::from(own == state))
+                }
+                None => findings.push(Finding::State(variable, state)),
+            }
+        }
+        findings.extend(
+            likelihoods.into_iter().map(|(variable, weights)| Finding::Likelihood(variable, weights)),
+        );
+        Ok(findings)
+    }
+}
+
+pub fn variable_of(finding: &Finding) -> usize {
+    let (Finding::State(variable, _) | Finding::Likelihood(variable, _)) = finding;
+    *variable
+}
 
 /// Reads `VARIABLE=STATE` arguments as pairs of indices. Two states of one variable are refused.
 pub fn parse_observations(network: &Network, arguments: &[String]) -> Result<Vec<(usize, usize)>> {
+    let observations = arguments.iter().map(|argument| split_state(network, argument, "="));
+    without_repeats(network, observations.collect::<Result<_>>()?)
+}
+
+fn without_repeats(network: &Network, observations: Vec<(usize, usize)>) -> Result<Vec<(usize, usize)>> {
     let mut observed = vec![None; network.variable_count()];
-    let mut findings = Vec::new();
-    for argument in arguments {
-        let (variable, state) =
-            split(network, argument, "=", |variable, name| Ok(network.state(variable, name)?))?;
+    let mut distinct = Vec::new();
+    for (variable, state) in observations {
         match observed[variable].replace(state) {
-            None => findings.push((variable, state)),
+            None => distinct.push((variable, state)),
             Some(earlier) if earlier == state => {}
             Some(_) => bail!("`{}` is given two different states", network.name(variable)),
         }
     }
-    Ok(findings)
+    Ok(distinct)
+}
+
+fn weights(network: &Network, variable: usize, text: &str) -> Result<Vec<f64>> {
+    let weight = |word: &str| {
+        let weight = word.trim().parse().ok().filter(|weight| (0.0..f64::INFINITY).contains(weight));
+        weight.with_context(|| format!("`{word}` is no weight: expected a number that is not negative"))
+    };
+    let weights = text.split(',').map(weight).collect::<Result<Vec<f64>>>()?;
+    let (name, count) = (network.name(variable), network.state_count(variable));
+    ensure!(weights.len() == count, "`{name}` has {count} states, but its likelihood has {}", weights.len());
+    Ok(weights)
+}
+
+fn split_state(network: &Network, argument: &str, sign: &str) -> Result<(usize, usize)> {
+    split(network, argument, sign, |variable, name| Ok(network.state(variable, name)?))
 }
 
 /// Splits `VARIABLE` `sign` `VALUE`. Names may hold the sign too, so every place is tried.

@@ -2,16 +2,19 @@
 
 mod blanket;
 mod check;
+mod compiling;
 mod convert;
 mod dataset;
 mod destination;
 mod findings;
 mod fit;
+mod info;
 mod input;
 mod intervene;
 mod learn;
 mod output;
 mod probability;
+mod query;
 mod random;
 mod record;
 mod sample;
@@ -35,6 +38,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Query(query::Args),
+    Info(info::Args),
     Check(check::Args),
     Convert(convert::Args),
     Probability(probability::Args),
@@ -50,6 +55,8 @@ enum Command {
 
 fn run(command: Command, out: &mut dyn Write) -> anyhow::Result<()> {
     match command {
+        Command::Query(args) => query::run(args, out),
+        Command::Info(args) => info::run(args, out),
         Command::Check(args) => check::run(args, out),
         Command::Convert(args) => convert::run(args, out),
         Command::Probability(args) => probability::run(args, out),

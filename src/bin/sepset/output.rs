@@ -1,5 +1,4 @@
 //! Results for people, as TSV and as JSON.
-#![allow(dead_code)]
 
 use std::{
     borrow::Cow,
