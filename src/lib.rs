@@ -4,14 +4,12 @@
 
 #[allow(dead_code)]
 mod compile;
-#[allow(dead_code)]
 mod engine;
 #[allow(missing_docs, reason = "quick_error! takes no documentation on fields")]
 mod error;
 mod factor;
 mod ffi;
 mod format;
-#[allow(dead_code)]
 mod kernel;
 #[cfg(feature = "learn")]
 pub mod learn;
@@ -19,7 +17,7 @@ mod network;
 mod oneoff;
 
 pub use compile::{CompileOptions, Separator, Structure, Tree};
-pub use engine::Engine;
+pub use engine::{Batch, BatchOptions, Engine, Explanation, UNOBSERVED};
 pub use error::{Bytes, Error, Result};
 pub use factor::Factor;
 pub use format::{FileFormat, LoadOptions, source_line};

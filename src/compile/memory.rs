@@ -3,7 +3,7 @@
 use super::{
     CompileOptions,
     layout::{Layout, needs_table},
-    plan::{NONE, Plan, Port, PortEntry, Span, Work},
+    plan::{Plan, Port, PortEntry, Span, Work},
     problem::{Content, Problem},
     regions::{Counts, Regions},
     search::too_large,
@@ -61,7 +61,7 @@ pub(super) fn place(
         let of = &mut plan.variables[variable as usize];
         (of.posterior, next) = (next, next + of.live.len);
     }
-    let whole = live_states == plan.state_count && plan.readable.len() == plan.network.variable_count();
+    let whole = plan.whole && live_states == plan.state_count;
     plan.all_posteriors = whole.then_some(Span { len: live_states as u32, ..posteriors });
     plan.scratch =
         take(plan.variables.iter().map(|of| of.live.len as usize).max().unwrap_or(1).next_multiple_of(LANES));
@@ -76,9 +76,18 @@ pub(super) fn place(
     }
     let given = plan.sets.iter().chain(&plan.adjustable).map(|port| port.given.len as usize).sum::<usize>();
     let (variables, messages, axes) = (plan.variables.len(), plan.steps.len(), plan.axes.len());
-    let given = given + plan.live_numbers.len();
-    plan.regions =
-        Regions::new(&Counts { arena, given, variables, messages, depth: depth + 2, axes, any_dense });
+    let states = plan.live_numbers.len();
+    let given = given + states;
+    plan.regions = Regions::new(&Counts {
+        arena,
+        given,
+        variables,
+        states,
+        messages,
+        depth: depth + 2,
+        axes,
+        any_dense,
+    });
 
     // Flat programs take about this much for code and constants; the tree's true size is checked once it is known.
     let needed = (plan.regions.bytes + plan.bytes()) as f64 + 8.0 * constants + 4.0 * flat_terms;
@@ -93,7 +102,7 @@ pub(super) fn place(
 /// The variables of a declared set or of an adjustable variable's table, slowest first.
 fn port_scope(plan: &Plan, content: &Content) -> Option<Vec<usize>> {
     match *content {
-        Content::Set(index) => Some(plan.options.sets[index].clone()),
+        Content::Set(index) => Some(plan.options.sets.get(index).cloned().unwrap_or_default()),
         Content::Adjustable(variable) => Some([plan.network.parents(variable), &[variable]].concat()),
         _ => None,
     }
@@ -114,7 +123,10 @@ pub(super) fn add_ports(plan: &mut Plan, problem: &Problem, shape: &Shape) {
             given += len;
         }
     }
-    debug_assert!(plan.readable.iter().all(|&v| plan.variables[v as usize].message != NONE));
+    if plan.whole {
+        plan.factor_messages =
+            (0..plan.network.factors().count()).map(|leaf| leaf_message(shape, leaf)).collect();
+    }
 }
 
 /// Lists where each port's entries lie, once its messages have their strides.

@@ -1,6 +1,7 @@
 //! From a network to a [`Tree`]: moralise, search for the tree, plan the steps, lay out the arena.
 
 mod anneal;
+pub(crate) mod circuit;
 pub(crate) mod constants;
 mod emit;
 mod layout;
@@ -16,7 +17,7 @@ mod report;
 mod search;
 mod shape;
 mod steps;
-pub(crate) mod straight;
+mod straight;
 
 use std::sync::Arc;
 
@@ -25,6 +26,7 @@ pub use options::CompileOptions;
 use plan::{NONE, Plan, Span, Variable, Work};
 use problem::Problem;
 pub use report::{Separator, Structure};
+pub(crate) use steps::FlatLimits;
 
 /// A network compiled into a static junction tree.
 ///
@@ -43,6 +45,14 @@ impl Tree {
 
     /// Compiles, or refuses before any large allocation if the result would be over the memory limit.
     pub fn compile_with(network: &Network, options: &CompileOptions) -> Result<Tree> {
+        Self::compile_within(network, options, FlatLimits::default())
+    }
+
+    pub(crate) fn compile_within(
+        network: &Network,
+        options: &CompileOptions,
+        limits: FlatLimits,
+    ) -> Result<Tree> {
         let problem = Problem::new(network, options)?;
         let shape = search::search(&problem, options)?;
         memory::check_shape(&shape, options)?;
@@ -52,9 +62,10 @@ impl Tree {
         plan.options.adjustable.dedup();
         add_variables(&mut plan, &problem);
         let depth = steps::connect(&mut plan, &shape);
-        let flat_terms = steps::choose_work(&mut plan, &problem, &shape);
+        let flat_terms = steps::choose_work(&mut plan, &problem, &shape, limits);
         index_nodes(&mut plan);
         memory::add_ports(&mut plan, &problem, &shape);
+        steps::walk_from_anchor(&mut plan);
 
         let layout = layout::Layout::choose(&plan);
         let fixed = memory::place(&mut plan, &layout, &shape, depth, flat_terms)?;
@@ -64,6 +75,7 @@ impl Tree {
             limits::find(&mut plan, &problem);
         }
         let scales = constants::fill(&mut plan, &problem, &shape);
+        plan.worth_sharing = report::operations(&plan) > 2e6;
         emit::emit(&mut plan, &layout, fixed);
         plan.straight = straight::straighten(&mut plan, &scales);
 
@@ -87,6 +99,11 @@ impl Tree {
     /// The states of all variables together: how many numbers [`Engine::marginals`](crate::Engine::marginals) writes.
     pub fn marginals_len(&self) -> usize {
         self.plan.state_count
+    }
+
+    /// The entries of all tables together: how many expected counts, or derivatives, there are.
+    pub fn tables_len(&self) -> usize {
+        self.plan.table_entries
     }
 
     /// The bytes of the tree's steps and tables, which its engines share.
@@ -123,6 +140,7 @@ fn add_variables(plan: &mut Plan, problem: &Problem) {
             live: Span::of(&mut plan.live_states, live.iter().copied()),
             first_state: first_state as u32,
             posterior: 0,
+            place: 0,
             pick: NONE,
             nodes: Span::default(),
             dense_nodes: Span::default(),
@@ -132,6 +150,8 @@ fn add_variables(plan: &mut Plan, problem: &Problem) {
         plan.readable.extend(problem.readable[variable].then_some(variable as u32));
         plan.state_count = first_state;
     }
+    plan.whole = !problem.readable[..plan.network.variable_count()].contains(&false);
+    plan.table_entries = plan.network.factors().map(|(_, table)| table.len()).sum();
 }
 
 /// Lists the nodes that hold each variable, the dense ones first.

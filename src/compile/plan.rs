@@ -163,6 +163,8 @@ pub(crate) struct Variable {
     pub first_state: u32,
     /// Where a propagation leaves its posterior over live states, in the arena.
     pub posterior: u32,
+    /// When a depth-first walk from the anchor reaches its finding.
+    pub place: u32,
     /// The [`Work::Pick`] step that reads its finding, or [`NONE`].
     pub pick: u32,
     /// In [`Plan::inner_nodes`]: the nodes whose cliques hold it.
@@ -191,20 +193,27 @@ pub(crate) struct Plan {
     pub variables: Vec<Variable>,
     /// The readable variables. The last one's edge gives P(e).
     pub readable: Vec<u32>,
+    /// Every variable of the network is readable.
+    pub whole: bool,
     pub live_states: Vec<u32>,
     /// Per state of every variable, its number among the live ones, or [`NONE`].
     pub live_numbers: Vec<u32>,
     pub state_count: usize,
+    pub table_entries: usize,
     /// Where the posteriors are, if they are just what `marginals` returns.
     pub all_posteriors: Option<Span>,
 
     pub steps: Vec<Step>,
     /// Every message, inputs before their users.
     pub order: Vec<u32>,
+    /// The messages towards the anchor that sum a variable out, nearest first.
+    pub descent: Vec<u32>,
     pub axes: Vec<TableAxis>,
     pub nodes: Vec<Node>,
     pub loops: Vec<Loop>,
     pub inner_nodes: Vec<u32>,
+    /// The message from each of the network's factors, if the tree is whole.
+    pub factor_messages: Vec<u32>,
     pub sets: Vec<Port>,
     pub adjustable: Vec<Port>,
     pub port_entries: Vec<PortEntry>,
@@ -223,6 +232,8 @@ pub(crate) struct Plan {
     pub constant_scales: Vec<(u32, Scale)>,
     pub programs: Programs,
     pub straight: Option<Straight>,
+    /// A propagation takes long enough to pay for waking threads.
+    pub worth_sharing: bool,
     /// Scratch for one variable's states, in the arena.
     pub scratch: Span,
     pub regions: Regions,
@@ -269,7 +280,7 @@ impl Plan {
             size_of_val(&*self.live_states),
             size_of_val(&*self.live_numbers),
             size_of_val(&*self.steps),
-            size_of_val(&*self.order),
+            size_of_val(&*self.order) + size_of_val(&*self.descent),
             size_of_val(&*self.axes),
             size_of_val(&*self.nodes),
             size_of_val(&*self.loops),

@@ -9,7 +9,7 @@ use crate::{Error, Network, Result, kernel::range::is_zero};
 pub(super) enum Content<'a> {
     Constant(Cow<'a, [f64]>),
     Finding(usize),
-    /// A declared set, by its place in the options.
+    /// A declared set, by its place in the options; an empty one if there is no such place.
     Set(usize),
     Adjustable(usize),
 }
@@ -79,6 +79,10 @@ impl<'a> Problem<'a> {
             problem.add_leaf(set, Content::Set(index), None);
         }
         problem.add_findings(&kept);
+        // The message to a lone port would be a constant, but ports expect theirs in the arena.
+        if problem.leaves.iter().filter(|leaf| !leaf.is_constant()).count() < 2 {
+            problem.add_leaf(&[], Content::Set(options.sets.len()), None);
+        }
         Ok(problem)
     }
 
@@ -89,7 +93,8 @@ impl<'a> Problem<'a> {
 
     fn add_findings(&mut self, kept: &[bool]) {
         let mut mentions = vec![0; self.cards.len()];
-        self.leaves.iter().flat_map(|leaf| &leaf.scope).for_each(|&v| mentions[v as usize] += 1);
+        let factors = self.leaves.iter().filter(|leaf| !matches!(leaf.content, Content::Set(_)));
+        factors.flat_map(|leaf| &leaf.scope).for_each(|&v| mentions[v as usize] += 1);
         // The tree is grown from the other leaves, and needs two of them and one for each variable.
         for variable in (0..kept.len()).filter(|&v| kept[v] && mentions[v] == 0) {
             if self.cards[variable] > 1 {

@@ -37,6 +37,10 @@ pub(crate) struct Regions {
     /// Per variable: its finding, and the finding that the valid messages rest on.
     pub findings: Region<u32>,
     pub applied: Region<u32>,
+    /// Per variable, for a query's own use.
+    pub spare: Region<u32>,
+    /// Per state, and then ln Z, for the conflict measure.
+    pub log_priors: Region<f64>,
     /// Per message.
     pub scales: Region<Scale>,
     pub valid: Region<u8>,
@@ -57,6 +61,7 @@ pub(super) struct Counts {
     pub arena: usize,
     pub given: usize,
     pub variables: usize,
+    pub states: usize,
     pub messages: usize,
     pub depth: usize,
     pub axes: usize,
@@ -72,6 +77,8 @@ impl Regions {
             given: cursor.take(counts.given),
             findings: cursor.take(counts.variables),
             applied: cursor.take(counts.variables),
+            spare: cursor.take(counts.variables),
+            log_priors: cursor.take(counts.states),
             scales: cursor.take(counts.messages),
             valid: cursor.take(counts.messages),
             stack: cursor.take(counts.depth),

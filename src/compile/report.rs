@@ -94,7 +94,7 @@ impl Structure {
     }
 }
 
-fn operations(plan: &Plan) -> f64 {
+pub(super) fn operations(plan: &Plan) -> f64 {
     let computed = plan
         .steps
         .iter()

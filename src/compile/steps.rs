@@ -75,6 +75,21 @@ pub(super) fn connect(plan: &mut Plan, shape: &Shape) -> usize {
     depths.into_iter().max().unwrap_or(0)
 }
 
+/// Notes the order in which a depth-first walk from the anchor meets steps and findings.
+pub(super) fn walk_from_anchor(plan: &mut Plan) {
+    let (mut waiting, mut place) = (vec![plan.variables[plan.anchor()].message ^ 1], 0);
+    while let Some(message) = waiting.pop() {
+        let step = *plan.step(message);
+        place += 1;
+        if let Work::Finding { variable } = step.work {
+            plan.variables[variable as usize].place = place;
+        } else if step.node != NONE {
+            waiting.extend(step.inputs);
+            plan.descent.extend((plan.loops_of(step.node).len() > step.axes.len as usize).then_some(message));
+        }
+    }
+}
+
 fn colour(plan: &mut Plan, outward: &[u32]) {
     let mut colours = vec![None; plan.variables.len()];
     for &message in outward {
@@ -89,8 +104,28 @@ fn colour(plan: &mut Plan, outward: &[u32]) {
     }
 }
 
+/// Up to how many multiply-adds a step gets a flat program. Tests lower these to reach the dense kernel.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FlatLimits {
+    /// For a whole tree, whose steps then all do.
+    pub tree: f64,
+    pub step: f64,
+    /// More for each entry of a constant that the step reads.
+    pub per_constant: f64,
+}
+
+impl Default for FlatLimits {
+    fn default() -> Self {
+        FlatLimits {
+            tree: knob("ALLFLAT", 40_000.0),
+            step: knob("FLAT", 1000.0),
+            per_constant: knob("CFLAT", 1.5),
+        }
+    }
+}
+
 /// Chooses each step's kind of work. Returns an upper estimate of the flat programs' multiply-adds.
-pub(super) fn choose_work(plan: &mut Plan, problem: &Problem, shape: &Shape) -> f64 {
+pub(super) fn choose_work(plan: &mut Plan, problem: &Problem, shape: &Shape, limits: FlatLimits) -> f64 {
     // Per message: whether a port lies behind it, and if none does, the share of its entries that are non-zero.
     let (mut ported, mut density) = (vec![false; plan.steps.len()], vec![1.0; plan.steps.len()]);
     for (index, leaf) in problem.leaves.iter().enumerate() {
@@ -118,13 +153,13 @@ pub(super) fn choose_work(plan: &mut Plan, problem: &Problem, shape: &Shape) -> 
                 .fold(table_size(&shape.clique(id), &problem.cards), |n, &m| n * density[m as usize])
         })
         .collect();
-    let all_flat = terms.iter().sum::<f64>() <= knob("ALLFLAT", 40_000.0);
+    let all_flat = terms.iter().sum::<f64>() <= limits.tree;
     let is_flat = |(node, &terms): (&Node, &f64)| {
         // A flat program lays a constant out as it likes and skips its zeros; the dense kernel reads it all.
         let constant =
             node.inbound.iter().filter(|&&m| !ported[m as usize]).map(|&m| size(m)).fold(0.0, f64::max);
         let with_zeros = terms / node.inbound.iter().map(|&m| density[m as usize]).product::<f64>();
-        with_zeros < 1e7 && (all_flat || terms <= knob("FLAT", 1000.0) + knob("CFLAT", 1.5) * constant)
+        with_zeros < 1e7 && (all_flat || terms <= limits.step + limits.per_constant * constant)
     };
     let flat: Vec<bool> = plan.nodes.iter().zip(&terms).map(is_flat).collect();
 

@@ -63,7 +63,7 @@ pub(super) fn straighten(plan: &mut Plan, scales: &[Scale]) -> Option<Straight> 
 }
 
 /// Marks these messages and all that they are made from.
-pub(crate) fn needed_for(plan: &Plan, messages: &[u32]) -> Vec<bool> {
+pub(super) fn needed_for(plan: &Plan, messages: &[u32]) -> Vec<bool> {
     let mut needed = vec![false; plan.steps.len()];
     messages.iter().for_each(|&message| needed[message as usize] = true);
     for &message in plan.order.iter().rev() {
@@ -82,7 +82,7 @@ fn finding_rows(states: u32, live: &[u32]) -> impl Iterator<Item = f64> {
 }
 
 /// Orders every message's runs so that like ones join, starting always with the longest way still to go.
-pub(crate) fn schedule(plan: &Plan, runs: Vec<Vec<(Class, Vec<u32>)>>, programs: &mut Programs) {
+pub(super) fn schedule(plan: &Plan, runs: Vec<Vec<(Class, Vec<u32>)>>, programs: &mut Programs) {
     let users = |message: u32| plan.step(message).users.into_iter().filter(|&user| user != NONE);
     let mut heights = vec![0; runs.len()];
     for &message in plan.order.iter().rev() {

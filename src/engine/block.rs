@@ -1,6 +1,12 @@
 //! The arena: one block of memory, addressed by offsets, that holds all of a handle's changing state.
 
-use std::{alloc::Layout, cell::Cell, mem::MaybeUninit, ptr::NonNull};
+use std::{
+    alloc::Layout,
+    cell::Cell,
+    mem::MaybeUninit,
+    ptr::NonNull,
+    sync::{Arc, Mutex},
+};
 
 use bumpalo::Bump;
 
@@ -25,8 +31,8 @@ plain!(u8, u32, u64, f64, [u32; 2], Scale, super::Header);
 pub(super) struct Block {
     start: NonNull<u8>,
     len: usize,
-    /// `None` where the caller supplied the memory.
-    _owner: Option<Bump>,
+    /// `None` where the caller supplied the memory. It is never locked: the mutex only lets parts share it.
+    owner: Option<Arc<Mutex<Bump>>>,
 }
 
 // SAFETY: the block is the only way to its memory, and cells of it never outlive a borrow of the block.
@@ -37,19 +43,36 @@ impl Block {
         let refused = || Error::OutOfMemory { bytes: len };
         let (owner, layout) = (Bump::new(), Layout::from_size_align(len, ALIGNMENT).map_err(|_| refused())?);
         let start = owner.try_alloc_layout(layout).map_err(|_| refused())?;
-        Ok(Block { start, len, _owner: Some(owner) }.zeroed())
+        Ok(Block { start, len, owner: Some(Arc::new(Mutex::new(owner))) }.zeroed())
     }
 
+    /// `len` bytes of the caller's memory, from `offset`.
+    ///
     /// # Safety
-    /// The memory must stay valid, and otherwise unused, until the block is dropped.
-    pub unsafe fn within(memory: NonNull<[MaybeUninit<u8>]>, len: usize) -> Result<Block> {
-        if memory.len() < len {
-            return Err(Error::BufferTooSmall { needed: len, capacity: memory.len() });
+    /// They must stay valid, and otherwise unused, until the block is dropped.
+    pub unsafe fn within(memory: NonNull<[MaybeUninit<u8>]>, offset: usize, len: usize) -> Result<Block> {
+        if memory.len() < offset + len {
+            return Err(Error::BufferTooSmall { needed: offset + len, capacity: memory.len() });
         }
-        if !memory.addr().get().is_multiple_of(ALIGNMENT) {
+        if !(memory.addr().get() + offset).is_multiple_of(ALIGNMENT) {
             return Err(Error::InvalidArgument("the memory must be aligned to 64 bytes"));
         }
-        Ok(Block { start: memory.cast(), len, _owner: None }.zeroed())
+        // SAFETY: the offset is within the memory.
+        Ok(Block { start: unsafe { memory.cast::<u8>().add(offset) }, len, owner: None }.zeroed())
+    }
+
+    /// The first `len` bytes, and the rest.
+    pub fn split(self, len: usize) -> (Block, Block) {
+        assert!(len <= self.len && len.is_multiple_of(ALIGNMENT));
+        // SAFETY: the cut is within the block.
+        let start = unsafe { self.start.add(len) };
+        let rest = Block { start, len: self.len - len, owner: self.owner.clone() };
+        (Block { len, ..self }, rest)
+    }
+
+    pub fn numbers(&mut self) -> &mut [f64] {
+        // SAFETY: the block is aligned, initialised and borrowed exclusively.
+        unsafe { std::slice::from_raw_parts_mut(self.start.cast().as_ptr(), self.len / size_of::<f64>()) }
     }
 
     /// Writing every page now means that the loop takes no page faults.
@@ -78,5 +101,25 @@ impl Block {
         assert_eq!(self.len, other.len);
         // SAFETY: two distinct blocks of equal length.
         unsafe { self.start.copy_from_nonoverlapping(other.start, self.len) };
+    }
+}
+
+/// An engine's state, lent to threads that compute different messages.
+#[cfg(feature = "threads")]
+pub(super) struct Partitioned<T>(T);
+
+// SAFETY: computing a message writes only its own table, scale, flags and strides, and reads those of
+// its inputs. The schedule has one thread compute it, after its inputs and before its users.
+#[cfg(feature = "threads")]
+unsafe impl Sync for Partitioned<super::sweep::Sweep<'_>> {}
+
+#[cfg(feature = "threads")]
+impl<T> Partitioned<T> {
+    pub fn by_message(state: T) -> Self {
+        Partitioned(state)
+    }
+
+    pub fn get(&self) -> &T {
+        &self.0
     }
 }

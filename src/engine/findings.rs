@@ -33,16 +33,16 @@ impl Engine {
     /// Rules out one state, on top of the variable's current finding.
     pub fn rule_out(&mut self, variable: usize, state: usize) -> Result<()> {
         Error::check_index("state", state, self.observable(variable)?.states as usize)?;
-        let (weights, finding) = (self.likelihood(variable), self.findings()[variable].get());
-        if finding != LIKELIHOOD {
-            weights
-                .iter()
-                .zip(1..)
-                .for_each(|(weight, own)| weight.set(f64::from(finding == UNOBSERVED || finding == own)));
-        }
-        weights[state].set(0.0);
-        self.note_likelihood(variable);
+        self.bar(variable, state);
         Ok(())
+    }
+
+    pub(super) fn bar(&self, variable: usize, barred: usize) {
+        let weights = self.likelihood(variable).iter().enumerate();
+        weights.for_each(|(state, kept)| {
+            kept.set(if state == barred { 0.0 } else { self.weight(variable, state) })
+        });
+        self.note_likelihood(variable);
     }
 
     /// Multiplies the distribution by one weight per state, replacing any finding that the variable had.
@@ -125,7 +125,7 @@ impl Engine {
     }
 
     #[inline(always)]
-    fn note(&self, variable: usize, finding: u32) {
+    pub(super) fn note(&self, variable: usize, finding: u32) {
         let header = self.header();
         let same = self.findings()[variable].replace(finding) == finding;
         header.answered.set(header.answered.get() & u32::from(same));
@@ -143,6 +143,11 @@ impl Engine {
             _ if ones == weights.len() => UNOBSERVED,
             _ => LIKELIHOOD,
         };
+        self.note_afresh(variable, finding);
+    }
+
+    /// [`note`](Self::note), for when a likelihood's weights may have changed too.
+    pub(super) fn note_afresh(&self, variable: usize, finding: u32) {
         self.note(variable, finding);
         if finding == LIKELIHOOD {
             self.block.get(self.plan().regions.applied)[variable].set(OUTDATED);

@@ -22,11 +22,17 @@ impl Engine {
         }
     }
 
-    fn replace_table(&self, port: &Port, values: impl Iterator<Item = f64>) {
+    /// The table that an adjustable variable has now.
+    pub(super) fn table_in_force(&self, port: &Port) -> impl Iterator<Item = f64> {
+        self.block.get(self.plan().regions.given)[port.given.range()].iter().map(|entry| entry.get())
+    }
+
+    pub(super) fn replace_table(&self, port: &Port, values: impl Iterator<Item = f64>) {
         let state = self.state(Mode::Sum);
         let given = &state.given[port.given.range()];
         given.iter().zip(values).for_each(|(kept, value)| kept.set(value));
         state.hold(port, false, |entry| given[entry.given as usize].get());
+        state.header.priors_known.set(0);
     }
 
     /// Enters a table of counts over a declared set as evidence, replacing any such table.
@@ -35,7 +41,7 @@ impl Engine {
     /// weighted by its count. The table is in the set's order, last variable fastest. A count on a
     /// configuration that the findings make impossible gives [`Error::ImpossibleEvidence`] when read.
     pub fn set_counts(&mut self, set: usize, counts: &[f64]) -> Result<()> {
-        Error::check_index("set", set, self.plan().sets.len())?;
+        Error::check_index("set", set, self.plan().options.sets.len())?;
         let port = &self.plan().sets[set];
         if counts.len() != port.given.len as usize {
             return Err(Error::InvalidArgument(

@@ -76,12 +76,7 @@ impl Engine {
     /// For a Markov network it is ln Z(e). Under a table of counts it is the log-likelihood of those cases.
     pub fn log_evidence(&mut self) -> Result<f64> {
         let (header, plan) = (self.header(), self.plan());
-        let (total, exponent) = if header.answered.get() != 0 {
-            (header.total.get(), header.exponent.get())
-        } else {
-            self.sweep(Mode::Sum).posterior(&plan.variables[plan.anchor()])
-        };
-        possible(total)?;
+        let (total, exponent) = self.evidence()?;
         if header.counted.get() != NONE {
             return Ok(self.sweep(Mode::Sum).log_likelihood_of_counts());
         }
@@ -111,7 +106,12 @@ impl Engine {
     }
 
     fn propagate_by_steps(&self) {
-        self.sweep(Mode::Sum).propagate();
+        let sweep = self.sweep(Mode::Sum);
+        #[cfg(feature = "threads")]
+        if let Some(threads) = self.pool.threads().filter(|_| self.plan().worth_sharing) {
+            sweep.ensure_all_on(threads);
+        }
+        sweep.propagate();
     }
 
     /// Returns false, with nothing answered, if what the engine holds could leave the narrow range.

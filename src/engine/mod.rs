@@ -1,12 +1,23 @@
 //! One agent's findings and messages, and the questions that they answer.
 
+mod assignments;
+mod batch;
 mod block;
+mod conflict;
 mod dense;
 mod findings;
 mod held;
+mod joint;
 mod marginals;
 mod operand;
+mod pool;
+mod sensitivity;
+#[cfg(feature = "threads")]
+mod shared;
 mod sweep;
+#[cfg(test)]
+mod tests;
+mod what_if;
 
 use std::{cell::Cell, mem::MaybeUninit, ptr::NonNull};
 
@@ -18,7 +29,11 @@ use crate::{
     },
     kernel::Processor,
 };
+pub use batch::{Batch, BatchOptions, UNOBSERVED};
 use block::Block;
+pub(crate) use joint::Variables;
+use pool::Pool;
+pub use what_if::Explanation;
 
 /// Findings and messages on a [`Tree`].
 ///
@@ -44,6 +59,7 @@ pub struct Engine {
     tree: Tree,
     block: Block,
     processor: Processor,
+    pool: Pool,
 }
 
 /// How many changed variables are remembered. With more, all are compared.
@@ -66,6 +82,8 @@ struct Header {
     any_likelihood: Cell<u32>,
     /// The declared set that has a table of counts, or [`NONE`].
     counted: Cell<u32>,
+    /// Non-zero while the priors that the conflict measure keeps are those of the current tables.
+    priors_known: Cell<u64>,
 }
 
 const _: () = assert!(size_of::<Header>() <= HEADER_BYTES);
@@ -87,11 +105,12 @@ impl Engine {
     /// The memory must stay valid, and otherwise unused, until the engine is dropped.
     pub unsafe fn new_in(tree: &Tree, memory: NonNull<[MaybeUninit<u8>]>) -> Result<Engine> {
         // SAFETY: the caller's promise.
-        Ok(Self::start(tree, unsafe { Block::within(memory, tree.engine_bytes()) }?))
+        Ok(Self::start(tree, unsafe { Block::within(memory, 0, tree.engine_bytes()) }?))
     }
 
     fn start(tree: &Tree, block: Block) -> Engine {
-        let engine = Engine { tree: tree.clone(), block, processor: Processor::best() };
+        let engine =
+            Engine { tree: tree.clone(), block, processor: Processor::best(), pool: Pool::default() };
         engine.header().counted.set(NONE);
         engine.fill_held_tables();
         engine
@@ -114,6 +133,15 @@ impl Engine {
     /// Uses this instruction set in place of the best one. The answers stay the same.
     pub fn set_simd_level(&mut self, level: SimdLevel) -> Result<()> {
         self.processor = Processor::at(level)?;
+        Ok(())
+    }
+
+    /// Shares each [`propagate`](Self::propagate) on a large tree among this many threads, which the engine
+    /// owns and joins when it is dropped. With 0 or 1 there are none. The answers stay the same.
+    ///
+    /// Handing work to threads allocates, locks and calls the system.
+    pub fn set_threads(&mut self, threads: usize) -> Result<()> {
+        self.pool = Pool::new(threads)?;
         Ok(())
     }
 

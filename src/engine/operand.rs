@@ -35,19 +35,17 @@ impl<'a> Sweep<'a> {
         }
     }
 
+    /// The message that is 1 everywhere.
+    #[inline(always)]
+    pub fn one(&self) -> Operand {
+        Operand { place: CONSTANT, scale: Scale::default(), relevant: 0, first_axis: 0, fixed: false }
+    }
+
     #[inline(always)]
     pub fn operand(&self, message: u32) -> Operand {
         let (step, relevant) = (self.plan.step(message), self.relevant(message));
         let place = match step.work {
-            _ if relevant == 0 => {
-                return Operand {
-                    place: CONSTANT,
-                    scale: Scale::default(),
-                    relevant,
-                    first_axis: 0,
-                    fixed: false,
-                };
-            }
+            _ if relevant == 0 => return self.one(),
             Work::Constant => CONSTANT | u64::from(step.table.start),
             _ if step.is_fixed() => u64::from(step.table.start),
             _ => self.places[message as usize].get(),
@@ -72,7 +70,7 @@ impl<'a> Sweep<'a> {
     /// An operand's stride along a loop of the node that it reaches on edge `side`. Moves it to the window's start.
     #[inline(always)]
     pub fn stride(&self, operand: &mut Operand, side: usize, of: &Loop, first: u32) -> u32 {
-        if of.slots[side] == NO_SLOT {
+        if of.slots[side] == NO_SLOT || operand.relevant == 0 {
             return 0;
         }
         let axis = operand.first_axis + usize::from(of.slots[side]);

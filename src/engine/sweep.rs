@@ -182,7 +182,7 @@ impl<'a> Sweep<'a> {
     }
 
     #[inline(always)]
-    fn is_valid(&self, message: u32) -> Option<bool> {
+    pub fn is_valid(&self, message: u32) -> Option<bool> {
         self.valid.get(message as usize).map(|valid| valid.get() != 0)
     }
 

@@ -148,6 +148,18 @@ pub unsafe extern "C" fn sepset_engine_set_simd_level(
     unsafe { with_engine(engine, |engine| engine.set_simd_level(simd_level(level)?)) }
 }
 
+/// Shares each propagation on a large tree among this many threads, which freeing the engine joins.
+///
+/// With 0 or 1 there are none. The answers stay the same, but handing work to threads allocates, locks and calls the system.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_set_threads(
+    engine: *mut sepset_engine,
+    threads: u32,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_engine(engine, |engine| engine.set_threads(threads as usize)) }
+}
+
 /// Finds a variable in a state, replacing any finding that it had. Safe in the loop.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_engine_observe(

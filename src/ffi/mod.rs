@@ -5,6 +5,7 @@
 
 #![allow(non_camel_case_types, clippy::missing_safety_doc)]
 
+mod batch;
 mod engine;
 mod guard;
 mod inspect;
@@ -16,6 +17,7 @@ mod oneoff;
 mod options;
 mod placed;
 mod pointer;
+mod query;
 mod random;
 mod save;
 mod status;

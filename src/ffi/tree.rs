@@ -23,6 +23,14 @@ pub struct sepset_variables {
     pub count: size_t,
 }
 
+impl sepset_variables {
+    /// The list, unless it is null. It must be readable.
+    pub(super) unsafe fn chosen(&self) -> Result<Option<Vec<usize>>> {
+        // SAFETY: the caller's promise.
+        unsafe { indices(self.items, self.count) }.map(|list| (!self.items.is_null()).then_some(list))
+    }
+}
+
 /// How to compile. Zero means the default in every field. The lists are only read during the call.
 #[repr(C)]
 pub struct sepset_compile_options {
@@ -52,7 +60,8 @@ impl sepset_compile_options {
     unsafe fn translate(self) -> Result<CompileOptions> {
         // SAFETY: the caller's promise.
         let list = |list: &sepset_variables| unsafe { indices(list.items, list.count) };
-        let hint = |hint: &sepset_variables| list(hint).map(|list| (!hint.items.is_null()).then_some(list));
+        // SAFETY: the caller's promise.
+        let (reads, observes) = unsafe { (self.reads.chosen()?, self.observes.chosen()?) };
         let default = CompileOptions::default();
         Ok(CompileOptions {
             memory_limit: if self.memory_limit == 0 {
@@ -61,8 +70,8 @@ impl sepset_compile_options {
                 self.memory_limit as u64
             },
             effort: if self.effort == 0.0 { default.effort } else { self.effort },
-            reads: hint(&self.reads)?,
-            observes: hint(&self.observes)?,
+            reads,
+            observes,
             // SAFETY: the caller's promise.
             sets: unsafe { array(self.sets, self.set_count) }?.iter().map(list).collect::<Result<_>>()?,
             adjustable: list(&self.adjustable)?,
@@ -121,6 +130,13 @@ pub unsafe extern "C" fn sepset_tree_network(tree: *const sepset_tree) -> *const
 pub unsafe extern "C" fn sepset_tree_marginals_len(tree: *const sepset_tree) -> size_t {
     // SAFETY: the header's rules for pointers.
     guard_or(0, || Ok(unsafe { borrow(tree) }?.0.marginals_len()))
+}
+
+/// The entries of all tables together: how many expected counts, or derivatives, there are. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_tree_tables_len(tree: *const sepset_tree) -> size_t {
+    // SAFETY: the header's rules for pointers.
+    guard_or(0, || Ok(unsafe { borrow(tree) }?.0.tables_len()))
 }
 
 /// The bytes of the tree's steps and tables, which its engines share.

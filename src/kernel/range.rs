@@ -84,6 +84,7 @@ pub(crate) fn is_zero(value: f64) -> bool {
 }
 
 /// A non-zero stored entry as `mantissa * 2^exponent`, with the mantissa from 1 to 2.
+#[inline]
 pub(crate) fn split(entry: f64) -> (f64, i64) {
     if entry.is_sign_negative() {
         let whole = libm::floor(entry);
@@ -115,13 +116,21 @@ pub(crate) fn ln(entry: f64, exponent: i64) -> f64 {
     libm::log(mantissa) + (own + exponent) as f64 * std::f64::consts::LN_2
 }
 
-/// A stored entry times `2^exponent` as a plain number, or zero where that would be subnormal.
+/// A stored entry times `2^exponent` as a plain number, or zero where that would be nearly subnormal.
+#[inline]
 pub(crate) fn plain(entry: f64, exponent: i64) -> f64 {
     if is_zero(entry) {
         return 0.0;
     }
     let (mantissa, own) = split(entry);
-    if own + exponent < -1022 { 0.0 } else { mantissa * power_of_two((own + exponent).min(1024)) }
+    if own + exponent < -1020 { 0.0 } else { mantissa * power_of_two((own + exponent).min(1024)) }
+}
+
+/// A stored entry times `2^exponent`, over `divisor.0 * 2^divisor.1`, as a plain number.
+#[inline(always)]
+pub(crate) fn quotient(entry: f64, exponent: i64, divisor: (f64, i64)) -> f64 {
+    let (mantissa, own) = split(divisor.0);
+    plain(entry, exponent - divisor.1 - own) / mantissa
 }
 
 /// `mantissa * 2^exponent` as an entry of a wide table. The mantissa is near 1, and the exponent not far above 0.
@@ -146,8 +155,7 @@ pub(crate) fn settle(table: &Table, exponent: i64) -> Scale {
         let own = if entry.is_sign_negative() { libm::floor(entry) as i64 } else { split(entry).1 };
         (low, high) = (low.min(own), high.max(own));
     }
-    let (shift, spread) = match centre(low.min(high), high) {
-        _ if low > high => (0, 0),
+    let (shift, spread) = match if low > high { (0, 0) } else { centre(low, high) } {
         (_, spread) if spread > MAX_SPREAD => (-high, WIDE),
         narrow => narrow,
     };

@@ -102,19 +102,54 @@ impl<'a, const N: usize> Product<'a, N> {
     }
 
     /// Where in a nest the product is largest, counted in the order of visits; the first of equals.
+    #[inline]
     pub fn best<const M: usize>(&self, axes: &[Axis<M>], start: [usize; M]) -> usize {
-        let best_by = |score: &dyn Fn([usize; M]) -> f64| {
-            let (mut best, mut index) = ((f64::NEG_INFINITY, 0), 0);
-            visit(axes, start, &mut |at| {
-                let value = score(at);
-                best = if value > best.0 { (value, index) } else { best };
-                index += 1;
-            });
-            best
-        };
-        match best_by(&|at| self.plain(at)) {
+        match best_by(axes, start, |at| self.plain(at)) {
             (value, index) if value >= self.trusted => index,
-            _ => best_by(&|at| self.logarithm(at).unwrap_or(f64::NEG_INFINITY)).1,
+            _ => best_by(axes, start, |at| self.logarithm(at).unwrap_or(f64::NEG_INFINITY)).1,
         }
     }
+
+    /// The place of a nest at which the running sum of the product passes `share` of the whole.
+    #[inline]
+    pub fn draw<const M: usize>(&self, axes: &[Axis<M>], start: [usize; M], share: f64) -> usize {
+        let total = self.reduce(Reduce::Sum, axes, start);
+        if total >= self.trusted {
+            return passing(axes, start, share * total, |at| self.plain(at));
+        }
+        let weight = |log: f64| libm::exp2((log - log2(total)).max(LEAST_PLAIN));
+        passing(axes, start, share, |at| self.logarithm(at).map_or(0.0, weight))
+    }
+}
+
+#[inline]
+fn best_by<const M: usize>(
+    axes: &[Axis<M>],
+    start: [usize; M],
+    score: impl Fn([usize; M]) -> f64,
+) -> (f64, usize) {
+    let (mut best, mut index) = ((f64::NEG_INFINITY, 0), 0);
+    visit(axes, start, &mut |at| {
+        let value = score(at);
+        best = std::hint::select_unpredictable(value > best.0, (value, index), best);
+        index += 1;
+    });
+    best
+}
+
+/// The last place with weight that starts at or below `mark`, so that rounding never picks an impossible one.
+#[inline]
+fn passing<const M: usize>(
+    axes: &[Axis<M>],
+    start: [usize; M],
+    mark: f64,
+    weight: impl Fn([usize; M]) -> f64,
+) -> usize {
+    let (mut sum, mut chosen, mut index) = (0.0, 0, 0);
+    visit(axes, start, &mut |at| {
+        let value = weight(at);
+        chosen = std::hint::select_unpredictable((sum <= mark) & (value > 0.0), index, chosen);
+        (sum, index) = (sum + value, index + 1);
+    });
+    chosen
 }

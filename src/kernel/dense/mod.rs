@@ -5,6 +5,8 @@
 
 mod lanewise;
 mod panel;
+#[cfg(test)]
+mod tests;
 mod tiling;
 
 use smallvec::SmallVec;

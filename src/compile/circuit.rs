@@ -1,0 +1,271 @@
+//! A small tree as one program over single entries, which a batch runs with a case in each lane.
+
+use std::{collections::BTreeMap, ops::Range};
+
+use super::{
+    plan::{NO_SLOT, NONE, Plan, Work, input_sides},
+    straight::{needed_for, schedule},
+};
+use crate::kernel::{
+    LANES,
+    flat::{CASES, Class, Form, Program, Programs},
+    nest::{Axes, Axis, places, visit},
+    range::{MAX_SPREAD, Scale, is_zero},
+};
+
+/// What is known of an entry before any case is.
+#[derive(Clone, Copy, PartialEq)]
+enum Entry {
+    Known(f64),
+    /// The place of its lanes in the arena.
+    Lanes(u32),
+}
+
+/// Lanes of zeros and of ones start the arena.
+pub(crate) const ZEROS: u32 = 0;
+pub(crate) const ONES: u32 = CASES as u32;
+
+/// An entry of a network's table, whose expected count is `factor` times the sum over cases of `lanes` / P(e).
+pub(crate) struct Tally {
+    pub lanes: u32,
+    pub entry: u32,
+    pub factor: f64,
+}
+
+pub(crate) struct Circuit {
+    pub programs: Programs,
+    pub program: Program,
+    pub constants: Vec<f64>,
+    /// How many numbers the arena holds.
+    pub arena: usize,
+    /// Lanes that always hold one value.
+    pub fills: Vec<(u32, f64)>,
+    /// Per column, where its finding goes: one vector per state.
+    pub findings: Vec<u32>,
+    /// Per state of each variable that is read: P(state, the other findings).
+    pub incoming: Vec<u32>,
+    /// P(e) is this times `2^exponent`.
+    pub total: u32,
+    pub exponent: i64,
+    pub tallies: Vec<Tally>,
+}
+
+struct Builder<'a> {
+    plan: &'a Plan,
+    /// Per message, its entries; the first axis is fastest.
+    tables: Vec<Vec<Entry>>,
+    constants: Vec<f64>,
+    arena: usize,
+    fills: Vec<(u32, f64)>,
+    /// The outputs of the step under way.
+    outputs: BTreeMap<Class, Vec<u32>>,
+}
+
+impl Circuit {
+    /// `None` if the tree is too large for one, or could leave the floating-point range.
+    pub fn new(plan: &Plan, columns: &[usize], reads: &[usize], with_counts: bool) -> Option<Circuit> {
+        let leaves = plan.constant_scales.iter().filter(|&&(message, _)| plan.step(message).node == NONE);
+        let sums = plan.variables.iter().map(|of| Scale::of_sum(of.live.len as usize));
+        let scale = leaves.map(|leaf| leaf.1).chain(sums).try_fold(Scale::default(), |all, own| {
+            (all + own).spread().le(&MAX_SPREAD).then_some(all + own)
+        })?;
+        if plan.straight.is_none() || !plan.adjustable.is_empty() {
+            return None;
+        }
+        let tables = vec![Vec::new(); plan.steps.len()];
+        let mut builder = Builder {
+            plan,
+            tables,
+            constants: vec![1.0; LANES],
+            arena: 2 * CASES,
+            fills: Vec::new(),
+            outputs: BTreeMap::new(),
+        };
+        let findings = builder.fill_leaves(columns);
+
+        let anchor = &plan.variables[reads.last().copied().unwrap_or(plan.anchor())];
+        let incoming = reads.iter().map(|&v| plan.variables[v].message).chain([anchor.message]);
+        let factors = plan.factor_messages.iter().copied().filter(|_| with_counts);
+        let needed =
+            needed_for(plan, &incoming.chain(factors.clone()).map(|message| message ^ 1).collect::<Vec<_>>());
+        let mut runs = vec![Vec::new(); plan.steps.len()];
+        for &message in plan.order.iter().filter(|&&m| needed[m as usize] && plan.step(m).node != NONE) {
+            builder.step(message);
+            runs[message as usize] = builder.take_outputs();
+        }
+        let mut programs = Programs::default();
+        schedule(plan, runs, &mut programs);
+
+        let [own, other] = [anchor.message, anchor.message ^ 1].map(|m| builder.tables[m as usize].clone());
+        let total = builder.sum(own.into_iter().zip(other));
+        let total = builder.lanes(total);
+        let mut incoming = Vec::new();
+        for of in reads.iter().map(|&variable| &plan.variables[variable]) {
+            for &live in &plan.live_numbers[of.first_state as usize..][..of.states as usize] {
+                let entry = builder.tables[of.message as usize ^ 1].get(live as usize).copied();
+                incoming.push(builder.lanes(entry.unwrap_or(Entry::Known(0.0))));
+            }
+        }
+        let tallies = builder.tallies(factors);
+        builder.take_outputs().into_iter().for_each(|(class, code)| programs.push(class, &code));
+        builder.constants.extend([0.0; LANES]);
+        let (program, exponent, Builder { constants, arena, fills, .. }) =
+            (programs.finish(), scale.exponent(), builder);
+        Some(Circuit {
+            programs,
+            program,
+            constants,
+            arena,
+            fills,
+            findings,
+            incoming,
+            total,
+            exponent,
+            tallies,
+        })
+    }
+}
+
+impl Builder<'_> {
+    fn take(&mut self, vectors: usize) -> Range<u32> {
+        self.arena += vectors * CASES;
+        (self.arena - vectors * CASES) as u32..self.arena as u32
+    }
+
+    fn take_outputs(&mut self) -> Vec<(Class, Vec<u32>)> {
+        std::mem::take(&mut self.outputs).into_iter().collect()
+    }
+
+    /// Returns where each column's finding goes.
+    fn fill_leaves(&mut self, columns: &[usize]) -> Vec<u32> {
+        let plan = self.plan;
+        for (message, step) in plan.steps.iter().enumerate().filter(|(_, step)| step.node == NONE) {
+            let axes = plan.axes[step.axes.range()].iter();
+            let axes: Axes<1> =
+                axes.map(|axis| Axis { len: plan.card(axis.variable), strides: [axis.stride] }).collect();
+            let value =
+                |at: usize| if matches!(step.work, Work::Constant) { plan.constants[at] } else { 1.0 };
+            visit(&axes, [step.table.start as usize], &mut |[at]| {
+                self.tables[message].push(Entry::Known(value(at)))
+            });
+        }
+        let mut findings = Vec::new();
+        for of in columns.iter().map(|&variable| &plan.variables[variable]) {
+            let start = self.take(of.states as usize).start;
+            let live = plan.live_states[of.live.range()].iter();
+            self.tables[of.message as usize] =
+                live.map(|state| Entry::Lanes(start + state * CASES as u32)).collect();
+            findings.push(start);
+        }
+        findings
+    }
+
+    fn step(&mut self, message: u32) {
+        let step = self.plan.step(message);
+        let ([x, y], side) = (input_sides(step.side), usize::from(step.side));
+        let (mut nest, mut sizes) = ([Axes::<2>::new(), Axes::new()], [1; 3]);
+        for of in self.plan.loops_of(step.node) {
+            let len = self.plan.card(of.variable);
+            let mut stride = |side: usize| {
+                let stride = if of.slots[side] == NO_SLOT { 0 } else { sizes[side] };
+                sizes[side] = sizes[side].max(stride * len);
+                stride
+            };
+            nest[usize::from(of.slots[side] == NO_SLOT)].push(Axis { len, strides: [stride(x), stride(y)] });
+        }
+        let (mut table, mut terms) = (Vec::with_capacity(places(&nest[0])), Vec::new());
+        visit(&nest[0], [0; 2], &mut |at| {
+            let [x, y] = step.inputs.map(|input| &self.tables[input as usize]);
+            visit(&nest[1], at, &mut |at| terms.push((x[at[0]], y[at[1]])));
+            table.push(self.sum(terms.drain(..)));
+        });
+        self.tables[message as usize] = table;
+    }
+
+    /// A sum of products, with what is known worked out now.
+    fn sum(&mut self, terms: impl Iterator<Item = (Entry, Entry)>) -> Entry {
+        let (mut known, mut scaled, mut products) = (0.0, Vec::new(), Vec::new());
+        for term in terms {
+            match term {
+                (Entry::Known(a), Entry::Known(b)) => known += a * b,
+                (Entry::Known(a), Entry::Lanes(b)) | (Entry::Lanes(b), Entry::Known(a)) if !is_zero(a) => {
+                    scaled.push((a, b))
+                }
+                (Entry::Lanes(a), Entry::Lanes(b)) => products.extend([a, b]),
+                _ => {}
+            }
+        }
+        match (&scaled[..], products.is_empty()) {
+            ([], true) => return Entry::Known(known),
+            (&[(1.0, lanes)], true) if known == 0.0 => return Entry::Lanes(lanes),
+            _ => scaled.extend((known != 0.0).then_some((known, ONES))),
+        }
+        // A run has one form, so where a sum mixes the two its constants become lanes.
+        let constant = products.is_empty();
+        for (factor, lanes) in scaled {
+            let first = if constant { self.constant(factor) } else { self.filled(factor) };
+            products.extend([first, lanes]);
+        }
+        let (out, form) = (self.take(1).start, if constant { Form::SplatVector } else { Form::VectorVector });
+        let code =
+            self.outputs.entry(Class { form, constant, terms: products.len() as u32 / 2 }).or_default();
+        code.push(out);
+        code.extend(products);
+        Entry::Lanes(out)
+    }
+
+    fn constant(&mut self, value: f64) -> u32 {
+        self.constants.push(value);
+        self.constants.len() as u32 - 1
+    }
+
+    /// Lanes that hold one value for good.
+    fn filled(&mut self, value: f64) -> u32 {
+        let lanes = self.take(1).start;
+        self.fills.push((lanes, value));
+        lanes
+    }
+
+    fn lanes(&mut self, entry: Entry) -> u32 {
+        match entry {
+            Entry::Lanes(lanes) => lanes,
+            Entry::Known(0.0) => ZEROS,
+            Entry::Known(value) => self.filled(value),
+        }
+    }
+
+    /// A family's posterior is its table times the message to it.
+    fn tallies(&mut self, factors: impl Iterator<Item = u32>) -> Vec<Tally> {
+        let (plan, mut tallies, mut first) = (self.plan, Vec::new(), 0);
+        for (message, (scope, values)) in factors.zip(plan.network.factors()) {
+            let stride = |v: usize| {
+                scope
+                    .iter()
+                    .rev()
+                    .take_while(|&&u| u != v)
+                    .map(|&u| plan.variables[u].states)
+                    .product::<u32>()
+            };
+            let mut sorted = scope.to_vec();
+            sorted.sort_unstable();
+            let entries = sorted.into_iter().rev().fold(vec![first], |entries, v| {
+                let live = &plan.live_states[plan.variables[v].live.range()];
+                entries
+                    .iter()
+                    .flat_map(|entry| live.iter().map(move |state| entry + state * stride(v)))
+                    .collect()
+            });
+            for (at, entry) in entries.into_iter().enumerate() {
+                let (own, incoming) =
+                    (self.tables[message as usize][at], self.tables[message as usize ^ 1][at]);
+                if let (Entry::Known(factor), true) =
+                    (own, own != Entry::Known(0.0) && incoming != Entry::Known(0.0))
+                {
+                    tallies.push(Tally { lanes: self.lanes(incoming), entry, factor });
+                }
+            }
+            first += values.len() as u32;
+        }
+        tallies
+    }
+}

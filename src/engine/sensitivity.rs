@@ -1,0 +1,100 @@
+//! How a posterior moves with each table entry.
+
+use super::{Engine, sweep::Mode};
+use crate::{CompileOptions, Error, Result, Tree, kernel::range};
+
+impl Engine {
+    /// The derivative of P(`target` = `state` | e) by every entry of every variable's table, zeros included.
+    ///
+    /// The result is laid out as the tables are, one after the other. As an entry rises, the others of its
+    /// row fall in proportion, or equally if they are all zero. Unless every variable is
+    /// [`adjustable`](CompileOptions::adjustable), each call compiles a tree on which they are.
+    pub fn sensitivity(&mut self, target: usize, state: usize) -> Result<Vec<f64>> {
+        let (plan, network) = (self.plan(), &self.plan().network);
+        network.require_dag("sensitivity analysis")?;
+        self.require_no_counts()?;
+        Error::check_index("state", state, self.readable(target)?.states as usize)?;
+        if plan.adjustable.len() == network.variable_count() {
+            return self.derivatives(target, state);
+        }
+        let (memory_limit, effort) = (plan.options.memory_limit, plan.options.effort);
+        let adjustable = (0..network.variable_count()).collect();
+        let options = CompileOptions { memory_limit, effort, adjustable, ..CompileOptions::default() };
+        let mut twin = Engine::new(&Tree::compile_with(network, &options)?)?;
+        for (port, &variable) in plan.adjustable.iter().zip(&plan.options.adjustable) {
+            twin.replace_table(&twin.plan().adjustable[variable], self.table_in_force(port));
+        }
+        for variable in 0..network.variable_count() {
+            let weights: Vec<f64> =
+                (0..network.state_count(variable)).map(|state| self.weight(variable, state)).collect();
+            twin.set_likelihood(variable, &weights)?;
+        }
+        twin.derivatives(target, state)
+    }
+
+    fn derivatives(&mut self, target: usize, state: usize) -> Result<Vec<f64>> {
+        let mut marginal = vec![0.0; self.plan().variables[target].states as usize];
+        self.marginal(target, &mut marginal)?;
+        let (total, exponent) = self.evidence()?;
+        let of_evidence = self.gradient((total, exponent));
+        let weight = self.weight(target, state);
+        let mut derivatives = vec![0.0; of_evidence.len()];
+        if !range::is_zero(weight) {
+            let ((total, above), (weight, below)) = (range::split(total), range::split(weight));
+            derivatives = self.supposing(target, state, |engine| {
+                engine.gradient((total / weight, exponent + above - below))
+            });
+        }
+        derivatives
+            .iter_mut()
+            .zip(of_evidence)
+            .for_each(|(both, evidence)| *both -= marginal[state] * evidence);
+
+        let mut rest = &mut derivatives[..];
+        for (port, of) in self.plan().adjustable.iter().zip(&self.plan().variables) {
+            let (table, own): (Vec<f64>, _) =
+                (self.table_in_force(port).collect(), rest.split_off_mut(..port.given.len as usize));
+            let rows = own.into_iter().flat_map(|own| own.chunks_mut(of.states as usize));
+            rows.zip(table.chunks(of.states as usize))
+                .for_each(|(derivatives, row)| vary_in_proportion(derivatives, row));
+        }
+        Ok(derivatives)
+    }
+
+    /// The derivative of P(e) by each entry on its own, over `divisor`. That is the message to each table.
+    fn gradient(&self, divisor: (f64, i64)) -> Vec<f64> {
+        let (sweep, mut gradient) = (self.sweep(Mode::Sum), Vec::new());
+        for port in &self.plan().adjustable {
+            let (start, incoming) = (gradient.len(), port.message ^ 1);
+            gradient.resize(start + port.given.len as usize, 0.0);
+            sweep.ensure(incoming);
+            for entry in &self.plan().port_entries[port.entries.range()] {
+                let value = sweep.table(incoming)[entry.incoming as usize].get();
+                gradient[start + entry.given as usize] =
+                    range::quotient(value, sweep.scale(incoming).exponent(), divisor);
+            }
+        }
+        gradient
+    }
+}
+
+/// Turns derivatives by free entries into those along which the row keeps its sum.
+fn vary_in_proportion(derivatives: &mut [f64], row: &[f64]) {
+    // Per entry, the others' total, weighted derivative and plain derivative. Subtracting its own from the whole would cancel.
+    let mut others = vec![[0.0; 3]; row.len()];
+    for backward in [false, true] {
+        let mut sums = [0.0; 3];
+        for at in (0..row.len()).map(|at| if backward { row.len() - 1 - at } else { at }) {
+            let own = [row[at], row[at] * derivatives[at], derivatives[at]];
+            others[at] = std::array::from_fn(|i| others[at][i] + sums[i]);
+            sums = std::array::from_fn(|i| sums[i] + own[i]);
+        }
+    }
+    for (derivative, [total, weighted, plain]) in derivatives.iter_mut().zip(others) {
+        *derivative = match row.len() {
+            1 => 0.0,
+            _ if total > 0.0 => *derivative - weighted / total,
+            states => *derivative - plain / (states - 1) as f64,
+        };
+    }
+}

@@ -1,0 +1,208 @@
+//! Many cases in one call.
+
+use libc::{c_void, size_t};
+
+use super::{
+    engine::{sepset_simd_level, simd_level},
+    guard::{guard, guard_or},
+    options::{Options, init_options, read_options},
+    placed::{place, placed_size, release},
+    pointer::{Out, array, array_mut, borrow, borrow_mut, free},
+    status::sepset_status,
+    tree::{sepset_tree, sepset_variables},
+};
+use crate::{Batch, BatchOptions, Error, Result};
+
+/// Answers tables of cases on one tree. It serves one thread at a time.
+pub struct sepset_batch(Batch);
+
+/// What a batch takes and gives. Zero means the default in every field.
+#[repr(C)]
+pub struct sepset_batch_options {
+    /// Set by `sepset_batch_options_init`.
+    pub struct_size: size_t,
+    /// The variable of each column of the cases. If `items` is null, every variable that can be observed.
+    pub columns: sepset_variables,
+    /// The variables whose marginals are written. If `items` is null, every variable that can be read.
+    pub reads: sepset_variables,
+    /// How many threads share each call. With 0 or 1, the caller's does all the work.
+    pub threads: u32,
+    /// 1 prepares for `sepset_batch_add_expected_counts` too.
+    pub expected_counts: u32,
+}
+
+// SAFETY: integers and raw pointers only, without padding, and `struct_size` is first.
+unsafe impl Options for sepset_batch_options {}
+
+/// `options` must be null or readable, with its lists.
+unsafe fn translate(options: *const sepset_batch_options) -> Result<BatchOptions> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let options = read_options(options)?;
+        if options.expected_counts > 1 {
+            return Err(Error::InvalidArgument("expected_counts must be 0 or 1"));
+        }
+        Ok(BatchOptions {
+            columns: options.columns.chosen()?,
+            reads: options.reads.chosen()?,
+            expected_counts: options.expected_counts == 1,
+            threads: options.threads as usize,
+        })
+    }
+}
+
+/// Sets the options to their defaults. Pass `sizeof *options` as `size`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_batch_options_init(
+    options: *mut sepset_batch_options,
+    size: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe { init_options(options, size) })
+}
+
+/// Makes a batch. All of its memory is allocated and touched here, and its threads are started.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_batch_new(
+    tree: *const sepset_tree,
+    options: *const sepset_batch_options,
+    out: *mut *mut sepset_batch,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe {
+        Out::new(out)?.give(sepset_batch(Batch::new(&borrow(tree)?.0, &translate(options)?)?))
+    })
+}
+
+/// Frees a batch that `sepset_batch_new` made, and joins its threads.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_batch_free(batch: *mut sepset_batch) {
+    // SAFETY: the header's rules for pointers.
+    unsafe { free(batch) }
+}
+
+/// Writes the bytes that `sepset_batch_init` needs for this tree and these options.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_batch_size(
+    tree: *const sepset_tree,
+    options: *const sepset_batch_options,
+    out: *mut size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe {
+        Out::new(out)?.put(placed_size::<sepset_batch>(Batch::bytes(&borrow(tree)?.0, &translate(options)?)?))
+    })
+}
+
+/// Makes a batch that works in the caller's memory: `sepset_batch_size` bytes, aligned to `SEPSET_ALIGNMENT`.
+///
+/// Its read-only program is still allocated here. The memory must stay where it is until `sepset_batch_release`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_batch_init(
+    tree: *const sepset_tree,
+    options: *const sepset_batch_options,
+    memory: *mut c_void,
+    size: size_t,
+    out: *mut *mut sepset_batch,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers, and the caller's promise about the memory.
+    guard(|| unsafe {
+        let (tree, options, out) = (&borrow(tree)?.0, translate(options)?, Out::new(out)?);
+        out.put(place(memory, size, |rest| Batch::new_in(tree, &options, rest).map(sepset_batch))?)
+    })
+}
+
+/// Ends a batch that `sepset_batch_init` made, and joins its threads. Null does nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_batch_release(batch: *mut sepset_batch) {
+    // SAFETY: the header's rules for pointers.
+    unsafe { release(batch) }
+}
+
+/// How many cells a case has. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_batch_column_count(batch: *const sepset_batch) -> size_t {
+    // SAFETY: the header's rules for pointers.
+    guard_or(0, || Ok(unsafe { borrow(batch) }?.0.columns().len()))
+}
+
+/// How many numbers a case's marginals take: the states of the variables that are read. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_batch_marginals_len(batch: *const sepset_batch) -> size_t {
+    // SAFETY: the header's rules for pointers.
+    guard_or(0, || Ok(unsafe { borrow(batch) }?.0.marginals_len()))
+}
+
+/// Uses this instruction set in place of the best one, if the processor has it. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_batch_set_simd_level(
+    batch: *mut sepset_batch,
+    level: sepset_simd_level,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe { borrow_mut(batch) }?.0.set_simd_level(simd_level(level)?))
+}
+
+/// An output that may be null. Any other must be large enough, even if its capacity is 0.
+unsafe fn optional<'a>(out: *mut f64, capacity: size_t, needed: size_t) -> Result<&'a mut [f64]> {
+    if out.is_null() {
+        return Ok(&mut []);
+    }
+    // SAFETY: the caller's promise.
+    Error::check_buffer(unsafe { array_mut(out, capacity) }?, needed)
+}
+
+/// Writes to `out` unless it is null.
+unsafe fn report(impossible: usize, out: *mut size_t) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe { Out::new(out) }.map_or(Ok(()), |out| out.put(impossible))
+}
+
+/// Answers `count` cases, each a row with a state or `SEPSET_UNOBSERVED` per column. Safe in the loop, without threads.
+///
+/// Each case gets a row of `marginals`, whose capacity is in numbers, and one of the `count` entries of
+/// `log_evidence`. An impossible case gets zeros and minus infinity, and is counted in `impossible`; the
+/// call still succeeds. Each of the three outputs may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_batch_run(
+    batch: *mut sepset_batch,
+    cases: *const u32,
+    count: size_t,
+    marginals: *mut f64,
+    capacity: size_t,
+    log_evidence: *mut f64,
+    impossible: *mut size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe {
+        let batch = &mut borrow_mut(batch)?.0;
+        let cases = array(cases, count.saturating_mul(batch.columns().len()))?;
+        let marginals = optional(marginals, capacity, count.saturating_mul(batch.marginals_len()))?;
+        report(batch.run(cases, count, marginals, optional(log_evidence, count, count)?)?, impossible)
+    })
+}
+
+/// Adds the cases' expected counts to `counts`: `sepset_tree_tables_len` numbers. Safe in the loop, without threads.
+///
+/// The batch must have been made with `expected_counts`. Null `weights` are all 1. An impossible case adds
+/// nothing. `log_evidence` and `impossible` are as for `sepset_batch_run`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_batch_add_expected_counts(
+    batch: *mut sepset_batch,
+    cases: *const u32,
+    count: size_t,
+    weights: *const f64,
+    counts: *mut f64,
+    capacity: size_t,
+    log_evidence: *mut f64,
+    impossible: *mut size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe {
+        let batch = &mut borrow_mut(batch)?.0;
+        let cases = array(cases, count.saturating_mul(batch.columns().len()))?;
+        let weights = array(weights, if weights.is_null() { 0 } else { count })?;
+        let (counts, log_evidence) = (array_mut(counts, capacity)?, optional(log_evidence, count, count)?);
+        report(batch.add_expected_counts(cases, count, weights, counts, log_evidence)?, impossible)
+    })
+}
