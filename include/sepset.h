@@ -47,6 +47,11 @@
 #define SEPSET_MESSAGE_SIZE 500
 
 /**
+ * Answers tables of cases on one tree. It serves one thread at a time.
+ */
+typedef struct sepset_batch sepset_batch;
+
+/**
  * A junction tree over the columns of a data set. Immutable.
  */
 typedef struct sepset_cherry sepset_cherry;
@@ -82,6 +87,46 @@ typedef struct sepset_tree sepset_tree;
  * The outcome of a call: `SEPSET_OK` or one of the codes after it. Numbers are never reused.
  */
 typedef int32_t sepset_status;
+
+/**
+ * A list of variables.
+ */
+typedef struct sepset_variables {
+    /**
+     * The variables' numbers.
+     */
+    const uint32_t *items;
+    /**
+     * How many there are.
+     */
+    size_t count;
+} sepset_variables;
+
+/**
+ * What a batch takes and gives. Zero means the default in every field.
+ */
+typedef struct sepset_batch_options {
+    /**
+     * Set by `sepset_batch_options_init`.
+     */
+    size_t struct_size;
+    /**
+     * The variable of each column of the cases. If `items` is null, every variable that can be observed.
+     */
+    struct sepset_variables columns;
+    /**
+     * The variables whose marginals are written. If `items` is null, every variable that can be read.
+     */
+    struct sepset_variables reads;
+    /**
+     * How many threads share each call. With 0 or 1, the caller's does all the work.
+     */
+    uint32_t threads;
+    /**
+     * 1 prepares for `sepset_batch_add_expected_counts` too.
+     */
+    uint32_t expected_counts;
+} sepset_batch_options;
 
 /**
  * An instruction set for the kernels. All give the same bits.
@@ -424,20 +469,6 @@ typedef struct sepset_random_options {
 typedef uint32_t sepset_format;
 
 /**
- * A list of variables.
- */
-typedef struct sepset_variables {
-    /**
-     * The variables' numbers.
-     */
-    const uint32_t *items;
-    /**
-     * How many there are.
-     */
-    size_t count;
-} sepset_variables;
-
-/**
  * How to compile. Zero means the default in every field. The lists are only read during the call.
  */
 typedef struct sepset_compile_options {
@@ -695,6 +726,91 @@ uint32_t sepset_abi_version(void);
 const char *sepset_version(void);
 
 /**
+ * Sets the options to their defaults. Pass `sizeof *options` as `size`.
+ */
+sepset_status sepset_batch_options_init(struct sepset_batch_options *options, size_t size);
+
+/**
+ * Makes a batch. All of its memory is allocated and touched here, and its threads are started.
+ */
+sepset_status sepset_batch_new(const struct sepset_tree *tree,
+                               const struct sepset_batch_options *options,
+                               struct sepset_batch **out);
+
+/**
+ * Frees a batch that `sepset_batch_new` made, and joins its threads.
+ */
+void sepset_batch_free(struct sepset_batch *batch);
+
+/**
+ * Writes the bytes that `sepset_batch_init` needs for this tree and these options.
+ */
+sepset_status sepset_batch_size(const struct sepset_tree *tree,
+                                const struct sepset_batch_options *options,
+                                size_t *out);
+
+/**
+ * Makes a batch that works in the caller's memory: `sepset_batch_size` bytes, aligned to `SEPSET_ALIGNMENT`.
+ *
+ * Its read-only program is still allocated here. The memory must stay where it is until `sepset_batch_release`.
+ */
+sepset_status sepset_batch_init(const struct sepset_tree *tree,
+                                const struct sepset_batch_options *options,
+                                void *memory,
+                                size_t size,
+                                struct sepset_batch **out);
+
+/**
+ * Ends a batch that `sepset_batch_init` made, and joins its threads. Null does nothing.
+ */
+void sepset_batch_release(struct sepset_batch *batch);
+
+/**
+ * How many cells a case has. Safe in the loop.
+ */
+size_t sepset_batch_column_count(const struct sepset_batch *batch);
+
+/**
+ * How many numbers a case's marginals take: the states of the variables that are read. Safe in the loop.
+ */
+size_t sepset_batch_marginals_len(const struct sepset_batch *batch);
+
+/**
+ * Uses this instruction set in place of the best one, if the processor has it. Safe in the loop.
+ */
+sepset_status sepset_batch_set_simd_level(struct sepset_batch *batch, sepset_simd_level level);
+
+/**
+ * Answers `count` cases, each a row with a state or `SEPSET_UNOBSERVED` per column. Safe in the loop, without threads.
+ *
+ * Each case gets a row of `marginals`, whose capacity is in numbers, and one of the `count` entries of
+ * `log_evidence`. An impossible case gets zeros and minus infinity, and is counted in `impossible`; the
+ * call still succeeds. Each of the three outputs may be null.
+ */
+sepset_status sepset_batch_run(struct sepset_batch *batch,
+                               const uint32_t *cases,
+                               size_t count,
+                               double *marginals,
+                               size_t capacity,
+                               double *log_evidence,
+                               size_t *impossible);
+
+/**
+ * Adds the cases' expected counts to `counts`: `sepset_tree_tables_len` numbers. Safe in the loop, without threads.
+ *
+ * The batch must have been made with `expected_counts`. Null `weights` are all 1. An impossible case adds
+ * nothing. `log_evidence` and `impossible` are as for `sepset_batch_run`.
+ */
+sepset_status sepset_batch_add_expected_counts(struct sepset_batch *batch,
+                                               const uint32_t *cases,
+                                               size_t count,
+                                               const double *weights,
+                                               double *counts,
+                                               size_t capacity,
+                                               double *log_evidence,
+                                               size_t *impossible);
+
+/**
  * Makes an engine without findings. All of its memory is allocated and touched here.
  */
 sepset_status sepset_engine_new(const struct sepset_tree *tree, struct sepset_engine **out);
@@ -733,6 +849,14 @@ sepset_status sepset_engine_copy_from(struct sepset_engine *engine, const struct
  * Uses this instruction set in place of the best one, if the processor has it. Safe in the loop.
  */
 sepset_status sepset_engine_set_simd_level(struct sepset_engine *engine, sepset_simd_level level);
+
+/**
+ * Shares each propagation on a large tree among this many threads, which freeing the engine joins.
+ *
+ * With 0 or 1 there are none. The answers stay the same, but handing work to threads allocates, locks and calls the system.
+ */
+sepset_status sepset_engine_set_threads(struct sepset_engine *engine,
+                                        uint32_t threads);
 
 /**
  * Finds a variable in a state, replacing any finding that it had. Safe in the loop.
@@ -1315,6 +1439,147 @@ sepset_status sepset_network_log_evidence(const struct sepset_network *network,
                                           struct sepset_error *error);
 
 /**
+ * Writes the joint posterior of variables that share a clique, in their order, the last fastest. Safe in the loop.
+ *
+ * A variable and its parents always share one, and so does each set declared when compiling. Other
+ * sets give `SEPSET_NOT_COMPILED`; `sepset_engine_joint_of_any` takes them all.
+ */
+sepset_status sepset_engine_joint(struct sepset_engine *engine,
+                                  const uint32_t *variables,
+                                  size_t count,
+                                  double *out,
+                                  size_t capacity);
+
+/**
+ * Like `sepset_engine_joint`, but writes P(x, e), which sums to P(e). Safe in the loop.
+ */
+sepset_status sepset_engine_joint_with_evidence(struct sepset_engine *engine,
+                                                const uint32_t *variables,
+                                                size_t count,
+                                                double *out,
+                                                size_t capacity);
+
+/**
+ * Writes the joint posterior of any variables, in their order, the last fastest.
+ */
+sepset_status sepset_engine_joint_of_any(struct sepset_engine *engine,
+                                         const uint32_t *variables,
+                                         size_t count,
+                                         double *out,
+                                         size_t capacity);
+
+/**
+ * Writes the most probable explanation, one state per variable, and its ln P(x, e). Safe in the loop.
+ */
+sepset_status sepset_engine_mpe(struct sepset_engine *engine,
+                                uint32_t *states,
+                                size_t capacity,
+                                double *log_probability);
+
+/**
+ * Writes up to `count` most probable explanations, best first, and how many were found.
+ *
+ * Each gets a row of `states`, with one per variable, and one of the `count` entries of
+ * `log_probabilities`, which are ln P(x, e).
+ */
+sepset_status sepset_engine_best_explanations(struct sepset_engine *engine,
+                                              size_t count,
+                                              uint32_t *states,
+                                              size_t capacity,
+                                              double *log_probabilities,
+                                              size_t *found);
+
+/**
+ * Writes `count` samples from the posterior, each a row of one state per variable. Safe in the loop.
+ *
+ * The same tree, findings and seed give the same samples.
+ */
+sepset_status sepset_engine_sample(struct sepset_engine *engine,
+                                   size_t count,
+                                   uint64_t seed,
+                                   uint32_t *out,
+                                   size_t capacity);
+
+/**
+ * Writes how many of `samples` samples fall in each configuration of the variables, the last fastest. Safe in the loop.
+ */
+sepset_status sepset_engine_sample_counts(struct sepset_engine *engine,
+                                          const uint32_t *variables,
+                                          size_t count,
+                                          size_t samples,
+                                          uint64_t seed,
+                                          double *out,
+                                          size_t capacity);
+
+/**
+ * Enters a table of counts over a declared set as evidence, replacing any such table. Safe in the loop.
+ *
+ * `set` is its place among the compile options' sets, and the table is in its order, the last variable
+ * fastest. Posteriors become the mixture of those given each configuration, weighted by its count. A
+ * count on an impossible configuration makes reads give `SEPSET_IMPOSSIBLE_EVIDENCE`.
+ */
+sepset_status sepset_engine_set_counts(struct sepset_engine *engine,
+                                       size_t set,
+                                       const double *counts,
+                                       size_t count);
+
+/**
+ * Removes the table of counts, if there is one. Safe in the loop.
+ */
+sepset_status sepset_engine_retract_counts(struct sepset_engine *engine);
+
+/**
+ * Adds to `counts` how often each entry of every table is expected: `sepset_tree_tables_len` numbers. Safe in the loop.
+ *
+ * The findings count as `weight` cases, or that many times the total of a table of counts.
+ */
+sepset_status sepset_engine_add_expected_counts(struct sepset_engine *engine,
+                                                double weight,
+                                                double *counts,
+                                                size_t capacity);
+
+/**
+ * Writes a variable's posterior given every finding but its own. Safe in the loop.
+ *
+ * Reading this for all observed variables costs one propagation together. It answers even when the
+ * findings are impossible, provided that they are possible without this one.
+ */
+sepset_status sepset_engine_marginal_given_others(struct sepset_engine *engine,
+                                                  uint32_t variable,
+                                                  double *out,
+                                                  size_t capacity);
+
+/**
+ * Writes the conflict measure, ln(prod P(e_i) / P(e)). Above zero, the findings fit worse than chance. Safe in the loop.
+ */
+sepset_status sepset_engine_conflict(struct sepset_engine *engine,
+                                     double *out);
+
+/**
+ * Ranks the unobserved variables by their mutual information with `target`, in nats, highest first.
+ *
+ * `variables` and `information` each have room for `capacity` entries, and `count` gets how many are written.
+ */
+sepset_status sepset_engine_value_of_information(struct sepset_engine *engine,
+                                                 uint32_t target,
+                                                 uint32_t *variables,
+                                                 double *information,
+                                                 size_t capacity,
+                                                 size_t *count);
+
+/**
+ * Writes the derivative of P(target = state | e) by every entry of every table: `sepset_tree_tables_len` numbers.
+ *
+ * As an entry rises, the others of its row fall in proportion, or equally if they are all zero. Unless
+ * every variable is adjustable, each call compiles a tree on which they are.
+ */
+sepset_status sepset_engine_sensitivity(struct sepset_engine *engine,
+                                        uint32_t target,
+                                        uint32_t state,
+                                        double *out,
+                                        size_t capacity);
+
+/**
  * Starts a stream that depends on the network and the seed alone. The network may be freed afterwards.
  */
 sepset_status sepset_sampler_new(const struct sepset_network *network,
@@ -1514,6 +1779,11 @@ const struct sepset_network *sepset_tree_network(const struct sepset_tree *tree)
  * How many numbers `sepset_engine_marginals` writes: the states of all variables together. Safe in the loop.
  */
 size_t sepset_tree_marginals_len(const struct sepset_tree *tree);
+
+/**
+ * The entries of all tables together: how many expected counts, or derivatives, there are. Safe in the loop.
+ */
+size_t sepset_tree_tables_len(const struct sepset_tree *tree);
 
 /**
  * The bytes of the tree's steps and tables, which its engines share.
