@@ -70,7 +70,7 @@ static void check_fitting(sepset_network *network, const sepset_data *data) {
     sepset_fit_options options;
     sepset_fit fit;
     sepset_score score;
-    CHECK(sepset_network_entry_count(network) == 8);
+    CHECK(sepset_network_tables_len(network) == 8);
     OK(sepset_network_add_counts(network, data, counts, 8, &log_likelihood, NULL));
     CLOSE(log_likelihood, 80 * log(.125), 1e-9);
     OK(sepset_network_set_tables_from_counts(network, counts, 8, 0));
@@ -84,10 +84,11 @@ static void check_fitting(sepset_network *network, const sepset_data *data) {
     CHECK(fit.converged && fit.iterations == 0 && fit.score.parameters == 4);
 }
 
-static void check_arrays(const sepset_network *network) {
+static void check_arrays(sepset_network *network) {
     const char *const states[] = {"x", "y"};
     const uint32_t cells[] = {0, SEPSET_MISSING, 1, 1, 1, 0};
     const double weights[] = {1, 2, 3};
+    sepset_fit fit;
     sepset_data *data;
     OK(sepset_data_new(3, &data));
     OK(sepset_data_add_column(data, "a", states, 2, cells, 3, NULL));
@@ -97,14 +98,33 @@ static void check_arrays(const sepset_network *network) {
     sepset_data_free(data);
 
     OK(sepset_data_from_cases(network, cells, 6, &data, NULL));
-    CHECK(sepset_data_row_count(data) == 2);
+    OK(sepset_network_fit(network, data, NULL, &fit, NULL));
+    CHECK(sepset_data_row_count(data) == 2 && fit.score.missing_cells == 1 && fit.iterations > 0);
     sepset_data_free(data);
+}
+
+/* The answers replace the cases, which a finished file may safely do. */
+static void check_predicting(const sepset_network *network) {
+    const char *path = getenv("SEPSET_SCRATCH");
+    const uint32_t target = 1;
+    char text[100] = {0};
+    sepset_predict_options options;
+    sepset_predictions summary;
+    FILE *file = fopen(path, "w");
+    CHECK(file && fputs("a,c\ny,?\n", file) >= 0 && !fclose(file));
+    OK(sepset_predict_options_init(&options, sizeof options));
+    options.targets = &target, options.target_count = 1;
+    OK(sepset_network_predict(network, path, path, &options, &summary, NULL));
+    CHECK(summary.rows == 1 && summary.impossible_rows == 0);
+    CHECK((file = fopen(path, "r")) && fread(text, 1, sizeof text - 1, file) && !fclose(file));
+    CHECK(strstr(text, "a,c,best(b),P(b=x),P(b=y),ln P(e)\ny,?,y,0.0,1.0,-0.693147") == text);
 }
 
 int main(void) {
     sepset_data *data = read_data();
     sepset_network *network = learn_step_by_step(data);
     check_fitting(network, data);
+    check_predicting(network);
     check_arrays(network);
     sepset_network_free(network);
 

@@ -57,7 +57,7 @@ unsafe impl Options for sepset_compile_options {}
 
 impl sepset_compile_options {
     /// Each list must be readable.
-    unsafe fn translate(self) -> Result<CompileOptions> {
+    pub(super) unsafe fn translate(self) -> Result<CompileOptions> {
         // SAFETY: the caller's promise.
         let list = |list: &sepset_variables| unsafe { indices(list.items, list.count) };
         // SAFETY: the caller's promise.

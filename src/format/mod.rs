@@ -20,6 +20,8 @@ use crate::{Network, Result};
 use draft::Draft;
 use fault::{NOWHERE, Parsed, excerpt, wrong};
 pub use save::FileFormat;
+#[cfg(feature = "learn")]
+pub(crate) use save::replace_file;
 use text::Text;
 use xml::Xml;
 

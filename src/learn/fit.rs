@@ -2,7 +2,7 @@
 
 use super::data::check_smooth;
 use super::matching::Cases;
-use super::{CherryTree, DEFAULT_SMOOTH, Data, Progress, SearchOptions, Stage};
+use super::{CherryTree, DEFAULT_SMOOTH, Data, Progress, SearchOptions};
 use crate::{Error, Network, Result};
 
 /// Options of [`Network::fit`].
@@ -103,7 +103,11 @@ impl Network {
     /// The log-likelihood and BIC of `data`.
     pub fn score(&self, data: &Data) -> Result<Score> {
         let cases = Cases::new(self, data)?;
-        Ok(Score::new(self, &cases, cases.tally(self, Progress::default())?.log_likelihood))
+        let log_likelihood = match cases.missing_cells {
+            0 => cases.tally(self, Progress::default())?.log_likelihood,
+            _ => cases.expect(self, None, Progress::default())?.log_likelihood,
+        };
+        Ok(Score::new(self, &cases, log_likelihood))
     }
 
     /// Adds one random case to each row of the counts. EM could never leave a zero, nor tell apart the
@@ -118,7 +122,9 @@ impl Network {
         let least_gain = options.tolerance * cases.data.total_weight();
         let mut objectives: Vec<f64> = Vec::new();
         loop {
-            let tally = cases.tally(self, Progress::default())?;
+            let (done, passes) = (objectives.len() as f64, options.max_iterations as f64 + 1.0);
+            let overall = |stage, share| options.progress.tell(stage, (done + share) / passes);
+            let tally = cases.tally(self, Progress(Some(&overall)))?;
             let prior = if options.smooth > 0.0 {
                 options.smooth * self.entries().map(libm::log).sum::<f64>()
             } else {
@@ -134,9 +140,6 @@ impl Network {
                     converged,
                 });
             }
-            options
-                .progress
-                .report(Stage::Fitting, objectives.len() as f64 / options.max_iterations as f64)?;
             self.set_tables_from_counts(&tally.counts, options.smooth)?;
         }
     }

@@ -4,9 +4,11 @@ mod cherry;
 mod counting;
 mod csv;
 mod data;
+mod expectation;
 mod fit;
 mod information;
 mod matching;
+mod predict;
 mod progress;
 mod tally;
 
@@ -14,7 +16,12 @@ pub use self::cherry::{CherryTree, Search, SearchOptions};
 pub use self::csv::{CsvOptions, LetterCase, csv_cell};
 pub use self::data::Data;
 pub use self::fit::{Fit, FitOptions, Score};
+pub use self::predict::{PredictOptions, Predictions};
 pub use self::progress::{Progress, Stage};
 
 /// Small enough to leave frequent cells alone, yet no unseen configuration becomes impossible.
 const DEFAULT_SMOOTH: f64 = 0.1;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/learning.md")]
+struct Manual;

@@ -2,13 +2,14 @@
 
 use super::counting::Counter;
 use super::data::{Data, check_smooth, is_count};
+use super::expectation::Expectation;
 use super::matching::Cases;
 use super::{Progress, Stage};
 use crate::{Error, Network, Result};
 
 impl Network {
     /// The length of a buffer of counts: one for each entry of each table, in the order of the variables.
-    pub fn entry_count(&self) -> usize {
+    pub fn tables_len(&self) -> usize {
         self.factors().map(|(_, table)| table.len()).sum()
     }
 
@@ -17,7 +18,7 @@ impl Network {
     ///
     /// Counts from separate parts of a data set add up to those of the whole.
     pub fn add_counts(&self, data: &Data, counts: &mut [f64]) -> Result<f64> {
-        let counts = Error::check_buffer(counts, self.entry_count())?;
+        let counts = Error::check_buffer(counts, self.tables_len())?;
         let tally = Cases::new(self, data)?.tally(self, Progress::default())?;
         counts.iter_mut().zip(tally.counts).for_each(|(count, more)| *count += more);
         Ok(tally.log_likelihood)
@@ -27,7 +28,7 @@ impl Network {
     pub fn set_tables_from_counts(&mut self, counts: &[f64], smooth: f64) -> Result<()> {
         self.require_dag("learning")?;
         check_smooth(smooth)?;
-        if counts.len() != self.entry_count() || !counts.iter().all(|&count| is_count(count)) {
+        if counts.len() != self.tables_len() || !counts.iter().all(|&count| is_count(count)) {
             return Err(Error::InvalidArgument("each table entry needs a count from 0 to 1e100"));
         }
         let mut rest = counts.iter();
@@ -64,7 +65,16 @@ pub(super) struct Tally {
 impl Cases<'_> {
     pub fn tally(&self, network: &Network, progress: Progress) -> Result<Tally> {
         if self.missing_cells > 0 {
-            return Err(Error::InvalidArgument("the data has missing cells"));
+            let mut counts = vec![0.0; network.tables_len()];
+            let Expectation { log_likelihood, impossible_row } =
+                self.expect(network, Some(&mut counts), progress)?;
+            return match impossible_row {
+                None => Ok(Tally { counts, log_likelihood }),
+                Some(row) => Err(Error::InvalidNetwork(format!(
+                    "row {} is impossible under the network's tables, so it has no expected counts",
+                    row + 1
+                ))),
+            };
         }
         let counts = self.count_whole_families(network, progress)?;
         Ok(Tally { log_likelihood: network.log_likelihood_of(&counts), counts })
@@ -73,7 +83,7 @@ impl Cases<'_> {
     /// Each family's counts over the rows that have all of its cells.
     pub fn count_whole_families(&self, network: &Network, progress: Progress) -> Result<Vec<f64>> {
         let mut counter = Counter::new(self.data);
-        let mut counts = Vec::with_capacity(network.entry_count());
+        let mut counts = Vec::with_capacity(network.tables_len());
         for (variable, (family, table)) in network.factors().enumerate() {
             progress.report(Stage::Fitting, variable as f64 / network.variable_count() as f64)?;
             let start = counts.len();

@@ -158,3 +158,7 @@ fn check_memory(entries: f64, limit: u64) -> Result<()> {
         Ok(())
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/networks.md")]
+struct Manual;

@@ -65,3 +65,19 @@ fn fitting_recovers_the_tables() {
     assert!(message.contains("bad.csv: line 3, column 2: `lung` has no state `nope`"), "{message}");
     assert_eq!(Network::load(folder.join("fitted.bif")).unwrap(), fitted);
 }
+
+#[test]
+fn an_unobserved_variable_is_fitted_and_predicted() {
+    let folder = clinic("predict");
+    let fit = report(&folder, "fit asia.bif cases.csv --ignore either --warm-start -o fitted.bif");
+    assert_eq!((&fit["missing_cells"], &fit["converged"]), (&json!(5000), &json!(true)));
+
+    fs::write(folder.join("new.csv"), "id;smoke;xray;dysp\n=7;yes;yes;yes\n").unwrap();
+    let printed = stdout(&mut command(&folder, "predict asia.bif new.csv --target lung"));
+    let start = "id,smoke,xray,dysp,best(lung),P(lung=yes),P(lung=no),ln P(e)\n'=7,yes,yes,yes,yes,0.72371";
+    assert!(printed.starts_with(start), "{printed}");
+    stdout(&mut command(&folder, "predict asia.bif new.csv -t lung -o answers.csv"));
+    fs::write(folder.join("new.csv"), "smoke\nyes\nsometimes\n").unwrap();
+    assert!(stderr(&mut command(&folder, "predict asia.bif new.csv -o answers.csv")).contains("line 3"));
+    assert_eq!(fs::read_to_string(folder.join("answers.csv")).unwrap(), printed);
+}

@@ -2,7 +2,9 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod expectation;
 mod fitting;
+mod predicting;
 mod reading;
 mod reference;
 mod searching;

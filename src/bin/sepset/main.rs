@@ -13,6 +13,7 @@ mod input;
 mod intervene;
 mod learn;
 mod output;
+mod predict;
 mod probability;
 mod query;
 mod random;
@@ -51,6 +52,7 @@ enum Command {
     Learn(learn::Args),
     Fit(fit::Args),
     Score(score::Args),
+    Predict(predict::Args),
 }
 
 fn run(command: Command, out: &mut dyn Write) -> anyhow::Result<()> {
@@ -68,6 +70,7 @@ fn run(command: Command, out: &mut dyn Write) -> anyhow::Result<()> {
         Command::Learn(args) => learn::run(args, out),
         Command::Fit(args) => fit::run(args, out),
         Command::Score(args) => score::run(args, out),
+        Command::Predict(args) => predict::run(args, out),
     }
 }
 

@@ -141,9 +141,9 @@ pub unsafe extern "C" fn sepset_network_score(
 
 /// The length of a buffer of counts, or 0 for a null handle: every table's entries, variable by variable.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_network_entry_count(network: *const sepset_network) -> size_t {
+pub unsafe extern "C" fn sepset_network_tables_len(network: *const sepset_network) -> size_t {
     // SAFETY: the header's rules for pointers.
-    guard_or(0, || Ok(unsafe { borrow(network) }?.0.entry_count()))
+    guard_or(0, || Ok(unsafe { borrow(network) }?.0.tables_len()))
 }
 
 /// Adds each family's counts in the data to `counts`, and writes the data's log-likelihood. Where cells are

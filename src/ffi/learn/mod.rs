@@ -2,6 +2,7 @@
 
 mod data;
 mod fit;
+mod predict;
 mod tree;
 
 use std::ops::ControlFlow;

@@ -8,10 +8,10 @@ use std::rc::Rc;
 use csv::ByteRecord;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dialect::{Dialect, filled_width};
-use super::{CsvOptions, unescape};
+use super::{CsvOptions, csv_cell, unescape};
 use crate::learn::matching::{find_ignoring_case, match_columns};
 use crate::learn::{Progress, Stage};
 use crate::network::suggestion;
@@ -20,6 +20,9 @@ use crate::{Error, Network, Result};
 const SAMPLE_BYTES: u64 = 1 << 18;
 const MAX_ROW_BYTES: u64 = 1 << 26;
 const ROWS_PER_REPORT: u64 = 4096;
+/// Bounds what is remembered of a column's cells.
+const MAX_SPELLINGS: usize = 512;
+const MAX_SPELLING_BYTES: usize = 128;
 
 /// Bytes to read, with what messages and progress need to know of them.
 pub(crate) struct Source<'a> {
@@ -227,10 +230,27 @@ impl<'a> Rows<'a> {
             }
             text => interpret(text).map_err(|message| self.error(cell, message))?,
         };
-        if known.len() < 4096 {
+        if known.len() < MAX_SPELLINGS && self.row[cell].len() <= MAX_SPELLING_BYTES {
             known.insert(self.row[cell].into(), code);
         }
         Ok(code)
+    }
+
+    /// Appends a cell and a comma, as we write them. Spellings that need no change are kept in `plain`.
+    #[inline]
+    pub fn copy(&self, cell: usize, plain: &mut FxHashSet<Box<[u8]>>, out: &mut Vec<u8>) -> Result<()> {
+        let raw = &self.row[cell];
+        if plain.contains(raw) {
+            out.extend_from_slice(raw);
+        } else {
+            let written = csv_cell(self.text(cell)?);
+            out.extend_from_slice(written.as_bytes());
+            if written.as_bytes() == raw && plain.len() < MAX_SPELLINGS && raw.len() <= MAX_SPELLING_BYTES {
+                plain.insert(raw.into());
+            }
+        }
+        out.push(b',');
+        Ok(())
     }
 
     pub fn error(&self, cell: usize, message: String) -> Error {
