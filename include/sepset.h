@@ -304,6 +304,93 @@ typedef struct sepset_fit {
 } sepset_fit;
 
 /**
+ * How to compile. Zero means the default in every field. The lists are only read during the call.
+ */
+typedef struct sepset_compile_options {
+    /**
+     * Set by `sepset_compile_options_init`.
+     */
+    size_t struct_size;
+    /**
+     * The most bytes that the tree and one engine may take together. 2 GiB by default.
+     */
+    size_t memory_limit;
+    /**
+     * How long to search for a good tree, as a multiple of the default, which is 1.
+     */
+    double effort;
+    /**
+     * The only variables whose marginals will be read. All, if `items` is null.
+     */
+    struct sepset_variables reads;
+    /**
+     * The only variables that will get findings. All, if `items` is null.
+     */
+    struct sepset_variables observes;
+    /**
+     * Variables whose tables each engine may replace.
+     */
+    struct sepset_variables adjustable;
+    /**
+     * Sets of variables that must share a clique, for joint posteriors and tables of counts.
+     */
+    const struct sepset_variables *sets;
+    /**
+     * How many sets there are.
+     */
+    size_t set_count;
+} sepset_compile_options;
+
+/**
+ * What to predict, and how. Zero means the default in every field.
+ */
+typedef struct sepset_predict_options {
+    /**
+     * Set by `sepset_predict_options_init`.
+     */
+    size_t struct_size;
+    /**
+     * The variables to predict, whose own columns are then no evidence. If there are none, every variable's
+     * posterior is written and every column is evidence.
+     */
+    const uint32_t *targets;
+    /**
+     * The length of `targets`.
+     */
+    size_t target_count;
+    /**
+     * How to read the cases, and the progress callback. An ignored column is no evidence, but is still copied.
+     */
+    const struct sepset_csv_options *csv;
+    /**
+     * How to compile the network. Which variables are read and observed follows from the targets and the file.
+     */
+    const struct sepset_compile_options *compile;
+    /**
+     * How many threads share the cases. By default the caller's does all the work.
+     */
+    size_t threads;
+} sepset_predict_options;
+
+/**
+ * What `sepset_network_predict` met. The layout never changes.
+ */
+typedef struct sepset_predictions {
+    /**
+     * The number of cases.
+     */
+    uint64_t rows;
+    /**
+     * The cases that the network rules out. Their answers are left empty.
+     */
+    uint64_t impossible_rows;
+    /**
+     * The columns that name no variable and were not ignored, and so were only copied.
+     */
+    uint64_t unknown_columns;
+} sepset_predictions;
+
+/**
  * How to look for a heavy tree.
  */
 typedef uint32_t sepset_search;
@@ -467,44 +554,6 @@ typedef struct sepset_random_options {
  * A file format: one of the `SEPSET_FORMAT_` constants.
  */
 typedef uint32_t sepset_format;
-
-/**
- * How to compile. Zero means the default in every field. The lists are only read during the call.
- */
-typedef struct sepset_compile_options {
-    /**
-     * Set by `sepset_compile_options_init`.
-     */
-    size_t struct_size;
-    /**
-     * The most bytes that the tree and one engine may take together. 2 GiB by default.
-     */
-    size_t memory_limit;
-    /**
-     * How long to search for a good tree, as a multiple of the default, which is 1.
-     */
-    double effort;
-    /**
-     * The only variables whose marginals will be read. All, if `items` is null.
-     */
-    struct sepset_variables reads;
-    /**
-     * The only variables that will get findings. All, if `items` is null.
-     */
-    struct sepset_variables observes;
-    /**
-     * Variables whose tables each engine may replace.
-     */
-    struct sepset_variables adjustable;
-    /**
-     * Sets of variables that must share a clique, for joint posteriors and tables of counts.
-     */
-    const struct sepset_variables *sets;
-    /**
-     * How many sets there are.
-     */
-    size_t set_count;
-} sepset_compile_options;
 
 /**
  * What every processor of the target has.
@@ -1202,7 +1251,7 @@ sepset_status sepset_network_score(const struct sepset_network *network,
 /**
  * The length of a buffer of counts, or 0 for a null handle: every table's entries, variable by variable.
  */
-size_t sepset_network_entry_count(const struct sepset_network *network);
+size_t sepset_network_tables_len(const struct sepset_network *network);
 
 /**
  * Adds each family's counts in the data to `counts`, and writes the data's log-likelihood. Where cells are
@@ -1222,6 +1271,22 @@ sepset_status sepset_network_set_tables_from_counts(struct sepset_network *netwo
                                                     const double *counts,
                                                     size_t length,
                                                     double smooth);
+
+/**
+ * Sets the options to their defaults. Pass `sizeof *options` as `size`.
+ */
+sepset_status sepset_predict_options_init(struct sepset_predict_options *options, size_t size);
+
+/**
+ * Copies a CSV file of cases in constant memory. Each row gains, for each target, its likeliest state and
+ * the posterior of each state, and then ln P(e). After a failure any old output is whole. `summary` may be null.
+ */
+sepset_status sepset_network_predict(const struct sepset_network *network,
+                                     const char *input_path,
+                                     const char *output_path,
+                                     const struct sepset_predict_options *options,
+                                     struct sepset_predictions *summary,
+                                     struct sepset_error *error);
 
 /**
  * Sets the options to their defaults. Pass `sizeof *options` as `size`.
