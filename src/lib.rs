@@ -24,3 +24,7 @@ pub use format::{FileFormat, LoadOptions, source_line};
 pub use kernel::SimdLevel;
 pub use network::{Network, RandomOptions, Sampler};
 pub use oneoff::{Finding, Method, QueryOptions};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -2,8 +2,11 @@
 
 #![cfg(target_os = "linux")]
 
+mod answers;
 #[path = "../common/mod.rs"]
 mod common;
+#[cfg(feature = "cli")]
+mod docs;
 mod header;
 mod programs;
 mod toolchain;

@@ -1,8 +1,8 @@
 //! Every program at the top of ffi-tests and examples-c is built and run, and must exit with 0.
 
 use crate::{
-    common::{files, repository, stdout},
-    toolchain::{build, runner},
+    common::{files, repository, scratch, stdout},
+    toolchain::{build, compiler, library_folder, runner},
 };
 
 /// Each program gets a path at which it may write a file, as `SEPSET_SCRATCH`.
@@ -18,4 +18,18 @@ fn run_all(folder: &str) {
 #[test]
 fn ffi_tests_pass() {
     run_all("ffi-tests");
+}
+
+#[test]
+fn examples_run() {
+    run_all("examples-c");
+}
+
+#[test]
+fn the_static_library_links() {
+    let program = scratch("static").join("program");
+    let mut command = compiler(false);
+    command.arg(repository("examples-c/minimal.c")).arg(library_folder().join("libsepset.a"));
+    stdout(command.args(["-lm", "-ldl", "-pthread", "-o"]).arg(&program));
+    assert_eq!(stdout(&mut runner(&program)), "P(lung cancer) = 0.645991\n");
 }

@@ -1,0 +1,59 @@
+/* A thousand guards share one tree. Each has an engine for what it has noticed, and nothing in the frame allocates.
+ * Run it from the top of the repository. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "sepset.h"
+
+enum { GUARDS = 1000, FRAMES = 10 };
+
+static sepset_error error;
+
+static void require(sepset_status status) {
+    if (status == SEPSET_OK)
+        return;
+    fprintf(stderr, "%s\n", error.status == status ? error.message : sepset_status_string(status));
+    exit(1);
+}
+
+static uint32_t variable(const sepset_network *network, const char *name) {
+    uint32_t index;
+    require(sepset_network_find_variable(network, name, &index, &error));
+    return index;
+}
+
+int main(void) {
+    static sepset_engine *guards[GUARDS];
+    sepset_network *network;
+    sepset_tree *tree;
+
+    /* When the level loads: compile once, and turn names into numbers. */
+    require(sepset_network_load("networks/guard.bif", &network, &error));
+    require(sepset_tree_compile(network, NULL, &tree, &error));
+    uint32_t intruder = variable(network, "intruder"), near;
+    uint32_t senses[] = {variable(network, "dog"), variable(network, "noise"), variable(network, "sight")};
+    require(sepset_network_find_state(network, intruder, "near", &near, &error));
+    for (int guard = 0; guard < GUARDS; guard++)
+        require(sepset_engine_new(tree, &guards[guard]));
+    printf("%zu bytes for the tree, and %zu for each guard\n", sepset_tree_bytes(tree), sepset_engine_size(tree));
+
+    for (int frame = 0; frame < FRAMES; frame++) {
+        int alarmed = 0;
+        for (int guard = 0; guard < GUARDS; guard++) {
+            /* A guard notices one thing, or forgets it. The read then redoes only what that changed. */
+            uint32_t sense = senses[rand() % 3], state = (uint32_t)rand() % sepset_network_state_count(network, sense);
+            double belief[3];
+            require(rand() % 4 ? sepset_engine_observe(guards[guard], sense, state)
+                               : sepset_engine_retract(guards[guard], sense));
+            require(sepset_engine_marginal(guards[guard], intruder, belief, 3));
+            alarmed += belief[near] > 0.5;
+        }
+        printf("frame %d: %d guards raise the alarm\n", frame, alarmed);
+    }
+
+    for (int guard = 0; guard < GUARDS; guard++)
+        sepset_engine_free(guards[guard]);
+    sepset_tree_free(tree);
+    sepset_network_free(network);
+    return 0;
+}
