@@ -1,3 +1,6 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| sepset_fuzz::exercise(&["network", "variable", "//", "\n"], input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| sepset_fuzz::exercise(
+    &["network", "variable", "//", "\n"],
+    input
+));

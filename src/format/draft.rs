@@ -14,6 +14,8 @@ use crate::{
 
 const MAX_VARIABLES: usize = 1 << 21;
 const MAX_STATES: usize = 1 << 20;
+/// For lists whose entries take many times more memory than their text.
+const MAX_LIST: usize = 1 << 21;
 /// What a variable and a state are counted as against the memory limit, tables apart.
 const VARIABLE_BYTES: usize = 384;
 const STATE_BYTES: usize = 32;
@@ -90,6 +92,10 @@ impl Draft {
 
     pub(super) fn check_state_count(count: usize, at: usize) -> Parsed<()> {
         check_limit(count, MAX_STATES, "states for a variable", at)
+    }
+
+    pub(super) fn check_list_length(length: usize, at: usize) -> Parsed<()> {
+        check_limit(length, MAX_LIST, "entries in one list", at)
     }
 
     pub(super) fn declare(&mut self, name: &str, states: &[impl AsRef<str>], at: usize) -> Parsed<usize> {

@@ -60,10 +60,14 @@ fn position_after(text: &[u8]) -> (u32, u32) {
 
 /// The start of some text from a file, short and printable enough for a message.
 pub(super) fn excerpt(text: &str) -> String {
-    let mut characters = text.chars().map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c });
-    let mut start: String = characters.by_ref().take(40).collect();
-    if characters.next().is_some() {
-        start.push_str("...");
+    let mut characters = text.chars();
+    let mut start = String::new();
+    for character in characters.by_ref().take(40) {
+        if character.is_control() || (character.is_whitespace() && character != ' ') {
+            start.push_str(&format!("<U+{:04X}>", u32::from(character)));
+        } else {
+            start.push(character);
+        }
     }
-    start
+    start + if characters.next().is_some() { "..." } else { "" }
 }

@@ -67,7 +67,12 @@ impl Network {
 }
 
 fn read(text: &str, draft: Draft) -> Parsed<Network> {
-    if text.trim_ascii_start().starts_with('<') {
+    if text.bytes().take(4).any(|byte| byte == 0) {
+        wrong(
+            NOWHERE,
+            "the file is binary, or its encoding is UTF-16 without a byte-order mark; save it as UTF-8",
+        )
+    } else if text.trim_ascii_start().starts_with('<') {
         let mut xml = Xml::new(text);
         match xml.child()? {
             Some(root) if root.is("BIF") => xmlbif::read(&mut xml, &root, draft),

@@ -4,7 +4,7 @@ use std::fs;
 
 use sepset::{FileFormat, Network};
 
-use crate::{FORMATS, common::scratch, edited, read};
+use crate::{FORMATS, assert_refused, common::scratch, edited, read};
 
 fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
     "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(unit).collect()
@@ -33,6 +33,13 @@ fn every_saved_form_gives_the_same_network() {
             assert_eq!(Network::load(&path).unwrap(), read(&text), "{format:?}");
         }
     }
+}
+
+#[test]
+fn invisible_causes_are_named() {
+    assert_refused(&edited(FileFormat::Bif, "type discrete", "type\u{a0}discrete"), "`type<U+00A0>discrete`");
+    let unmarked = &utf16(&edited(FileFormat::Xdsl, "UTF-8", "UTF-16"), u16::to_le_bytes)[2..];
+    assert!(Network::from_bytes(unmarked).unwrap_err().to_string().contains("UTF-16"));
 }
 
 #[test]

@@ -32,6 +32,7 @@ fn claimed_counts_are_refused() {
     assert_refused(&fan(40, "default 1 0;"), "needs 16.0 TiB");
     assert_refused(&fan(70, "default 1 0;"), "too large");
     assert_refused(&fan(25, ""), "is missing");
+    assert_refused(&edited(FileFormat::Bif, "sand,", &"a ".repeat(3 << 20)), "entries in one list");
     assert_refused(&fan(16, &format!("({}) 1 0;", "* ".repeat(16)).repeat(3000)), "over the limit");
 }
 

@@ -41,7 +41,6 @@ fn check(engine: &mut Engine, expected: &str) {
                 assert!(reads.all(|read| matches!(read, Err(Error::ImpossibleEvidence))), "{row:?}");
                 continue;
             }
-            "mpe" => continue,
             kind => panic!("unknown kind {kind}"),
         };
         assert_close(&[actual], &[row[4].parse().unwrap()], 1e-9, &format!("{expected}: {:?}", &row[1..]));

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::format::{
+    draft::Draft,
     fault::Parsed,
     scanner::{ByteSet, Scanner},
 };
@@ -30,6 +31,7 @@ pub(super) fn read_list<'a>(scanner: &mut Scanner<'a>, close: u8, names: &mut Ve
     loop {
         let next = scanner.peek();
         let at = scanner.offset;
+        Draft::check_list_length(names.len(), at)?;
         match next {
             Some(byte) if byte == close && (depth == 0 || close == b'}') => {
                 scanner.offset += 1;

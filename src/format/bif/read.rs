@@ -54,9 +54,13 @@ pub(in crate::format) fn read(text: &str, mut draft: Draft) -> Parsed<Network> {
         return wrong(NOWHERE, "this is no BIF, XMLBIF, Hugin NET, XDSL or UAI file");
     }
     let mut reader = TableReader::default();
+    scanner.offset = 0;
     for offset in tables {
-        scanner.offset = offset;
-        reader.read(&mut scanner, &mut draft)?;
+        // What lay inside a property's braces only looked like a block.
+        if offset >= scanner.offset {
+            scanner.offset = offset;
+            reader.read(&mut scanner, &mut draft)?;
+        }
     }
     draft.finish()
 }

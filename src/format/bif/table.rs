@@ -158,6 +158,7 @@ impl<'a> TableReader<'a> {
                     let mut pattern = Pattern { first_row: index, open_axes, values: Vec::new(), at };
                     read_row(scanner, &mut pattern.values, at)?;
                     shorthands.patterns.push(pattern);
+                    Draft::check_list_length(shorthands.patterns.len(), at)?;
                 }
                 continue;
             }
