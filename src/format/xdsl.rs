@@ -181,6 +181,30 @@ pub(super) fn write(network: &Network, out: &mut String) -> Result<()> {
         push_numbers(out, network.table(variable), " ");
         out.push_str("</probabilities>\n    </cpt>\n");
     }
-    out.push_str("  </nodes>\n</smile>\n");
+    out.push_str("  </nodes>\n");
+    write_layout(network, out)?;
+    out.push_str("</smile>\n");
+    Ok(())
+}
+
+/// Draws each node in the row below its parents, so that GeNIe does not pile them up.
+fn write_layout(network: &Network, out: &mut String) -> Result<()> {
+    const STYLE: &str = r#"<interior color="e5f6f7" /><outline color="000080" /><font color="000000" name="Arial" size="8" />"#;
+    let mut rows = vec![0; network.variable_count()];
+    let mut row_lengths = rows.clone();
+    out.push_str("  <extensions>\n    <genie version=\"1.0\" app=\"sepset\" name=\"unknown\">\n");
+    for variable in network.topological_order() {
+        let row = network.parents(variable).iter().map(|&parent| rows[parent] + 1).max().unwrap_or(0);
+        let (left, top) = (20 + 130 * row_lengths[row], 20 + 90 * row);
+        rows[variable] = row;
+        row_lengths[row] += 1;
+        let name = escaped(network.name(variable))?;
+        let position = format!("<position>{left} {top} {} {}</position>", left + 100, top + 40);
+        push_all(
+            out,
+            &["      <node id=\"", &name, "\"><name>", &name, "</name>", STYLE, &position, "</node>\n"],
+        );
+    }
+    out.push_str("    </genie>\n  </extensions>\n");
     Ok(())
 }

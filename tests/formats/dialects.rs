@@ -108,10 +108,7 @@ fn agrum_files_are_read_as_meant() {
     assert_eq!(read(&net(&head("0.20.0"), &commented(STANDARD, "rain=none soil=sand"))), crop());
     assert_eq!(read(&net(&head("3.3.1"), STANDARD)), crop());
     let xdsl = edited(FileFormat::Xdsl, STANDARD, FIRST_PARENT_FASTEST);
-    assert_eq!(
-        read(&xdsl.replace("</smile>", "<extensions><genie app='aGrUM 3.3.1'/></extensions></smile>")),
-        crop()
-    );
+    assert_eq!(read(&xdsl.replace("sepset", "aGrUM 3.3.1")), crop());
 }
 
 fn with_node(node: &str) -> Network {

@@ -4,6 +4,7 @@
 mod common;
 mod dialects;
 mod editors;
+mod fuzz_finds;
 mod limits;
 mod refusals;
 mod round_trip;

@@ -37,7 +37,6 @@ fn bif() {
 
 #[test]
 fn other_formats() {
-    let agrum = "<extensions><genie app='aGrUM 9.0.0'/></extensions></smile>";
     for (format, old, new, cause) in [
         (XmlBif, "nature", "decision", "`soil` is of the kind `decision`"),
         (
@@ -62,7 +61,7 @@ fn other_formats() {
         (Net, "net\n{", "net { software = \"aGrUM 0.21.0\";", "reverse order"),
         (Xdsl, "<nodes>", "<nodes><noisyadder id='n'/>", "`n` is of the kind `noisyadder`"),
         (Xdsl, "</nodes>", "</nodes><dynamic/>", "temporal arcs"),
-        (Xdsl, "</smile>", agrum, "reverse order"),
+        (Xdsl, "sepset", "aGrUM 9.0.0", "reverse order"),
         (Uai, "0.15 0.85", "0.15 0.8", "line 20, column 1: the row of `2` for 0 = 1, 1 = 1 sums to 0.95"),
         (Uai, "\n12\n", "\n11\n", "has 11 numbers, but its scope needs 12"),
         (Uai, "3 0 1 2", "3 0 1 3", "line 7, column 7: variable 3 is out of range"),
