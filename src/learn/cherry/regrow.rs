@@ -29,7 +29,7 @@ impl Growth<'_> {
             // The greedy tree of order 2 is a maximum spanning tree, and so the best.
             return Ok(());
         }
-        let rounds = effort * (500.0 * count).min(3e6 / count);
+        let rounds = effort * (1000.0 * count).min(3e6 / count);
         let tables = effort * table_budget(self.variable_count());
         let tables_before = self.scores.tables_counted;
         let hottest = HOTTEST * weight(&self.cherries).abs() / cliques as f64;
