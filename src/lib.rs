@@ -4,6 +4,8 @@
 
 #[allow(dead_code)]
 mod compile;
+#[cfg(feature = "draw")]
+mod draw;
 mod engine;
 #[allow(missing_docs, reason = "quick_error! takes no documentation on fields")]
 mod error;
@@ -17,6 +19,8 @@ mod network;
 mod oneoff;
 
 pub use compile::{CompileOptions, Separator, Structure, Tree};
+#[cfg(feature = "draw")]
+pub use draw::Drawing;
 pub use engine::{Batch, BatchOptions, Engine, Explanation, UNOBSERVED};
 pub use error::{Bytes, Error, Result};
 pub use factor::Factor;

@@ -6,6 +6,8 @@
 #![allow(non_camel_case_types, clippy::missing_safety_doc)]
 
 mod batch;
+#[cfg(feature = "draw")]
+mod draw;
 mod engine;
 mod guard;
 mod inspect;

@@ -6,6 +6,7 @@ mod compiling;
 mod convert;
 mod dataset;
 mod destination;
+mod draw;
 mod findings;
 mod fit;
 mod info;
@@ -41,6 +42,7 @@ struct Cli {
 enum Command {
     Query(query::Args),
     Info(info::Args),
+    Draw(draw::Args),
     Check(check::Args),
     Convert(convert::Args),
     Probability(probability::Args),
@@ -59,6 +61,7 @@ fn run(command: Command, out: &mut dyn Write) -> anyhow::Result<()> {
     match command {
         Command::Query(args) => query::run(args, out),
         Command::Info(args) => info::run(args, out),
+        Command::Draw(args) => draw::run(args, out),
         Command::Check(args) => check::run(args, out),
         Command::Convert(args) => convert::run(args, out),
         Command::Probability(args) => probability::run(args, out),

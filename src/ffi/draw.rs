@@ -1,0 +1,95 @@
+//! Pictures.
+
+use std::{ptr, sync::OnceLock};
+
+use libc::c_char;
+
+use super::{
+    engine::{sepset_engine, with_engine},
+    guard::{guard, guard_or},
+    network::sepset_network,
+    pointer::{Out, borrow, free},
+    status::sepset_status,
+    tree::sepset_tree,
+};
+use crate::Drawing;
+
+/// A picture of a network or a tree. It never changes, and needs no other handle.
+pub struct sepset_drawing {
+    drawing: Drawing,
+    svg: OnceLock<String>,
+    dot: OnceLock<String>,
+}
+
+impl From<Drawing> for sepset_drawing {
+    fn from(drawing: Drawing) -> Self {
+        sepset_drawing { drawing, svg: OnceLock::new(), dot: OnceLock::new() }
+    }
+}
+
+/// Draws the variables and arcs, with no inference.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_draw(
+    network: *const sepset_network,
+    out: *mut *mut sepset_drawing,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe { Out::new(out)?.give(Drawing::network(&borrow(network)?.0).into()) })
+}
+
+/// Draws the arcs without their directions, and a dashed line between parents that no arc joins.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_draw_moral_graph(
+    network: *const sepset_network,
+    out: *mut *mut sepset_drawing,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe { Out::new(out)?.give(Drawing::moral_graph(&borrow(network)?.0).into()) })
+}
+
+/// Draws the cliques and separators, each with the number of entries in its table.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_tree_draw(
+    tree: *const sepset_tree,
+    out: *mut *mut sepset_drawing,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe { Out::new(out)?.give(Drawing::junction_tree(&borrow(tree)?.0).into()) })
+}
+
+/// Draws the network with a bar chart of the posterior in each node that can be read, and the findings marked.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_draw(
+    engine: *mut sepset_engine,
+    out: *mut *mut sepset_drawing,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_engine(engine, |engine| Out::new(out)?.give(Drawing::posteriors(engine)?.into())) }
+}
+
+/// The picture as a whole SVG image, or null for a null handle. The text lives until the drawing is freed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_drawing_svg(drawing: *const sepset_drawing) -> *const c_char {
+    guard_or(ptr::null(), || {
+        // SAFETY: the header's rules for pointers.
+        let handle = unsafe { borrow(drawing) }?;
+        Ok(handle.svg.get_or_init(|| handle.drawing.to_svg() + "\0").as_ptr().cast())
+    })
+}
+
+/// The picture in Graphviz's language, or null for a null handle. The text lives until the drawing is freed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_drawing_dot(drawing: *const sepset_drawing) -> *const c_char {
+    guard_or(ptr::null(), || {
+        // SAFETY: the header's rules for pointers.
+        let handle = unsafe { borrow(drawing) }?;
+        Ok(handle.dot.get_or_init(|| handle.drawing.to_dot() + "\0").as_ptr().cast())
+    })
+}
+
+/// Frees a drawing and its texts.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_drawing_free(drawing: *mut sepset_drawing) {
+    // SAFETY: the header's rules for pointers.
+    unsafe { free(drawing) }
+}
