@@ -62,6 +62,11 @@ typedef struct sepset_cherry sepset_cherry;
 typedef struct sepset_data sepset_data;
 
 /**
+ * A picture of a network or a tree. It never changes, and needs no other handle.
+ */
+typedef struct sepset_drawing sepset_drawing;
+
+/**
  * One agent's findings and messages. It serves one thread at a time, and may move between threads.
  *
  * After `SEPSET_INTERNAL_ERROR` it gives only that status, until `sepset_engine_retract_all` resets it.
@@ -858,6 +863,42 @@ sepset_status sepset_batch_add_expected_counts(struct sepset_batch *batch,
                                                size_t capacity,
                                                double *log_evidence,
                                                size_t *impossible);
+
+/**
+ * Draws the variables and arcs, with no inference.
+ */
+sepset_status sepset_network_draw(const struct sepset_network *network, struct sepset_drawing **out);
+
+/**
+ * Draws the arcs without their directions, and a dashed line between parents that no arc joins.
+ */
+sepset_status sepset_network_draw_moral_graph(const struct sepset_network *network,
+                                              struct sepset_drawing **out);
+
+/**
+ * Draws the cliques and separators, each with the number of entries in its table.
+ */
+sepset_status sepset_tree_draw(const struct sepset_tree *tree, struct sepset_drawing **out);
+
+/**
+ * Draws the network with a bar chart of the posterior in each node that can be read, and the findings marked.
+ */
+sepset_status sepset_engine_draw(struct sepset_engine *engine, struct sepset_drawing **out);
+
+/**
+ * The picture as a whole SVG image, or null for a null handle. The text lives until the drawing is freed.
+ */
+const char *sepset_drawing_svg(const struct sepset_drawing *drawing);
+
+/**
+ * The picture in Graphviz's language, or null for a null handle. The text lives until the drawing is freed.
+ */
+const char *sepset_drawing_dot(const struct sepset_drawing *drawing);
+
+/**
+ * Frees a drawing and its texts.
+ */
+void sepset_drawing_free(struct sepset_drawing *drawing);
 
 /**
  * Makes an engine without findings. All of its memory is allocated and touched here.
