@@ -5,7 +5,7 @@ use rand_xoshiro::{Xoshiro256PlusPlus, rand_core::RngCore};
 use super::shape::{Scope, Shape};
 
 /// What moving one table entry through memory costs, in multiply-adds.
-const ENTRY_COST: f64 = 2.0;
+const ENTRY_COST: f64 = 3.0;
 const STAGES: usize = 24;
 
 pub(super) struct Annealer<'a> {

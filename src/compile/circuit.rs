@@ -7,7 +7,6 @@ use super::{
     straight::{needed_for, schedule},
 };
 use crate::kernel::{
-    LANES,
     flat::{CASES, Class, Form, Program, Programs},
     nest::{Axes, Axis, places, visit},
     range::{MAX_SPREAD, Scale, is_zero},
@@ -76,7 +75,7 @@ impl Circuit {
         let mut builder = Builder {
             plan,
             tables,
-            constants: vec![1.0; LANES],
+            constants: Vec::new(),
             arena: 2 * CASES,
             fills: Vec::new(),
             outputs: BTreeMap::new(),
@@ -108,7 +107,7 @@ impl Circuit {
         }
         let tallies = builder.tallies(factors);
         builder.take_outputs().into_iter().for_each(|(class, code)| programs.push(class, &code));
-        builder.constants.extend([0.0; LANES]);
+        builder.constants.extend([0.0; CASES]);
         let (program, exponent, Builder { constants, arena, fills, .. }) =
             (programs.finish(), scale.exponent(), builder);
         Some(Circuit {
@@ -144,7 +143,7 @@ impl Builder<'_> {
             let axes: Axes<1> =
                 axes.map(|axis| Axis { len: plan.card(axis.variable), strides: [axis.stride] }).collect();
             let value =
-                |at: usize| if matches!(step.work, Work::Constant) { plan.constants[at] } else { 1.0 };
+                |at: usize| if matches!(step.work, Work::Constant) { plan.constants()[at] } else { 1.0 };
             visit(&axes, [step.table.start as usize], &mut |[at]| {
                 self.tables[message].push(Entry::Known(value(at)))
             });

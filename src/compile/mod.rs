@@ -78,6 +78,7 @@ impl Tree {
         plan.worth_sharing = report::operations(&plan) > 2e6;
         emit::emit(&mut plan, &layout, fixed);
         plan.straight = straight::straighten(&mut plan, &scales);
+        plan.align_constants();
 
         let needed = (plan.bytes() + plan.regions.bytes) as f64;
         if needed > options.memory_limit as f64 {
@@ -140,7 +141,6 @@ fn add_variables(plan: &mut Plan, problem: &Problem) {
             live: Span::of(&mut plan.live_states, live.iter().copied()),
             first_state: first_state as u32,
             posterior: 0,
-            place: 0,
             pick: NONE,
             nodes: Span::default(),
             dense_nodes: Span::default(),
@@ -158,7 +158,7 @@ fn add_variables(plan: &mut Plan, problem: &Problem) {
 fn index_nodes(plan: &mut Plan) {
     let mut members = Vec::with_capacity(plan.loops.len());
     for (node, index) in plan.nodes.iter().zip(0..) {
-        let flat = !node.inbound.iter().any(|&m| matches!(plan.step(m ^ 1).work, Work::Dense { .. }));
+        let flat = !node.inbound.iter().any(|&m| plan.step(m ^ 1).is_dense());
         members.extend(plan.loops_of(index).iter().map(|of| (of.variable, flat, index)));
     }
     members.sort_unstable();

@@ -5,7 +5,10 @@
 
 use std::{ops::Range, sync::OnceLock};
 
-use super::{CompileOptions, Structure, regions::Regions};
+use super::{
+    CompileOptions, Structure,
+    regions::{ALIGNMENT, Regions},
+};
 use crate::{
     Network,
     kernel::{
@@ -95,6 +98,11 @@ impl Step {
     pub fn is_fixed(&self) -> bool {
         self.table.len > 0
     }
+
+    #[inline(always)]
+    pub fn is_dense(&self) -> bool {
+        matches!(self.work, Work::Dense { .. })
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -163,8 +171,6 @@ pub(crate) struct Variable {
     pub first_state: u32,
     /// Where a propagation leaves its posterior over live states, in the arena.
     pub posterior: u32,
-    /// When a depth-first walk from the anchor reaches its finding.
-    pub place: u32,
     /// The [`Work::Pick`] step that reads its finding, or [`NONE`].
     pub pick: u32,
     /// In [`Plan::inner_nodes`]: the nodes whose cliques hold it.
@@ -193,6 +199,8 @@ pub(crate) struct Plan {
     pub variables: Vec<Variable>,
     /// The readable variables. The last one's edge gives P(e).
     pub readable: Vec<u32>,
+    /// The same in the order of a walk through the tree, which finds messages still in cache.
+    pub tour: Vec<u32>,
     /// Every variable of the network is readable.
     pub whole: bool,
     pub live_states: Vec<u32>,
@@ -227,10 +235,14 @@ pub(crate) struct Plan {
     /// The range of a parent's live states that one state of a child allows.
     pub limits: Vec<[u32; 2]>,
 
-    /// The first is 1.
+    /// The first is 1. Once the plan is complete, read them through [`Plan::constants`].
     pub constants: Vec<f64>,
+    /// How far they have been moved along, so that no vector straddles two cache lines.
+    pub constants_start: usize,
     pub constant_scales: Vec<(u32, Scale)>,
     pub programs: Programs,
+    /// Per vector of the arena's fixed tables: whether a flat program writes it. Its others stay zero.
+    pub written: Vec<bool>,
     pub straight: Option<Straight>,
     /// A propagation takes long enough to pay for waking threads.
     pub worth_sharing: bool,
@@ -244,6 +256,19 @@ impl Plan {
     #[inline(always)]
     pub fn step(&self, message: u32) -> &Step {
         &self.steps[message as usize]
+    }
+
+    #[inline(always)]
+    pub fn constants(&self) -> &[f64] {
+        &self.constants[self.constants_start..]
+    }
+
+    pub fn align_constants(&mut self) {
+        let mut aligned = Vec::<f64>::with_capacity(self.constants.len() + ALIGNMENT / size_of::<f64>());
+        self.constants_start = aligned.as_ptr().addr().wrapping_neg() % ALIGNMENT / size_of::<f64>();
+        aligned.resize(self.constants_start, 0.0);
+        aligned.extend_from_slice(&self.constants);
+        self.constants = aligned;
     }
 
     pub fn axes_of(&self, message: u32) -> &[TableAxis] {
@@ -276,7 +301,7 @@ impl Plan {
             self.network.factors().map(|(scope, values)| size_of_val(scope) + size_of_val(values)).sum();
         let lists = [
             size_of_val(&*self.variables),
-            size_of_val(&*self.readable),
+            size_of_val(&*self.readable) + size_of_val(&*self.tour),
             size_of_val(&*self.live_states),
             size_of_val(&*self.live_numbers),
             size_of_val(&*self.steps),
@@ -290,7 +315,7 @@ impl Plan {
             size_of_val(&*self.ancestors),
             size_of_val(&*self.narrowed) + size_of_val(&*self.narrowed_by) + size_of_val(&*self.limits),
             size_of_val(&*self.constants),
-            size_of_val(&*self.constant_scales),
+            size_of_val(&*self.constant_scales) + self.written.len(),
             self.straight.as_ref().map_or(0, |straight| straight.ends.bytes()),
         ];
         size_of::<Plan>() + tables + self.programs.bytes() + lists.iter().sum::<usize>()

@@ -11,13 +11,13 @@ use super::{
 };
 use crate::{Error, Result};
 
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
+/// How much dearer a move may typically make its two nodes, as a share, when annealing starts.
+const HEAT: f64 = 0.5;
+const SMALL_COST: f64 = 1e6;
 
 pub(super) fn search(problem: &Problem, options: &CompileOptions) -> Result<Shape> {
     let Problem { cards, leaves, .. } = problem;
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(knob("SEED", 1.0) as u64);
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
 
     // Findings join last, each on the smallest table that holds its variable.
     let (mut late, mut owner) = (Vec::new(), vec![0; cards.len()]);
@@ -47,30 +47,25 @@ pub(super) fn search(problem: &Problem, options: &CompileOptions) -> Result<Shap
 
     let cheapest = shapes.iter().map(|shape| shape.0).fold(f64::INFINITY, f64::min);
     let moves = options.effort * moves_for(cheapest, leaves.len());
-    let heat = knob("HEAT", 0.15);
     if shapes.len() > 1 {
         let share = moves * 0.4 / shapes.len() as f64;
         for (cost, shape) in &mut shapes {
-            *cost = annealer.run(shape, share, heat, &mut random);
+            *cost = annealer.run(shape, share, HEAT, &mut random);
         }
     }
     let (_, mut shape) = shapes.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is an order");
-    let cost = annealer.run(&mut shape, moves * 0.6, heat, &mut random);
-    if knob("V", 0.0) > 0.0 {
-        eprintln!(
-            "greedy entries {:.0} cost {cheapest:.0} annealed {cost:.0} moves {moves:.0}",
-            orders[0].entries
-        );
-    }
+    let cost = annealer.run(&mut shape, moves * 0.6, HEAT, &mut random);
     shape.attach_all(&late, &owner, cards);
+    // In a small tree the findings are much of the work, so their places are worth searching too.
+    if cost < SMALL_COST {
+        annealer.run(&mut shape, moves * 0.5, HEAT, &mut random);
+    }
     Ok(shape)
 }
 
-/// Annealing moves for a tree of this cost. One takes about as long as a few hundred multiply-adds.
+/// Annealing moves for a tree of this cost. A move takes as long as several hundred multiply-adds.
 fn moves_for(cost: f64, leaves: usize) -> f64 {
-    (knob("MOVES", 150.0) * cost.sqrt())
-        .min(cost)
-        .clamp(4.0 * leaves as f64, 1.5e6_f64.max(4.0 * leaves as f64))
+    (150.0 * cost.sqrt()).min(cost).clamp(4.0 * leaves as f64, 1.5e6_f64.max(4.0 * leaves as f64))
 }
 
 /// The few best of many greedy orders.
@@ -85,7 +80,7 @@ fn best_orders(
     let mut best = vec![search.next(random)];
     let mut tries = 1.0;
     while search.core_size() > 0 && !best[0].hopeless {
-        let placements = options.effort * (knob("TRIES", 5.0) * best[0].entries.sqrt()).min(30_000.0);
+        let placements = options.effort * (5.0 * best[0].entries.sqrt()).min(30_000.0);
         if tries >= (placements / search.core_size() as f64).max(options.effort.min(1.0) * 2.0) {
             break;
         }
@@ -94,7 +89,7 @@ fn best_orders(
         if !order.hopeless && best.iter().all(|known| known.entries != order.entries) {
             best.push(order);
             best.sort_by(|a, b| a.entries.total_cmp(&b.entries));
-            best.truncate(if best[0].entries > 1e5 { knob("KEEP", 4.0) as usize } else { 1 });
+            best.truncate(if best[0].entries > 1e5 { 4 } else { 1 });
         }
     }
     if best[0].hopeless {

@@ -3,7 +3,6 @@
 use super::{
     plan::{Loop, NO_SLOT, NONE, Node, Plan, Span, Step, TableAxis, Work, input_sides},
     problem::{Content, Problem},
-    search::knob,
     shape::{Shape, table_size},
 };
 use crate::kernel::{flat::Program, range::Scale};
@@ -77,12 +76,12 @@ pub(super) fn connect(plan: &mut Plan, shape: &Shape) -> usize {
 
 /// Notes the order in which a depth-first walk from the anchor meets steps and findings.
 pub(super) fn walk_from_anchor(plan: &mut Plan) {
-    let (mut waiting, mut place) = (vec![plan.variables[plan.anchor()].message ^ 1], 0);
+    let mut waiting = vec![plan.variables[plan.anchor()].message ^ 1];
+    plan.tour.push(plan.anchor() as u32);
     while let Some(message) = waiting.pop() {
         let step = *plan.step(message);
-        place += 1;
         if let Work::Finding { variable } = step.work {
-            plan.variables[variable as usize].place = place;
+            plan.tour.extend(plan.variables[variable as usize].readable.then_some(variable));
         } else if step.node != NONE {
             waiting.extend(step.inputs);
             plan.descent.extend((plan.loops_of(step.node).len() > step.axes.len as usize).then_some(message));
@@ -116,11 +115,7 @@ pub(crate) struct FlatLimits {
 
 impl Default for FlatLimits {
     fn default() -> Self {
-        FlatLimits {
-            tree: knob("ALLFLAT", 40_000.0),
-            step: knob("FLAT", 1000.0),
-            per_constant: knob("CFLAT", 1.5),
-        }
+        FlatLimits { tree: 40_000.0, step: 1500.0, per_constant: 1.5 }
     }
 }
 
@@ -153,7 +148,10 @@ pub(super) fn choose_work(plan: &mut Plan, problem: &Problem, shape: &Shape, lim
                 .fold(table_size(&shape.clique(id), &problem.cards), |n, &m| n * density[m as usize])
         })
         .collect();
-    let all_flat = terms.iter().sum::<f64>() <= limits.tree;
+    // Where the constants are most of the work, the zeros that they put in the messages are too.
+    let constants: f64 =
+        (0..shape.leaves).map(|leaf| leaf_message(shape, leaf)).map(|m| size(m) * density[m as usize]).sum();
+    let all_flat = terms.iter().sum::<f64>() <= limits.tree + 3.0 * limits.per_constant * constants;
     let is_flat = |(node, &terms): (&Node, &f64)| {
         // A flat program lays a constant out as it likes and skips its zeros; the dense kernel reads it all.
         let constant =

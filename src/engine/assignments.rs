@@ -177,7 +177,7 @@ impl Sweep<'_> {
     fn settle_step(&self, choice: Choice, message: u32, rows: &[Cell<u32>]) {
         let step = self.plan.step(message);
         let [x_side, y_side] = input_sides(step.side);
-        let (mut x, mut y) = (self.operand(step.inputs[0]), self.operand(step.inputs[1]));
+        let (mut x, mut y) = (self.query_operand(step.inputs[0]), self.query_operand(step.inputs[1]));
         // A variable, the first state of its window, and its strides.
         let mut known = SmallVec::<[(u32, u32, [u32; 2]); MAX_AXES]>::new();
         let (mut open, mut axes) = (SmallVec::<[(u32, u32); MAX_AXES]>::new(), Axes::<2>::new());

@@ -43,6 +43,7 @@ impl Block {
         let refused = || Error::OutOfMemory { bytes: len };
         let (owner, layout) = (Bump::new(), Layout::from_size_align(len, ALIGNMENT).map_err(|_| refused())?);
         let start = owner.try_alloc_layout(layout).map_err(|_| refused())?;
+        ask_for_huge_pages(start, len);
         Ok(Block { start, len, owner: Some(Arc::new(Mutex::new(owner))) }.zeroed())
     }
 
@@ -101,6 +102,19 @@ impl Block {
         assert_eq!(self.len, other.len);
         // SAFETY: two distinct blocks of equal length.
         unsafe { self.start.copy_from_nonoverlapping(other.start, self.len) };
+    }
+}
+
+/// Large steps stride across many pages, so with small pages they mostly wait for address translation.
+fn ask_for_huge_pages(start: NonNull<u8>, len: usize) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let skipped = start.align_offset(HUGE_PAGE);
+    let (_start, _len) =
+        (start.as_ptr().wrapping_add(skipped), len.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE);
+    #[cfg(target_os = "linux")]
+    if _len > 0 {
+        // SAFETY: the range lies within the block. This is only advice, so a refusal changes nothing.
+        unsafe { libc::madvise(_start.cast(), _len, libc::MADV_HUGEPAGE) };
     }
 }
 

@@ -9,7 +9,7 @@ use crate::{
         plan::{NO_SLOT, Span, Step, Work, input_sides},
     },
     kernel::{
-        Source, dense,
+        LANES, Source, dense,
         nest::{Axes, Axis, MAX_AXES, copy, places},
         range::{self, Scale},
         wide::Product,
@@ -135,13 +135,24 @@ impl Sweep<'_> {
     pub fn wide_step(&self, message: u32) -> Scale {
         let input = |input: u32| match self.plan.step(input) {
             Step { work: Work::Constant, table, .. } => {
-                (Source::from(&self.plan.constants[table.range()]), self.scale(input))
+                (Source::from(&self.plan.constants()[table.range()]), self.scale(input))
             }
             _ => (Source::from(self.table(input)), self.scale(input)),
         };
         let (product, [kept, summed]) =
             (Product::new(self.plan.step(message).inputs.map(input)), fixed_nest(self.plan, message));
         product.contract(self.reduce(), &kept, &summed, self.table(message));
+        let step = self.plan.step(message);
+        if matches!(step.work, Work::Flat(_)) {
+            let vectors = self
+                .table(message)
+                .chunks(LANES)
+                .zip(&self.plan.written[step.table.start as usize / LANES..]);
+            vectors
+                .filter(|(_, written)| !**written)
+                .flat_map(|(vector, _)| vector)
+                .for_each(|entry| entry.set(0.0));
+        }
         range::settle(self.table(message), product.exponent())
     }
 }

@@ -182,7 +182,7 @@ impl Sweep<'_> {
         };
         messages.into_iter().for_each(|message| self.ensure(message));
         let mut operands =
-            messages.map(|message| if message == NONE { self.one() } else { self.operand(message) });
+            messages.map(|message| if message == NONE { self.one() } else { self.query_operand(message) });
 
         let (mut kept, mut summed, mut start) = (SmallVec::<[Kept; MAX_AXES]>::new(), Axes::<3>::new(), 0);
         let out_stride = |variable: usize| {

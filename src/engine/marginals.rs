@@ -123,13 +123,13 @@ impl Engine {
         header.mode.set(0);
         let arena = self.block.get(plan.regions.arena);
         vectorised!(self.processor, simd => {
-            straight.ends.pick(simd, self.findings(), &plan.constants, arena);
+            straight.ends.pick(simd, self.findings(), plan.constants(), arena);
             let mut scale = straight.scale;
             if header.any_likelihood.get() != 0 || !plan.adjustable.is_empty() {
                 let Some(with_own) = self.state(Mode::Sum).add_own_tables(scale) else { return false };
                 scale = with_own;
             }
-            plan.programs.run::<_, false>(simd, straight.program, &plan.constants, arena);
+            plan.programs.run::<_, false>(simd, straight.program, plan.constants(), arena);
             header.total.set(straight.ends.normalise(simd, arena));
             header.exponent.set(scale.exponent());
             true
@@ -157,7 +157,7 @@ impl Sweep<'_> {
             if let Some(&Work::Pick { rows, .. }) =
                 self.plan.steps.get(of.pick as usize).map(|step| &step.work)
             {
-                self.mix_pick(of, &self.plan.constants[rows as usize..], self.table(of.pick));
+                self.mix_pick(of, &self.plan.constants()[rows as usize..], self.table(of.pick));
             }
         }
         Some(scale)
@@ -170,7 +170,7 @@ impl Sweep<'_> {
         if total == 0.0 {
             return;
         }
-        for &variable in &self.plan.readable {
+        for &variable in &self.plan.tour {
             let of = &self.plan.variables[variable as usize];
             let out = &self.arena[of.posterior as usize..][..of.live.len as usize];
             if let Some(state) = hard_state(self.findings[variable as usize].get()) {

@@ -43,7 +43,12 @@ impl<'a> Sweep<'a> {
 
     #[inline(always)]
     pub fn operand(&self, message: u32) -> Operand {
-        let (step, relevant) = (self.plan.step(message), self.relevant(message));
+        self.operand_over(message, self.relevant(message))
+    }
+
+    #[inline(always)]
+    fn operand_over(&self, message: u32, relevant: u64) -> Operand {
+        let step = self.plan.step(message);
         let place = match step.work {
             _ if relevant == 0 => return self.one(),
             Work::Constant => CONSTANT | u64::from(step.table.start),
@@ -57,6 +62,16 @@ impl<'a> Sweep<'a> {
             first_axis: step.axes.start as usize,
             fixed: step.is_fixed(),
         }
+    }
+
+    /// An operand for a query's own loops. It keeps every axis of a fixed table, because a flat step
+    /// may skip the one entry that would stand for a whole axis.
+    #[inline(always)]
+    pub fn query_operand(&self, message: u32) -> Operand {
+        self.operand_over(
+            message,
+            if self.plan.step(message).is_fixed() { u64::MAX } else { self.relevant(message) },
+        )
     }
 
     /// The first live state of a variable that loops visit, and how many they do.
@@ -82,7 +97,7 @@ impl<'a> Sweep<'a> {
     #[inline(always)]
     pub fn source(&self, place: u64) -> Source<'a> {
         let whole = if place & CONSTANT != 0 {
-            Source::from(&*self.plan.constants)
+            Source::from(self.plan.constants())
         } else {
             Source::from(self.arena)
         };

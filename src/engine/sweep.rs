@@ -242,13 +242,13 @@ impl<'a> Sweep<'a> {
             Work::Dense { room } => return self.dense_step(message, room),
             _ if product.is_wide() => return self.wide_step(message),
             Work::Flat(program) if self.mode == Mode::Max => {
-                self.plan.programs.run_max(self.processor, program, &self.plan.constants, self.arena);
+                self.plan.programs.run_max(self.processor, program, self.plan.constants(), self.arena);
             }
             Work::Flat(program) => {
-                self.plan.programs.run::<S, false>(simd, program, &self.plan.constants, self.arena)
+                self.plan.programs.run::<S, false>(simd, program, self.plan.constants(), self.arena)
             }
             Work::Pick { variable, rows } => {
-                let (rows, out) = (&self.plan.constants[rows as usize..], self.table(message));
+                let (rows, out) = (&self.plan.constants()[rows as usize..], self.table(message));
                 let of = &self.plan.variables[variable as usize];
                 match self.findings[variable as usize].get() {
                     LIKELIHOOD => self.mix_pick(of, rows, out),

@@ -153,7 +153,10 @@ impl Engine {
         };
         // With each explanation: the branch that it came from, and the states barred there.
         let mut found = vec![(explanation(&states, log_best), 0, Vec::new())];
-        let (order, mut branches) = (self.settling_order(), BinaryHeap::new());
+        // In the tree's own order, each variable shares most of its messages with the one before.
+        let order: Vec<usize> =
+            self.plan().tour.iter().map(|&v| v as usize).filter(|&v| v < variables).collect();
+        let mut branches = BinaryHeap::new();
         while found.len() < count {
             let parent = found.len() - 1;
             self.restoring_findings(|engine| {
@@ -169,14 +172,6 @@ impl Engine {
             found.push((explanation(&states, log_best), fixed, barred));
         }
         Ok(found.into_iter().map(|found| found.0).take(count).collect())
-    }
-
-    /// The variables in the order that the tree holds them, so that neighbours share most of their messages.
-    fn settling_order(&self) -> Vec<usize> {
-        let plan = self.plan();
-        let mut order: Vec<usize> = (0..plan.network.variable_count()).collect();
-        order.sort_by_key(|&variable| plan.variables[variable].place);
-        order
     }
 
     /// Splits what is left of an explanation's branch by the first variable on which an assignment differs from it.

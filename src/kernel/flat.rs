@@ -7,7 +7,7 @@ use fearless_simd::{f64x4, f64x8, prelude::*};
 
 use super::{
     LANES, Processor, Table,
-    lanes::{Vector, gather, totals},
+    lanes::{GATHER, SPLAT, VECTOR, Vector, gather, totals},
     start_of, vectorised,
 };
 
@@ -27,25 +27,28 @@ pub(crate) enum Form {
     SplatVector,
 }
 
-const VECTOR: u8 = 0;
-const SPLAT: u8 = 1;
-const GATHER: u8 = 2;
-
 #[inline(always)]
 const fn words_of(access: u8) -> usize {
     if access == GATHER { LANES } else { 1 }
 }
 
 impl Form {
-    /// The code words of the first and second operand, and how often a term repeats them.
-    fn words(self) -> (usize, usize, usize) {
+    /// The code words that name the first and the second operand.
+    pub fn words(self) -> (usize, usize) {
         match self {
-            Form::VectorVector | Form::VectorSplat | Form::SplatVector => (1, 1, 1),
-            Form::VectorGather => (1, LANES, 1),
-            Form::GatherSplat => (LANES, 1, 1),
-            Form::GatherGather => (LANES, LANES, 1),
-            Form::Dot2 => (1, 1, 2),
-            Form::Dot4 => (1, 1, 4),
+            Form::VectorGather => (1, LANES),
+            Form::GatherSplat => (LANES, 1),
+            Form::GatherGather => (LANES, LANES),
+            _ => (1, 1),
+        }
+    }
+
+    /// How many dot products an output holds.
+    pub fn dots(self) -> usize {
+        match self {
+            Form::Dot2 => 2,
+            Form::Dot4 => 4,
+            _ => 0,
         }
     }
 }
@@ -62,16 +65,42 @@ pub(crate) struct Class {
 impl Class {
     /// Code words per output.
     pub fn words(self) -> usize {
-        let (first, second, repeats) = self.form.words();
-        1 + self.terms as usize * (first + second) * repeats
+        let (first, second) = self.form.words();
+        1 + self.terms as usize * (first + second) * self.form.dots().max(1)
     }
 }
 
 #[derive(Clone, Copy)]
 struct Run {
     class: Class,
+    /// The form and the number of terms in one, so that a run costs one jump.
+    routine: u8,
     start: u32,
     end: u32,
+}
+
+/// Sums of up to this many terms have unrolled loops of their own.
+const UNROLLED: u32 = 4;
+
+/// Zero terms stands for any longer sum.
+const fn routine(form: Form, terms: u32) -> u8 {
+    form as u8 * (UNROLLED as u8 + 1) + if terms > UNROLLED { 0 } else { terms as u8 }
+}
+
+/// Expands to one jump on a run's routine. Each form names the loop that runs it.
+macro_rules! jump {
+    ($run:expr, $terms:ident, $($form:ident => $call:expr,)*) => {
+        match $run.routine {
+            $(
+                routine_ if routine_ == const { routine(Form::$form, 1) } => { let $terms = 1; $call }
+                routine_ if routine_ == const { routine(Form::$form, 2) } => { let $terms = 2; $call }
+                routine_ if routine_ == const { routine(Form::$form, 3) } => { let $terms = 3; $call }
+                routine_ if routine_ == const { routine(Form::$form, 4) } => { let $terms = 4; $call }
+                routine_ if routine_ == const { routine(Form::$form, 0) } => { let $terms = $run.class.terms as usize; $call }
+            )*
+            _ => unreachable!("the program has a form that this kind of lane lacks"),
+        }
+    };
 }
 
 /// A range of runs in a [`Programs`].
@@ -95,7 +124,7 @@ impl Programs {
     /// Adds outputs to the program under way.
     pub fn push(&mut self, class: Class, code: &[u32]) {
         assert!(class.terms > 0 && !code.is_empty() && code.len().is_multiple_of(class.words()));
-        let (first, second, _) = class.form.words();
+        let (first, second) = class.form.words();
         let [constants, arena] = &mut self.highest;
         for output in code.chunks_exact(class.words()) {
             *arena = output[0].max(*arena);
@@ -110,7 +139,7 @@ impl Programs {
         let end = u32::try_from(self.code.len()).expect("flat programs are capped far below this");
         match self.runs[self.finished..].last_mut() {
             Some(run) if run.class == class => run.end = end,
-            _ => self.runs.push(Run { class, start, end }),
+            _ => self.runs.push(Run { class, routine: routine(class.form, class.terms), start, end }),
         }
     }
 
@@ -132,7 +161,7 @@ impl Programs {
     /// Checks once that every place in the code, read as a vector of `width`, lies in these buffers.
     #[inline(always)]
     fn cursor(&self, constants: &[f64], arena: &Table, width: usize) -> Cursor {
-        assert!(self.highest[0] as usize + LANES <= constants.len());
+        assert!(self.highest[0] as usize + width <= constants.len());
         assert!(self.highest[1] as usize + width <= arena.len());
         Cursor {
             code: self.code.as_ptr(),
@@ -147,19 +176,18 @@ impl Programs {
     pub fn run<S: Simd, const MAX: bool>(&self, simd: S, program: Program, constants: &[f64], arena: &Table) {
         let whole = self.cursor(constants, arena, LANES);
         for run in &self.runs[program.first as usize..program.end as usize] {
-            let (at, terms) = (whole.at(run), run.class.terms as usize);
+            let at = whole.at(run);
             // SAFETY: `cursor` checked the places, and `push` checked that the run holds whole outputs.
             unsafe {
-                match run.class.form {
-                    Form::VectorVector => at.sums::<S, f64x4<S>, VECTOR, VECTOR, MAX>(simd, terms),
-                    Form::VectorSplat => at.sums::<S, f64x4<S>, VECTOR, SPLAT, MAX>(simd, terms),
-                    Form::VectorGather => at.sums::<S, f64x4<S>, VECTOR, GATHER, MAX>(simd, terms),
-                    Form::GatherSplat => at.sums::<S, f64x4<S>, GATHER, SPLAT, MAX>(simd, terms),
-                    Form::GatherGather => at.sums::<S, f64x4<S>, GATHER, GATHER, MAX>(simd, terms),
-                    Form::Dot2 => at.dots::<S, 2, MAX>(simd, terms),
-                    Form::Dot4 => at.dots::<S, 4, MAX>(simd, terms),
-                    Form::SplatVector => unreachable!("a form for cases in lanes"),
-                }
+                jump!(run, terms,
+                    VectorVector => at.sums::<S, f64x4<S>, VECTOR, VECTOR, MAX>(simd, terms),
+                    VectorSplat => at.sums::<S, f64x4<S>, VECTOR, SPLAT, MAX>(simd, terms),
+                    VectorGather => at.sums::<S, f64x4<S>, VECTOR, GATHER, MAX>(simd, terms),
+                    GatherSplat => at.sums::<S, f64x4<S>, GATHER, SPLAT, MAX>(simd, terms),
+                    GatherGather => at.sums::<S, f64x4<S>, GATHER, GATHER, MAX>(simd, terms),
+                    Dot2 => at.dots::<S, 2, MAX>(simd, terms),
+                    Dot4 => at.dots::<S, 4, MAX>(simd, terms),
+                );
             }
         }
     }
@@ -174,14 +202,13 @@ impl Programs {
     pub fn run_cases<S: Simd>(&self, simd: S, program: Program, constants: &[f64], arena: &Table) {
         let whole = self.cursor(constants, arena, CASES);
         for run in &self.runs[program.first as usize..program.end as usize] {
-            let (at, terms) = (whole.at(run), run.class.terms as usize);
+            let at = whole.at(run);
             // SAFETY: as in `run`; constants are only read one at a time.
             unsafe {
-                match (run.class.form, run.class.constant) {
-                    (Form::VectorVector, false) => at.sums::<S, f64x8<S>, VECTOR, VECTOR, false>(simd, terms),
-                    (Form::SplatVector, _) => at.sums::<S, f64x8<S>, SPLAT, VECTOR, false>(simd, terms),
-                    _ => unreachable!("a form for one case"),
-                }
+                jump!(run, terms,
+                    VectorVector => at.sums::<S, f64x8<S>, VECTOR, VECTOR, false>(simd, terms),
+                    SplatVector => at.sums::<S, f64x8<S>, SPLAT, VECTOR, false>(simd, terms),
+                );
             }
         }
     }
@@ -251,25 +278,6 @@ impl Cursor {
 
     #[inline(always)]
     unsafe fn sums<S: Simd, V: Vector<S>, const X: u8, const Y: u8, const MAX: bool>(
-        self,
-        simd: S,
-        terms: usize,
-    ) {
-        // SAFETY: passed on. The short sums are unrolled.
-        unsafe {
-            match terms {
-                _ if MAX => self.sums_of::<S, V, X, Y, MAX>(simd, terms),
-                1 => self.sums_of::<S, V, X, Y, MAX>(simd, 1),
-                2 => self.sums_of::<S, V, X, Y, MAX>(simd, 2),
-                3 => self.sums_of::<S, V, X, Y, MAX>(simd, 3),
-                4 => self.sums_of::<S, V, X, Y, MAX>(simd, 4),
-                _ => self.sums_of::<S, V, X, Y, MAX>(simd, terms),
-            }
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn sums_of<S: Simd, V: Vector<S>, const X: u8, const Y: u8, const MAX: bool>(
         mut self,
         simd: S,
         terms: usize,

@@ -2,6 +2,11 @@
 
 use fearless_simd::{f64x4, prelude::*};
 
+// How four lanes are read: as neighbours, as one number for all, or one by one.
+pub(super) const VECTOR: u8 = 0;
+pub(super) const SPLAT: u8 = 1;
+pub(super) const GATHER: u8 = 2;
+
 /// A vector of doubles.
 pub(super) trait Vector<S: Simd>: SimdFloat<S, Element = f64> {
     /// # Safety
@@ -37,6 +42,32 @@ pub(super) unsafe fn gather<S: Simd>(simd: S, from: *const f64, at: [usize; 4]) 
     f64x4::load_array(simd, unsafe {
         [*from.add(at[0]), *from.add(at[1]), *from.add(at[2]), *from.add(at[3])]
     })
+}
+
+/// # Safety
+/// The four places must be readable, and lie as `ACCESS` says.
+#[inline(always)]
+pub(super) unsafe fn read<S: Simd, const ACCESS: u8>(simd: S, from: *const f64, at: [usize; 4]) -> f64x4<S> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match ACCESS {
+            VECTOR => f64x4::load(simd, from.add(at[0])),
+            SPLAT => f64x4::splat(simd, *from.add(at[0])),
+            _ => gather(simd, from, at),
+        }
+    }
+}
+
+/// Starts fetching a cache line that will be wanted soon. Any address will do.
+///
+/// Products walk more streams at once than the processor follows by itself.
+#[inline(always)]
+pub(super) fn prefetch(_at: *const f64) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: SSE is part of x86-64, and a prefetch never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_at.cast());
+    }
 }
 
 /// Lane `i` of the result is the total of `rows[i]`, added as `(0 + 1) + (2 + 3)`.

@@ -4,7 +4,9 @@
 //! each entry adds its terms in an order that depends on the shape alone.
 
 mod lanewise;
+mod pack;
 mod panel;
+mod stacked;
 #[cfg(test)]
 mod tests;
 mod tiling;
@@ -17,10 +19,10 @@ use super::{
     start_of,
 };
 
-/// Which tables have an axis. Sorted as the output is laid out, innermost first.
+/// Which tables have an axis.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Role {
-    /// `x` and the output: the vector direction.
+    /// `x` and the output.
     Across,
     /// `y` and the output.
     Down,
@@ -49,6 +51,28 @@ impl Role {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Kernel {
+    Lanewise,
+    Panel,
+    Stacked,
+}
+
+impl Kernel {
+    fn role(self, strides: [u32; 3]) -> Role {
+        match self {
+            Kernel::Lanewise if strides[2] != 0 => Role::Across,
+            Kernel::Lanewise => Role::Inner,
+            _ => Role::of(strides),
+        }
+    }
+
+    /// The axes that vectors run along, which are innermost in the output.
+    fn lanes(self) -> Role {
+        if self == Kernel::Stacked { Role::Batch } else { Role::Across }
+    }
+}
+
 /// Where the three tables start. Every place of the job's nest is in bounds.
 #[derive(Clone, Copy)]
 struct Operands {
@@ -65,7 +89,7 @@ struct Job {
     operands: Operands,
     /// By role, then innermost first.
     axes: SmallVec<[(Role, Axis<3>); MAX_AXES]>,
-    packed: bool,
+    kernel: Kernel,
 }
 
 /// Fills the start of `out`, and returns how many entries that took.
@@ -87,7 +111,7 @@ pub(crate) fn contract(
         last = super::nest::advance(last, [axis.strides[0], axis.strides[1]], axis.len as usize - 1);
     }
     assert!(last[0] < x.len && last[1] < y.len);
-    let (packed, swapped) = choose(sizes);
+    let (kernel, swapped) = choose(sizes);
     let [x, y] = if swapped { [y, x] } else { [x, y] };
 
     let mut order = SmallVec::<[u64; MAX_AXES]>::new();
@@ -95,36 +119,24 @@ pub(crate) fn contract(
         if swapped {
             axis.strides.swap(0, 1);
         }
-        let [x, y, out] = axis.strides;
-        let role = match Role::of(axis.strides) {
-            role if packed => role,
-            _ if out != 0 => Role::Across,
-            _ => Role::Inner,
-        };
+        let ([x, y, _], role) = (axis.strides, kernel.role(axis.strides));
+        let rank = if role == kernel.lanes() { 0 } else { role as u64 + 1 };
         // Following the strides of `x`, the larger table, reads it in order.
         let stride = if x != 0 { u64::from(x) } else { u64::from(y) | 1 << 32 };
-        order.push((role as u64) << 48 | stride << 8 | index as u64);
+        order.push(rank << 48 | stride << 8 | index as u64);
     }
     order.sort_unstable();
 
     let operands = Operands { x: x.start, y: y.start, out: start_of(out) };
-    let mut job = Job { processor, reduce, operands, axes: SmallVec::new(), packed };
+    let mut job = Job { processor, reduce, operands, axes: SmallVec::new(), kernel };
     let mut entries = 1;
     for key in order {
         let axis = &mut axes[key as usize & 0xff];
-        let kept = axis.strides[2] != 0;
-        let role = if packed {
-            Role::of(axis.strides)
-        } else if kept {
-            Role::Across
-        } else {
-            Role::Inner
-        };
-        if kept {
+        if axis.strides[2] != 0 {
             axis.strides[2] = entries as u32;
             entries *= axis.len as usize;
         }
-        job.axes.push((role, *axis));
+        job.axes.push((kernel.role(axis.strides), *axis));
     }
     assert!(entries <= out.len() && entries <= u32::MAX as usize);
     // SAFETY: the two assertions bound every place of the nest.
@@ -132,23 +144,32 @@ pub(crate) fn contract(
     entries
 }
 
-/// Whether packing panels pays, and whether `y` should take the place of `x`. Costs are in cycles.
-fn choose([across, down, batch, inner, only_x, only_y]: [f32; ROLES]) -> (bool, bool) {
-    let packed = |across: f32, down: f32, only_x: f32, only_y: f32| {
-        if across < LANES as f32 {
-            return f32::INFINITY;
-        }
+/// The kernel, and whether `y` should take the place of `x`. Costs are in cycles.
+fn choose([across, down, batch, inner, only_x, only_y]: [f32; ROLES]) -> (Kernel, bool) {
+    let panel = |across: f32, down: f32, only_x: f32, only_y: f32| {
         let (vectors, blocks) = ((across / 4.0).ceil(), (across / 32.0).ceil());
-        let packing = inner * (vectors * 2.2 * only_x + down * 1.5 * only_y);
-        30.0 + packing + down * (inner * (vectors * 0.5 + blocks * 1.2) + vectors + blocks * 6.0)
+        let packing = inner * (vectors * 2.5 * only_x + down * 2.0 * only_y) + vectors * 8.0;
+        let cost = 60.0 + packing + down * (inner * (vectors * 0.4 + blocks * 1.5) + vectors + blocks * 14.0);
+        if across < LANES as f32 { f32::INFINITY } else { cost }
     };
-    let (straight, swapped) = (packed(across, down, only_x, only_y), packed(down, across, only_y, only_x));
-    let lanewise = (across * down).max(LANES as f32 / batch) * (inner * only_x * only_y * 0.9 + 1.2);
-    if lanewise <= straight.min(swapped) {
-        (false, down * only_y > across * only_x)
-    } else {
-        (true, swapped < straight)
-    }
+    let packing = inner * (across * only_x * (down / 16.0).ceil() + down * only_y * (across / 16.0).ceil());
+    let stacked = (60.0 + 3.0 * (across + down) + packing * 2.5 + across * down * (inner * 0.65 + 2.0))
+        * (batch / 4.0).ceil()
+        / batch;
+    let lanewise = (across * down).max(LANES as f32 / batch) * (inner * only_x * only_y * 1.1 + 0.8);
+    let y_is_larger = down * only_y > across * only_x;
+    let choices = [
+        (if batch < LANES as f32 { f32::INFINITY } else { stacked }, (Kernel::Stacked, y_is_larger)),
+        (panel(across, down, only_x, only_y), (Kernel::Panel, false)),
+        (panel(down, across, only_y, only_x), (Kernel::Panel, true)),
+    ];
+    choices
+        .into_iter()
+        .fold(
+            (lanewise, (Kernel::Lanewise, y_is_larger)),
+            |best, next| if next.0 < best.0 { next } else { best },
+        )
+        .1
 }
 
 impl Job {
@@ -164,7 +185,13 @@ impl Job {
         }
         let _ = shared;
         // SAFETY: the caller's promise.
-        unsafe { if self.packed { panel::run(self) } else { lanewise::run(self) } }
+        unsafe {
+            match self.kernel {
+                Kernel::Lanewise => lanewise::run(self),
+                Kernel::Panel => panel::run(self),
+                Kernel::Stacked => stacked::run(self),
+            }
+        }
     }
 
     /// Cuts the output's outermost axis in two, if each half is worth a thread's while.
@@ -174,10 +201,13 @@ impl Job {
         let size = |only: &dyn Fn(Role) -> bool| -> usize {
             self.axes.iter().filter(|(role, _)| only(*role)).map(|(_, axis)| axis.len as usize).product()
         };
-        let across = size(&|role| role == Role::Across);
-        // Cutting `Down` would pack every panel twice.
-        let cuttable = |(role, axis): &(Role, Axis<3>)| {
-            axis.len > 1 && (*role == Role::Batch || *role == Role::Across && across >= 64)
+        let (lanes, batch) = (size(&|role| role == self.kernel.lanes()), size(&|role| role == Role::Batch));
+        let cuttable = |&(role, axis): &(Role, Axis<3>)| match role {
+            _ if axis.len == 1 => false,
+            Role::Across if self.kernel == Kernel::Stacked => batch < 64,
+            _ if role == self.kernel.lanes() => lanes >= 64,
+            // Cutting `Down` would pack every panel twice.
+            _ => role == Role::Batch,
         };
         let cut = self.axes.iter().rposition(cuttable).filter(|_| size(&|_| true) >= LEAST_TERMS)?;
         let (mut first, mut second) = (self.clone(), self.clone());

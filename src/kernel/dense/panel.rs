@@ -9,11 +9,12 @@ use fearless_simd::{f64x4, f64x8, prelude::*};
 
 use super::{
     Job, Role,
-    tiling::{Offsets, Tile, for_each_tile, lane_offsets, room},
+    pack::{Lanes, pack},
+    tiling::{Offsets, Tile, for_each_tile, room},
 };
 use crate::kernel::{
     LANES, Reduce,
-    lanes::{Vector, gather},
+    lanes::{Vector, prefetch},
     vectorised,
 };
 
@@ -75,7 +76,19 @@ unsafe fn run_tile<S: Simd, const MAX: bool>(simd: S, tile: &Tile, scratch: *mut
                     };
                     let first = done * LANES;
                     let last = ((done + count) * LANES).min(columns) - LANES - first;
-                    pack::<S, MAX>(simd, tile, operands.x, first, count, last, scratch);
+                    for vector in 0..count {
+                        let columns = &tile.list(Role::Across)[first + last.min(vector * LANES)..];
+                        let to = (&raw mut (*scratch).panel).cast::<f64>().add(vector * LANES);
+                        pack::<S, 0, MAX>(
+                            simd,
+                            tile,
+                            Lanes::of(columns, 0, ROW_LEN + 3),
+                            operands.x,
+                            &[[0; 4]],
+                            to,
+                            ROW_LEN,
+                        );
+                    }
                     let block = Block {
                         out: operands.out.add(first),
                         last,
@@ -150,53 +163,6 @@ unsafe fn list_nonzeros<const MAX: bool>(
     down.len()
 }
 
-/// Copies `count` vectors of columns into the panel, from column `first`; the last starts `last` columns on.
-#[inline(always)]
-unsafe fn pack<S: Simd, const MAX: bool>(
-    simd: S,
-    tile: &Tile,
-    x: *const f64,
-    first: usize,
-    count: usize,
-    last: usize,
-    scratch: *mut Scratch,
-) {
-    let (inner, only_x) = (tile.list(Role::Inner), tile.list(Role::OnlyX));
-    for vector in 0..count {
-        let columns = &tile.list(Role::Across)[first + last.min(vector * LANES)..][..LANES];
-        let at = lane_offsets(columns, 0);
-        macro_rules! copy {
-            ($x:ident => $lanes:expr) => {
-                // SAFETY: the offsets add up to places of the nest, and `inner` has at most the panel's rows.
-                unsafe {
-                    let to = (&raw mut (*scratch).panel).cast::<f64>().add(vector * LANES);
-                    if only_x.len() == 1 {
-                        for (row, term) in inner.iter().enumerate() {
-                            let $x = x.add(term[0] as usize);
-                            $lanes.store(to.add(row * ROW_LEN));
-                        }
-                    } else {
-                        for (row, term) in inner.iter().enumerate() {
-                            let mut sums = f64x4::splat(simd, 0.0);
-                            for own in only_x {
-                                let $x = x.add((term[0] + own[0]) as usize);
-                                sums = sums.join::<MAX>($lanes);
-                            }
-                            sums.store(to.add(row * ROW_LEN));
-                        }
-                    }
-                }
-            };
-        }
-        // The columns ascend, so the ends tell whether they are neighbours.
-        if at[3] == at[0] + 3 {
-            copy!(x => f64x4::load(simd, x.add(at[0])));
-        } else {
-            copy!(x => gather(simd, x, at));
-        }
-    }
-}
-
 /// The output rows that the current lists and panel make.
 #[derive(Clone, Copy)]
 struct Block<'a> {
@@ -227,6 +193,7 @@ impl Block<'_> {
                         *sum = V::load(simd, out.add(column(vector)));
                     }
                 }
+                (0..COUNT * V::LEN).step_by(8).for_each(|at| prefetch(out.wrapping_add(ROW_LEN + at)));
                 let end = usize::from(*list_ends.add(list));
                 while entry < end {
                     let (weight, row) =

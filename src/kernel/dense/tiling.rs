@@ -37,6 +37,8 @@ struct Outer {
 pub(super) struct Tile<'a> {
     pub operands: Operands,
     lists: [&'a [Offsets]; ROLES],
+    /// The longest `Across` list of any tile. The others are prefixes of it.
+    pub longest: &'a [Offsets],
     /// The output already holds earlier terms.
     pub continued: bool,
 }
@@ -52,7 +54,8 @@ impl<'a> Tile<'a> {
 #[inline(always)]
 pub(super) fn for_each_tile(job: &Job, rooms: [&mut [MaybeUninit<Offsets>]; ROLES], body: &dyn Fn(&Tile)) {
     let mut outer = SmallVec::<[Outer; MAX_AXES]>::new();
-    let mut whole = Tile { operands: job.operands, lists: [&[[0; 4]]; ROLES], continued: false };
+    let mut whole =
+        Tile { operands: job.operands, lists: [&[[0; 4]]; ROLES], longest: &[], continued: false };
     let mut rooms = rooms.map(Some);
     for axes in job.axes.chunk_by(|a, b| a.0 == b.0) {
         let role = axes[0].0;
@@ -81,9 +84,9 @@ pub(super) fn for_each_tile(job: &Job, rooms: [&mut [MaybeUninit<Offsets>]; ROLE
         // SAFETY: the first `filled` offsets are written.
         whole.lists[role as usize] = unsafe { std::slice::from_raw_parts(room.as_ptr().cast(), filled) };
     }
+    whole.longest = whole.list(Role::Across);
     // Sums go innermost, so that the part of the output that they add to stays in cache.
-    let kept = outer.iter().filter(|axis| axis.role < Role::Inner).count();
-    outer.rotate_left(kept);
+    outer.sort_unstable_by_key(|axis| (axis.role < Role::Inner, axis.role, axis.strides));
     descend(&outer, &whole, body);
 }
 
