@@ -8,6 +8,7 @@ mod dense;
 mod findings;
 mod held;
 mod joint;
+mod marginal_map;
 mod marginals;
 mod operand;
 mod pool;

@@ -115,6 +115,27 @@ pub unsafe extern "C" fn sepset_engine_best_explanations(
     }
 }
 
+/// Writes the jointly most probable states of `count` variables, with the others summed out, and ln P(those states, e).
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_marginal_map(
+    engine: *mut sepset_engine,
+    variables: *const u32,
+    count: size_t,
+    states: *mut u32,
+    capacity: size_t,
+    log_probability: *mut f64,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_engine(engine, |engine| {
+            let (log_probability, best) =
+                (Out::new(log_probability)?, engine.marginal_map(&indices(variables, count)?)?);
+            write_indices(&best.states, states, capacity)?;
+            log_probability.put(best.log_probability)
+        })
+    }
+}
+
 /// Writes `count` samples from the posterior, each a row of one state per variable. Safe in the loop.
 ///
 /// The same tree, findings and seed give the same samples.

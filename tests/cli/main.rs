@@ -10,3 +10,4 @@ mod info;
 mod learning;
 mod networks;
 mod query;
+mod questions;

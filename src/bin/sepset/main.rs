@@ -3,6 +3,7 @@
 mod blanket;
 mod check;
 mod compiling;
+mod conflict;
 mod convert;
 mod dataset;
 mod destination;
@@ -10,17 +11,22 @@ mod draw;
 mod findings;
 mod fit;
 mod info;
+mod inform;
 mod input;
 mod intervene;
+mod joint;
 mod learn;
+mod mpe;
 mod output;
 mod predict;
 mod probability;
 mod query;
+mod question;
 mod random;
 mod record;
 mod sample;
 mod score;
+mod sensitivity;
 mod separated;
 
 use std::{
@@ -41,6 +47,11 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Query(query::Args),
+    Mpe(mpe::Args),
+    Joint(joint::Args),
+    Conflict(conflict::Args),
+    Inform(inform::Args),
+    Sensitivity(sensitivity::Args),
     Info(info::Args),
     Draw(draw::Args),
     Check(check::Args),
@@ -60,6 +71,11 @@ enum Command {
 fn run(command: Command, out: &mut dyn Write) -> anyhow::Result<()> {
     match command {
         Command::Query(args) => query::run(args, out),
+        Command::Mpe(args) => mpe::run(args, out),
+        Command::Joint(args) => joint::run(args, out),
+        Command::Conflict(args) => conflict::run(args, out),
+        Command::Inform(args) => inform::run(args, out),
+        Command::Sensitivity(args) => sensitivity::run(args, out),
         Command::Info(args) => info::run(args, out),
         Command::Draw(args) => draw::run(args, out),
         Command::Check(args) => check::run(args, out),

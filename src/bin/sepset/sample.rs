@@ -5,25 +5,49 @@ use std::io::Write;
 use anyhow::Result;
 use sepset::{Sampler, learn::csv_cell};
 
-use crate::input::NetworkFile;
+use crate::{
+    compiling::{CompileArgs, engine_for},
+    findings::FindingArgs,
+    input::NetworkFile,
+};
 
-/// Draw independent cases from a network, as CSV
+/// Cases are drawn and written this many at a time.
+const AT_ONCE: u64 = 256;
+
+/// Draw independent cases from a network, or from its posterior given findings, as CSV
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  sepset sample networks/asia.bif --rows 10000 --seed 1 > asia.csv")]
+#[command(after_help = "Examples:
+  sepset sample networks/asia.bif --rows 10000 --seed 1 > asia.csv
+  sepset sample networks/asia.bif xray=yes --rows 5")]
 pub struct Args {
     #[command(flatten)]
     network: NetworkFile,
+    #[command(flatten)]
+    findings: FindingArgs,
     /// How many cases to draw
     #[arg(short = 'n', long, default_value_t = 1000)]
     rows: u64,
     /// The same seed gives the same cases
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    #[command(flatten)]
+    compile: CompileArgs,
 }
 
 pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let network = args.network.load()?;
-    let mut sampler = Sampler::new(&network, args.seed)?;
+    let (findings, mut seed) = (args.findings.read(&network)?, args.seed);
+    type Draw = Box<dyn FnMut(usize, &mut [u32]) -> sepset::Result<()>>;
+    let mut draw: Draw = if findings.is_empty() && !network.is_markov() {
+        let mut sampler = Sampler::new(&network, seed)?;
+        Box::new(move |count, cases| sampler.sample(count, cases))
+    } else {
+        let mut engine = engine_for(&network, &findings, args.compile.options())?;
+        Box::new(move |count, cases| {
+            // An odd step visits every seed, and a large one keeps nearby seeds' runs apart.
+            engine.sample(count, seed, cases).map(|()| seed = seed.wrapping_add(0x9E37_79B9_7F4A_7C15))
+        })
+    };
     let variables = 0..network.variable_count();
     let cell = |variable: usize, text: &str| {
         format!("{}{}", csv_cell(text), if variable + 1 == variables.end { '\n' } else { ',' })
@@ -32,10 +56,12 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
         variables.clone().map(|v| network.state_names(v).map(|state| cell(v, state)).collect()).collect();
 
     let mut text: String = variables.clone().map(|variable| cell(variable, network.name(variable))).collect();
-    let mut case = vec![0; variables.end];
-    for _ in 0..args.rows {
-        sampler.sample(1, &mut case)?;
-        cells.iter().zip(&case).for_each(|(states, &state)| text.push_str(&states[state as usize]));
+    let mut cases = vec![0; AT_ONCE as usize * variables.end];
+    for first in (0..args.rows).step_by(AT_ONCE as usize) {
+        let count = AT_ONCE.min(args.rows - first) as usize;
+        draw(count, &mut cases)?;
+        let states = cells.iter().cycle().zip(&cases[..count * variables.end]);
+        states.for_each(|(states, &state)| text.push_str(&states[state as usize]));
         if text.len() >= 1 << 16 {
             out.write_all(text.as_bytes())?;
             text.clear();

@@ -134,6 +134,22 @@ fn the_best_explanations_are_the_best_assignments_in_order() {
 }
 
 #[test]
+fn marginal_map_is_the_largest_cell_of_the_joint() {
+    for_models(300, |mut model| {
+        let (mut engine, variables) = (model.engine(&CompileOptions::default()), model.some_variables(5));
+        let joint = model.log_joint(&model.worlds(), &variables);
+        let largest = joint.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        let Some(best) = unless_impossible(engine.marginal_map(&variables)) else {
+            return assert!(largest.is_infinite());
+        };
+        let mut states = vec![0; model.count()];
+        variables.iter().zip(&best.states).for_each(|(&variable, &state)| states[variable] = state);
+        assert_near(best.log_probability, largest);
+        assert_near(joint[model.cell(&variables, &states)], largest);
+    });
+}
+
+#[test]
 fn samples_fit_the_posterior_and_repeat() {
     const SAMPLES: usize = 2000;
     for_models(150, |mut model| {

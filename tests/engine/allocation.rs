@@ -1,0 +1,99 @@
+use std::{
+    alloc::{GlobalAlloc, Layout, System},
+    cell::Cell,
+};
+
+use sepset::{Batch, BatchOptions, CompileOptions, Engine, Error, Network, Tree, UNOBSERVED};
+
+use crate::shapes::grid;
+
+thread_local! {
+    /// How many allocations this thread has made, and the bytes of the largest.
+    static ALLOCATIONS: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
+}
+
+struct Counting;
+
+// SAFETY: it only counts, and leaves the work to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        let (count, largest) = ALLOCATIONS.get();
+        ALLOCATIONS.set((count + 1, largest.max(layout.size())));
+        // SAFETY: the caller's promise.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn allocations(work: impl FnOnce()) -> (usize, usize) {
+    ALLOCATIONS.set((0, 0));
+    work();
+    ALLOCATIONS.get()
+}
+
+fn loop_calls_allocate_nothing(network: &Network) {
+    let count = network.variable_count();
+    let tree = Tree::compile_with(network, &CompileOptions { sets: vec![vec![0, 3]], ..Default::default() })
+        .unwrap();
+    let (mut engine, mut copy) = (Engine::new(&tree).unwrap(), Engine::new(&tree).unwrap());
+    let mut batch = Batch::new(&tree, &BatchOptions { expected_counts: true, ..Default::default() }).unwrap();
+    let (mut out, mut states, cases) =
+        (vec![0.0; 10 * tree.tables_len()], vec![0; 2 * count], vec![UNOBSERVED; 3 * count]);
+    let (counted, _) = allocations(|| {
+        // The last weights lie far enough apart to need the wide form.
+        for weights in [[1.0, 1.0, 1.0], [0.5, 0.0, 2.0], [1e-300, 1.0, 1e300]] {
+            engine.observe(count - 1, 1).unwrap();
+            engine.rule_out(1, 0).unwrap();
+            engine.set_likelihood(2, &weights).unwrap();
+            engine.marginal(0, &mut out).unwrap();
+            engine.propagate().unwrap();
+            engine.marginals(&mut out).unwrap();
+            engine.log_evidence().unwrap();
+            engine.joint(&[3, 0], &mut out).unwrap();
+            engine.mpe(&mut states).unwrap();
+            engine.sample(2, 1, &mut states).unwrap();
+            engine.sample_counts(&[1, 2], 2, 1, &mut out).unwrap();
+            engine.marginal_given_others(2, &mut out).unwrap();
+            engine.conflict().unwrap();
+            engine.set_counts(0, &[1.0; 9]).unwrap();
+            engine.add_expected_counts(1.0, &mut out).unwrap();
+            copy.copy_from(&engine).unwrap();
+            engine.retract(1).unwrap();
+            engine.set_likelihood(2, &[0.0; 3]).unwrap();
+            assert!(matches!(engine.propagate(), Err(Error::ImpossibleEvidence)));
+            assert!(engine.observe(count, 0).is_err());
+            engine.retract_all();
+        }
+        batch.run(&cases, 3, &mut out, &mut [0.0; 3]).unwrap();
+        batch.add_expected_counts(&cases, 3, &[], &mut out, &mut []).unwrap();
+    });
+    assert_eq!(counted, 0);
+}
+
+#[test]
+fn nothing_in_the_loop_allocates_even_the_first_time() {
+    loop_calls_allocate_nothing(&grid(3, 3));
+    loop_calls_allocate_nothing(&grid(7, 3));
+}
+
+#[test]
+fn a_tree_over_the_limit_is_refused_before_anything_large_is_allocated() {
+    for (side, memory_limit) in [(11, 1 << 20), (22, 2 << 30), (60, 2 << 30)] {
+        let (network, options) =
+            (grid(side, 3), CompileOptions { memory_limit, effort: 0.05, ..Default::default() });
+        let (_, largest) = allocations(|| match Tree::compile_with(&network, &options) {
+            Err(Error::MemoryLimit { needed, limit }) => {
+                assert!(limit == memory_limit && needed > limit as f64)
+            }
+            other => panic!("{other:?}"),
+        });
+        assert!(largest < 4 << 20, "{largest} bytes for a side of {side}");
+    }
+}

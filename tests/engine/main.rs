@@ -1,0 +1,8 @@
+//! The engine's promises at scale: no allocation, linear growth, and equal bits on threads.
+
+mod allocation;
+#[path = "../common/mod.rs"]
+mod common;
+mod growth;
+mod large;
+mod shapes;
