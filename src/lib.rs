@@ -2,7 +2,6 @@
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
-#[allow(dead_code)]
 mod compile;
 #[cfg(feature = "draw")]
 mod draw;

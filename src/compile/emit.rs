@@ -235,7 +235,7 @@ impl Emitter<'_> {
 
     /// One output vector whose entries are each a dot product. Shorter ones are filled up with zeros.
     fn dots(&mut self, loops: &Loops, outer: Place, entries: &[Place]) {
-        let mut lists: [SmallVec<[(Place, &[Place]); 16]>; LANES] = Default::default();
+        let mut lists = [(); LANES].map(|()| SmallVec::<[(Place, &[Place]); 16]>::new());
         for (list, &entry) in lists.iter_mut().zip(entries) {
             let starts = loops.terms.iter().map(|&term| add(add(outer, entry), term));
             let all = starts.flat_map(|from| loops.term_lanes.chunks(LANES).map(move |lanes| (from, lanes)));

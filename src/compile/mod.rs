@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 use crate::{Network, Result};
 pub use options::CompileOptions;
-use plan::{NONE, Plan, Span, Variable, Work};
+use plan::{NONE, Plan, Span, Variable};
 use problem::Problem;
 pub use report::{Separator, Structure};
 pub(crate) use steps::FlatLimits;

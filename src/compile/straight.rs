@@ -12,12 +12,18 @@ use crate::kernel::{
     range::Scale,
 };
 
+/// A finding picks its message from a square table, which must stay small.
+const MOST_STATES: u32 = 128;
+
 /// `None` if a step is dense, or if some findings could take a message out of the narrow range.
 pub(super) fn straighten(plan: &mut Plan, scales: &[Scale]) -> Option<Straight> {
     let incoming: Vec<u32> = plan.readable.iter().map(|&v| plan.variables[v as usize].message ^ 1).collect();
     let spread = incoming.iter().map(|&message| scales[message as usize].spread()).max()?;
     let scale = Scale::new(scales[*incoming.last()? as usize].exponent(), spread);
-    if !scale.is_narrow() || !plan.relevance.is_empty() {
+    if !scale.is_narrow()
+        || !plan.relevance.is_empty()
+        || plan.variables.iter().any(|of| of.states > MOST_STATES)
+    {
         return None;
     }
     let needed = needed_for(plan, &incoming);

@@ -84,6 +84,13 @@ fn nothing_in_the_loop_allocates_even_the_first_time() {
 }
 
 #[test]
+fn memory_is_linear_in_the_number_of_states() {
+    let network = crate::shapes::network(2, 19_000, |_| Vec::new());
+    let (_, largest) = allocations(|| drop(Tree::compile(&network).unwrap()));
+    assert!(largest < 4 << 20, "{largest} bytes");
+}
+
+#[test]
 fn a_tree_over_the_limit_is_refused_before_anything_large_is_allocated() {
     for (side, memory_limit) in [(11, 1 << 20), (22, 2 << 30), (60, 2 << 30)] {
         let (network, options) =
