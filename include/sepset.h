@@ -1596,6 +1596,16 @@ sepset_status sepset_engine_best_explanations(struct sepset_engine *engine,
                                               size_t *found);
 
 /**
+ * Writes the jointly most probable states of `count` variables, with the others summed out, and ln P(those states, e).
+ */
+sepset_status sepset_engine_marginal_map(struct sepset_engine *engine,
+                                         const uint32_t *variables,
+                                         size_t count,
+                                         uint32_t *states,
+                                         size_t capacity,
+                                         double *log_probability);
+
+/**
  * Writes `count` samples from the posterior, each a row of one state per variable. Safe in the loop.
  *
  * The same tree, findings and seed give the same samples.
