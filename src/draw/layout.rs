@@ -30,7 +30,8 @@ impl Layout {
         let lanes: Vec<Vec<usize>> =
             drawing.edges.iter().map(|edge| add_lane(&mut grid, layers, edge.ends)).collect();
         grid.untangle();
-        let (xs, width) = place_across(&grid, sizes);
+        let (mut xs, width) = place_across(&grid, sizes);
+        straighten(&grid, &lanes, sizes, &mut xs, width);
         let (bands, height) = place_down(&grid, sizes, &xs);
         let mut slot_bands = vec![[0.0; 2]; xs.len()];
         grid.rows
@@ -74,9 +75,14 @@ fn add_lane(grid: &mut Grid, layers: &[usize], mut ends: [usize; 2]) -> Vec<usiz
     lane
 }
 
+/// How far from its centre a slot keeps others.
+fn reach(sizes: &[Point], slot: usize) -> f64 {
+    sizes.get(slot).map_or(EDGE_CLEARANCE, |size| size[0] / 2.0 + BOX_CLEARANCE)
+}
+
 /// Each slot's centre and the total width. Row by row, slots move as near their neighbours as order and size allow.
 fn place_across(grid: &Grid, sizes: &[Point]) -> (Vec<f64>, f64) {
-    let reach = |slot: usize| sizes.get(slot).map_or(EDGE_CLEARANCE, |size| size[0] / 2.0 + BOX_CLEARANCE);
+    let reach = |slot| reach(sizes, slot);
     let mut packed = vec![0.0; grid.neighbours.len()];
     for row in &grid.rows {
         let mut x = -row.iter().map(|&slot| reach(slot)).sum::<f64>();
@@ -114,6 +120,32 @@ fn place_across(grid: &Grid, sizes: &[Point]) -> (Vec<f64>, f64) {
     (xs, right + MARGIN - BOX_CLEARANCE)
 }
 
+/// Makes each lane upright for as many rows at a time as its neighbours leave room.
+fn straighten(grid: &Grid, lanes: &[Vec<usize>], sizes: &[Point], xs: &mut [f64], width: f64) {
+    let mut beside = vec![[None; 2]; xs.len()];
+    for pair in grid.rows.iter().flat_map(|row| row.windows(2)) {
+        (beside[pair[0]][1], beside[pair[1]][0]) = (Some(pair[1]), Some(pair[0]));
+    }
+    for lane in lanes.iter().chain(lanes.iter().rev()) {
+        let mut rest = &lane[1..lane.len() - 1];
+        while let Some(&first) = rest.first() {
+            let (mut low, mut high, mut length) = (0.0_f64, width, 0);
+            for &slot in rest {
+                let [left, right] = beside[slot];
+                let from = left.map_or(0.0, |left| xs[left] + reach(sizes, left)) + EDGE_CLEARANCE;
+                let to = right.map_or(width, |right| xs[right] - reach(sizes, right)) - EDGE_CLEARANCE;
+                if length > 0 && low.max(from) > high.min(to) + 0.01 {
+                    break;
+                }
+                (low, high, length) = (low.max(from), high.min(to), length + 1);
+            }
+            let x = xs[first].max(low).min(high);
+            rest[..length].iter().for_each(|&slot| xs[slot] = x);
+            rest = &rest[length..];
+        }
+    }
+}
+
 /// The top and bottom of each row, and the total height. Edges that go far sideways get a wider gap.
 fn place_down(grid: &Grid, sizes: &[Point], xs: &[f64]) -> (Vec<[f64; 2]>, f64) {
     let (mut bands, mut bottom) = (Vec::new(), MARGIN - ROW_GAP);
@@ -149,6 +181,16 @@ fn ports(
             let middle = (side.len() as f64 - 1.0) / 2.0;
             for (place, &(_, edge, end)) in side.iter().enumerate() {
                 ports[edge][end] = xs[node] + (place as f64 - middle) * step.min(28.0);
+            }
+        }
+    }
+    // An end that has a side to itself slides along it, towards where the edge leads.
+    for (node, sides) in sides.iter().enumerate() {
+        for side in sides {
+            if let [(next, edge, end)] = side[..] {
+                let goal = if lanes[edge].len() == 2 { ports[edge][1 - end] } else { next };
+                let play = sizes[node][0] / 2.0 - 12.0;
+                ports[edge][end] = goal.clamp(xs[node] - play, xs[node] + play);
             }
         }
     }

@@ -5,9 +5,12 @@
 mod check;
 #[path = "../common/mod.rs"]
 mod common;
+mod conventions;
 mod convert;
+mod draw;
 mod info;
 mod learning;
 mod networks;
 mod query;
 mod questions;
+mod shell;

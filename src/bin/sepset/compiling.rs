@@ -35,7 +35,11 @@ pub fn compile(network: &Network, options: &CompileOptions) -> Result<Tree> {
 /// An engine that holds the findings, on a tree that takes no others.
 pub fn engine_for(network: &Network, findings: &[Finding], options: CompileOptions) -> Result<Engine> {
     let observes = Some(findings.iter().map(variable_of).collect());
-    let mut engine = Engine::new(&compile(network, &CompileOptions { observes, ..options })?)?;
+    engine_on(&compile(network, &CompileOptions { observes, ..options })?, findings)
+}
+
+pub fn engine_on(tree: &Tree, findings: &[Finding]) -> Result<Engine> {
+    let mut engine = Engine::new(tree)?;
     for finding in findings {
         match finding {
             Finding::State(variable, state) => engine.observe(*variable, *state)?,

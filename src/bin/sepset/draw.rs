@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use sepset::Drawing;
+use sepset::{CompileOptions, Drawing, Finding, Network};
 
 use crate::{
     compiling::{CompileArgs, compile, engine_for},
@@ -51,6 +51,17 @@ pub enum View {
     Tree,
 }
 
+impl View {
+    pub fn draw(self, network: &Network, findings: &[Finding], options: CompileOptions) -> Result<Drawing> {
+        Ok(match self {
+            View::Posteriors => Drawing::posteriors(&mut engine_for(network, findings, options)?)?,
+            View::Network => Drawing::network(network),
+            View::Moral => Drawing::moral_graph(network),
+            View::Tree => Drawing::junction_tree(&compile(network, &options)?),
+        })
+    }
+}
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Format {
     /// An image for a browser or an editor
@@ -90,12 +101,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let (network, options) = (args.network.load()?, args.compile.options());
     let findings = args.findings.read(&network)?;
     ensure!(findings.is_empty() || args.show == View::Posteriors, "only --show posteriors takes findings");
-    let drawing = match args.show {
-        View::Posteriors => Drawing::posteriors(&mut engine_for(&network, &findings, options)?)?,
-        View::Network => Drawing::network(&network),
-        View::Moral => Drawing::moral_graph(&network),
-        View::Tree => Drawing::junction_tree(&compile(&network, &options)?),
-    };
+    let drawing = args.show.draw(&network, &findings, options)?;
     if is_piped {
         Ok(out.write_all(format.text(&drawing).as_bytes())?)
     } else {

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use sepset::{Bytes, Network, Tree};
+use sepset::{Bytes, CompileOptions, Network, Tree};
 use serde_json::{Value, json};
 
 use crate::{
@@ -32,7 +32,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Part {
+pub enum Part {
     /// The sizes of the network and its tree
     Summary,
     /// Each variable with its states and parents; compiles nothing
@@ -44,13 +44,22 @@ enum Part {
 }
 
 pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
-    let (network, format) = (args.network.load()?, args.format);
-    let tree = || compile(&network, &args.compile.options());
+    write(out, &args.network.load()?, args.show, args.format, &args.compile.options())
+}
+
+pub fn write(
+    out: &mut dyn Write,
+    network: &Network,
+    part: Part,
+    format: Format,
+    options: &CompileOptions,
+) -> Result<()> {
+    let tree = || compile(network, options);
     let list = |names: Vec<&str>| if format == Format::Json { json!(names) } else { json!(names.join(", ")) };
     let names =
         |variables: &[usize]| list(variables.iter().map(|&variable| network.name(variable)).collect());
-    Ok(match args.show {
-        Part::Summary => return write_summary(out, format, &network, tree()),
+    Ok(match part {
+        Part::Summary => return write_summary(out, format, network, tree()),
         Part::Variables => {
             let row = |v| {
                 vec![

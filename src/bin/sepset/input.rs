@@ -23,6 +23,10 @@ pub struct NetworkFile {
 }
 
 impl NetworkFile {
+    pub fn at(path: PathBuf) -> NetworkFile {
+        NetworkFile { path, rescale_rows: false, load_limit: None }
+    }
+
     pub fn load(&self) -> Result<Network> {
         Network::from_bytes_with(&self.read()?, &self.options())
             .with_context(|| self.path.display().to_string())

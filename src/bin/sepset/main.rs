@@ -3,6 +3,7 @@
 mod blanket;
 mod check;
 mod compiling;
+mod completions;
 mod conflict;
 mod convert;
 mod dataset;
@@ -28,6 +29,7 @@ mod sample;
 mod score;
 mod sensitivity;
 mod separated;
+mod shell;
 
 use std::{
     io::{self, BufWriter, Write},
@@ -39,6 +41,12 @@ use clap::{Parser, Subcommand};
 /// Exact inference in discrete Bayesian networks.
 #[derive(Parser)]
 #[command(name = "sepset", version)]
+#[command(after_help = "Examples:
+  sepset query networks/asia.bif smoke=yes xray=yes
+  sepset draw networks/asia.bif smoke=yes -o asia.svg
+  sepset shell networks/asia.bif
+
+`sepset COMMAND --help` shows a command's options and examples.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -54,6 +62,7 @@ enum Command {
     Sensitivity(sensitivity::Args),
     Info(info::Args),
     Draw(draw::Args),
+    Shell(shell::Args),
     Check(check::Args),
     Convert(convert::Args),
     Probability(probability::Args),
@@ -66,6 +75,7 @@ enum Command {
     Fit(fit::Args),
     Score(score::Args),
     Predict(predict::Args),
+    Completions(completions::Args),
 }
 
 fn run(command: Command, out: &mut dyn Write) -> anyhow::Result<()> {
@@ -78,6 +88,7 @@ fn run(command: Command, out: &mut dyn Write) -> anyhow::Result<()> {
         Command::Sensitivity(args) => sensitivity::run(args, out),
         Command::Info(args) => info::run(args, out),
         Command::Draw(args) => draw::run(args, out),
+        Command::Shell(args) => shell::run(args, out),
         Command::Check(args) => check::run(args, out),
         Command::Convert(args) => convert::run(args, out),
         Command::Probability(args) => probability::run(args, out),
@@ -90,6 +101,7 @@ fn run(command: Command, out: &mut dyn Write) -> anyhow::Result<()> {
         Command::Fit(args) => fit::run(args, out),
         Command::Score(args) => score::run(args, out),
         Command::Predict(args) => predict::run(args, out),
+        Command::Completions(args) => completions::run(args, out),
     }
 }
 
@@ -97,14 +109,18 @@ fn main() -> ExitCode {
     let command = Cli::parse().command;
     let mut out = BufWriter::new(io::stdout());
     let Err(error) = run(command, &mut out).and_then(|()| Ok(out.flush()?)) else { return ExitCode::SUCCESS };
-    let mut io_errors = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
-    if io_errors.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+    if is_closed_pipe(&error) {
         return ExitCode::SUCCESS;
     }
     // Nothing can be done if standard output or error is gone too.
     let _ = out.flush();
     let _ = writeln!(io::stderr(), "sepset: {}", describe(&error));
     ExitCode::FAILURE
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let mut io_errors = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    io_errors.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// The context and then the cause. A library error already quotes its own source.

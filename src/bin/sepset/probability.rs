@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use sepset::{Error, Finding, QueryOptions};
+use sepset::{Error, Finding, Network, QueryOptions};
 use serde_json::json;
 
 use crate::{findings::parse_observations, input::NetworkFile, output::Format, record::write_record};
@@ -23,13 +23,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
-    let (network, options) = (args.network.load()?, QueryOptions::default());
-    let assignment = parse_observations(&network, &args.assignment)?;
+    write(out, &args.network.load()?, &args.assignment, args.format)
+}
+
+pub fn write(out: &mut dyn Write, network: &Network, assignment: &[String], format: Format) -> Result<()> {
+    let (assignment, options) = (parse_observations(network, assignment)?, QueryOptions::default());
     let findings: Vec<Finding> = assignment.into_iter().map(|(v, state)| Finding::State(v, state)).collect();
     // The second term is ln Z for a Markov network, and 0 for a Bayesian one.
     let logarithm = match network.log_evidence(&findings, &options) {
         Err(Error::ImpossibleEvidence) => f64::NEG_INFINITY,
         found => found? - network.log_evidence(&[], &options)?,
     };
-    Ok(write_record(out, args.format, json!({"probability": logarithm.exp(), "log_probability": logarithm}))?)
+    Ok(write_record(out, format, json!({"probability": logarithm.exp(), "log_probability": logarithm}))?)
 }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use sepset::{CompileOptions, Finding, Network, QueryOptions};
+use sepset::{CompileOptions, Engine, Finding, Network, QueryOptions};
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
@@ -67,7 +67,7 @@ enum Format {
     Pr,
 }
 
-struct Answer {
+pub struct Answer {
     log_evidence: f64,
     /// Variables and their posteriors.
     marginals: Vec<(usize, Vec<f64>)>,
@@ -134,12 +134,15 @@ fn propagate(
     targets: &[usize],
     options: CompileOptions,
 ) -> Result<Answer> {
-    let mut engine =
-        engine_for(network, findings, CompileOptions { reads: Some(targets.into()), ..options })?;
+    let options = CompileOptions { reads: Some(targets.into()), ..options };
+    read_answer(&mut engine_for(network, findings, options)?, targets)
+}
+
+pub fn read_answer(engine: &mut Engine, targets: &[usize]) -> Result<Answer> {
     engine.propagate()?;
     let mut marginals = Vec::new();
     for &variable in targets {
-        let mut marginal = vec![0.0; network.state_count(variable)];
+        let mut marginal = vec![0.0; engine.tree().network().state_count(variable)];
         engine.marginal(variable, &mut marginal)?;
         marginals.push((variable, marginal));
     }
@@ -161,7 +164,7 @@ fn sum(
     Ok(Answer { log_evidence, marginals: targets.iter().map(marginal).collect::<Result<_>>()? })
 }
 
-fn write_bars(
+pub fn write_bars(
     out: &mut dyn Write,
     network: &Network,
     findings: &[Finding],
