@@ -14,7 +14,7 @@ from statistics import geometric_mean
 
 import numpy as np
 import peers
-from product import Cells, Product, call, lib
+from product import UNOBSERVED, Cells, Product, call, lib
 
 BUDGET = 0.05
 ROUNDS = 3
@@ -63,7 +63,7 @@ def queries(path: Path) -> Iterator[Row]:
     cells = workloads(product)["fifth"]
     child = max(range(len(product.states)), key=lambda v: min(len(product.parents[v]), 2))
     family = [*product.parents[child][:2], child]
-    cells[:, family] = peers.UNOBSERVED
+    cells[:, family] = UNOBSERVED
     marginals, mpe, joint = best(
         lambda: product.marginals(cells, BUDGET),
         lambda: product.mpe(cells, BUDGET),
