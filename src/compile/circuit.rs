@@ -68,7 +68,9 @@ impl Circuit {
         let scale = leaves.map(|leaf| leaf.1).chain(sums).try_fold(Scale::default(), |all, own| {
             (all + own).spread().le(&MAX_SPREAD).then_some(all + own)
         })?;
-        if plan.straight.is_none() || !plan.adjustable.is_empty() {
+        if !plan.straight.as_ref().is_some_and(|straight| straight.scale.is_narrow())
+            || !plan.adjustable.is_empty()
+        {
             return None;
         }
         let tables = vec![Vec::new(); plan.steps.len()];
@@ -93,7 +95,9 @@ impl Circuit {
             runs[message as usize] = builder.take_outputs();
         }
         let mut programs = Programs::default();
-        schedule(plan, runs, &mut programs);
+        schedule(plan, &runs, |_, class, code| {
+            class.into_iter().for_each(|class| programs.push(class, code))
+        });
 
         let [own, other] = [anchor.message, anchor.message ^ 1].map(|m| builder.tables[m as usize].clone());
         let total = builder.sum(own.into_iter().zip(other));

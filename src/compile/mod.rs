@@ -77,7 +77,10 @@ impl Tree {
         let scales = constants::fill(&mut plan, &problem, &shape);
         plan.worth_sharing = report::operations(&plan) > 2e6;
         emit::emit(&mut plan, &layout, fixed);
-        plan.straight = straight::straighten(&mut plan, &scales);
+        if plan.relevance.is_empty() {
+            steps::fix_descent(&mut plan);
+            plan.straight = straight::straighten(&mut plan, &scales, flat_terms);
+        }
         plan.align_constants();
 
         let needed = (plan.bytes() + plan.regions.bytes) as f64;

@@ -13,6 +13,7 @@ use crate::{
     Network,
     kernel::{
         flat::{Program, Programs},
+        nest::Axis,
         posterior::Ends,
         range::Scale,
     },
@@ -183,12 +184,59 @@ pub(crate) struct Variable {
     pub narrowed_by: Span,
 }
 
-/// A whole propagation as one flat program, for trees that are small and cannot leave the narrow range.
+/// Whole sweeps as single flat programs, for trees of small steps.
 pub(crate) struct Straight {
     pub ends: Ends,
-    pub program: Program,
-    /// The scale of the product on any edge, leaving out what engines hold.
+    /// Every message that a posterior needs.
+    pub sums: Pass,
+    /// The messages towards the anchor.
+    pub maxima: Pass,
+    /// The scale of the product on any edge, leaving out what engines hold. If it is narrow, no hard
+    /// findings can take a message out of range, and the passes have no checks.
     pub scale: Scale,
+    /// The messages that hold findings.
+    pub findings: Vec<u32>,
+}
+
+impl Straight {
+    fn bytes(&self) -> usize {
+        let bytes = |pass: &Pass| size_of_val(&*pass.checks) + size_of_val(&*pass.due);
+        self.ends.bytes() + bytes(&self.sums) + bytes(&self.maxima) + size_of_val(&*self.findings)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Pass {
+    pub program: Program,
+    pub checks: Vec<Check>,
+    /// How many checks are due before the first run, and then after each.
+    pub due: Vec<u32>,
+}
+
+/// A finished message, whose scale is to be worked out.
+#[derive(Clone, Copy)]
+pub(crate) struct Check {
+    pub message: u32,
+    pub inputs: [u32; 2],
+    pub growth: Scale,
+}
+
+/// A variable of a step that a walk back out of the tree meets.
+#[derive(Clone, Copy)]
+pub(crate) struct Turn {
+    pub variable: u32,
+    /// The live state at which the inputs' tables start.
+    pub first: u32,
+    pub axis: Axis<2>,
+}
+
+/// A step that sums variables out, on the way to the anchor.
+#[derive(Clone, Copy)]
+pub(crate) struct Descent {
+    pub message: u32,
+    /// In [`Plan::turns`], if no step is dense: the variables that it keeps, and those that it sums out.
+    pub known: Span,
+    pub open: Span,
 }
 
 #[derive(Default)]
@@ -214,8 +262,9 @@ pub(crate) struct Plan {
     pub steps: Vec<Step>,
     /// Every message, inputs before their users.
     pub order: Vec<u32>,
-    /// The messages towards the anchor that sum a variable out, nearest first.
-    pub descent: Vec<u32>,
+    /// Nearest the anchor first.
+    pub descent: Vec<Descent>,
+    pub turns: Vec<Turn>,
     pub axes: Vec<TableAxis>,
     pub nodes: Vec<Node>,
     pub loops: Vec<Loop>,
@@ -305,7 +354,7 @@ impl Plan {
             size_of_val(&*self.live_states),
             size_of_val(&*self.live_numbers),
             size_of_val(&*self.steps),
-            size_of_val(&*self.order) + size_of_val(&*self.descent),
+            size_of_val(&*self.order) + size_of_val(&*self.descent) + size_of_val(&*self.turns),
             size_of_val(&*self.axes),
             size_of_val(&*self.nodes),
             size_of_val(&*self.loops),
@@ -316,7 +365,7 @@ impl Plan {
             size_of_val(&*self.narrowed) + size_of_val(&*self.narrowed_by) + size_of_val(&*self.limits),
             size_of_val(&*self.constants),
             size_of_val(&*self.constant_scales) + self.written.len(),
-            self.straight.as_ref().map_or(0, |straight| straight.ends.bytes()),
+            self.straight.as_ref().map_or(0, Straight::bytes),
         ];
         size_of::<Plan>() + tables + self.programs.bytes() + lists.iter().sum::<usize>()
     }

@@ -1,11 +1,11 @@
 //! Turns the tree's shape into steps: who reads whom, and which kernel each one gets.
 
 use super::{
-    plan::{Loop, NO_SLOT, NONE, Node, Plan, Span, Step, TableAxis, Work, input_sides},
+    plan::{Descent, Loop, NO_SLOT, NONE, Node, Plan, Span, Step, TableAxis, Turn, Work, input_sides},
     problem::{Content, Problem},
     shape::{Shape, table_size},
 };
-use crate::kernel::{flat::Program, range::Scale};
+use crate::kernel::{flat::Program, nest::Axis, range::Scale};
 
 /// The message that `node` sends along `edge`.
 pub(super) fn sent(shape: &Shape, node: u32, edge: u32) -> u32 {
@@ -84,8 +84,35 @@ pub(super) fn walk_from_anchor(plan: &mut Plan) {
             plan.tour.extend(plan.variables[variable as usize].readable.then_some(variable));
         } else if step.node != NONE {
             waiting.extend(step.inputs);
-            plan.descent.extend((plan.loops_of(step.node).len() > step.axes.len as usize).then_some(message));
+            let sums = plan.loops_of(step.node).len() > step.axes.len as usize;
+            plan.descent.extend(sums.then_some(Descent {
+                message,
+                known: Span::default(),
+                open: Span::default(),
+            }));
         }
+    }
+}
+
+/// Lays out the loops of the descent, once all tables have their strides for good.
+pub(super) fn fix_descent(plan: &mut Plan) {
+    for index in 0..plan.descent.len() {
+        let step = *plan.step(plan.descent[index].message);
+        let [known, open] = [false, true].map(|summed| {
+            let loops = plan
+                .loops_of(step.node)
+                .iter()
+                .filter(|of| (of.slots[usize::from(step.side)] == NO_SLOT) == summed);
+            let strides = |of| [0, 1].map(|i| plan.stride(step.inputs[i], input_sides(step.side)[i], of));
+            let turn = |of| Turn {
+                axis: Axis { strides: strides(of), len: plan.card(of.variable) },
+                variable: of.variable,
+                first: 0,
+            };
+            let turns: Vec<Turn> = loops.map(turn).collect();
+            Span::of(&mut plan.turns, turns)
+        });
+        plan.descent[index] = Descent { known, open, ..plan.descent[index] };
     }
 }
 

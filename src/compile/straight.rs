@@ -1,38 +1,34 @@
-//! Joins a small tree's flat programs into one, so that a propagation makes no decisions.
+//! Joins a tree's flat programs into one, so that a propagation makes next to no decisions.
 
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
-use super::plan::{NONE, Plan, Span, Straight, Work};
-use crate::kernel::{
-    LANES,
-    flat::{Class, Programs},
-    posterior::Ends,
-    range::Scale,
-};
+use super::plan::{Check, NONE, Pass, Plan, Span, Straight, Work};
+use crate::kernel::{LANES, flat::Class, posterior::Ends, range::Scale};
 
 /// A finding picks its message from a square table, which must stay small.
 const MOST_STATES: u32 = 128;
 
-/// `None` if a step is dense, or if some findings could take a message out of the narrow range.
-pub(super) fn straighten(plan: &mut Plan, scales: &[Scale]) -> Option<Straight> {
+/// Steps that average more multiply-adds than this gain more by being skipped than by being joined.
+const MOST_TERMS: f64 = 250.0;
+
+/// For a tree without dense steps. `terms` is about how many multiply-adds it has.
+pub(super) fn straighten(plan: &mut Plan, scales: &[Scale], terms: f64) -> Option<Straight> {
     let incoming: Vec<u32> = plan.readable.iter().map(|&v| plan.variables[v as usize].message ^ 1).collect();
     let spread = incoming.iter().map(|&message| scales[message as usize].spread()).max()?;
     let scale = Scale::new(scales[*incoming.last()? as usize].exponent(), spread);
-    if !scale.is_narrow()
-        || !plan.relevance.is_empty()
-        || plan.variables.iter().any(|of| of.states > MOST_STATES)
-    {
+    let large = terms > MOST_TERMS * plan.steps.len() as f64 && (!scale.is_narrow() || terms > 200_000.0);
+    if large || plan.variables.iter().any(|of| of.states > MOST_STATES) {
         return None;
     }
     let needed = needed_for(plan, &incoming);
 
     let (mut ends, mut one_hot) = (Ends::default(), FxHashMap::default());
-    for message in (0..plan.steps.len()).filter(|&m| needed[m] || incoming.contains(&(m as u32 ^ 1))) {
+    for message in (0..plan.steps.len()).filter(|&m| needed[m] || needed[m ^ 1]) {
         let table = plan.steps[message].table;
         let (variable, rows) = match plan.steps[message].work {
-            Work::Pick { variable, rows } => (variable, rows),
+            Work::Pick { variable, rows } if needed[message] => (variable, rows),
             Work::Finding { variable } => {
                 let of = plan.variables[variable as usize];
                 let live = plan.live_states[of.live.range()].to_vec();
@@ -54,18 +50,41 @@ pub(super) fn straighten(plan: &mut Plan, scales: &[Scale]) -> Option<Straight> 
         );
     }
 
+    let sums = join(plan, &needed, !scale.is_narrow());
+    let towards_anchor = needed_for(plan, &incoming[incoming.len() - 1..]);
+    let maxima = if plan.whole { join(plan, &towards_anchor, !scale.is_narrow()) } else { Pass::default() };
+    let findings = plan.variables.iter().map(|of| of.message).filter(|&message| message != NONE).collect();
+    Some(Straight { ends, sums, maxima, scale, findings })
+}
+
+/// One program for the needed messages; if `checked`, with a pause for their scales after each run.
+fn join(plan: &mut Plan, needed: &[bool], checked: bool) -> Pass {
     let runs_of = |message: u32| match plan.step(message).work {
-        Work::Flat(program) if needed[message as usize] => {
-            plan.programs.runs(program).map(|(class, code)| (class, code.to_vec())).collect()
-        }
+        Work::Flat(program) if needed[message as usize] => plan.programs.runs(program).collect(),
         _ => Vec::new(),
     };
-    let runs = (0..plan.steps.len() as u32).map(runs_of).collect();
-    let mut programs = std::mem::take(&mut plan.programs);
-    schedule(plan, runs, &mut programs);
-    let program = programs.finish();
-    plan.programs = programs;
-    Some(Straight { ends, program, scale })
+    let runs: Vec<_> = (0..plan.steps.len() as u32).map(runs_of).collect();
+    let (mut pass, mut joined) = (Pass::default(), Vec::new());
+    schedule(plan, &runs, |finished, class, code| {
+        let computed = |&&m: &&u32| {
+            checked && needed[m as usize] && matches!(plan.step(m).work, Work::Flat(_) | Work::Pick { .. })
+        };
+        let check = |&message: &u32| Check {
+            message,
+            inputs: plan.step(message).inputs,
+            growth: plan.step(message).growth,
+        };
+        let due = Span::of(&mut pass.checks, finished.iter().filter(computed).map(check)).len;
+        pass.due.extend(checked.then_some(due));
+        joined.extend(class.map(|class| (class, code.to_vec())));
+    });
+    for (class, code) in joined {
+        plan.programs.push(class, &code);
+        if checked {
+            plan.programs.end_run();
+        }
+    }
+    Pass { program: plan.programs.finish(), ..pass }
 }
 
 /// Marks these messages and all that they are made from.
@@ -80,15 +99,23 @@ pub(super) fn needed_for(plan: &Plan, messages: &[u32]) -> Vec<bool> {
     needed
 }
 
-/// A finding's message for each of its numbers: ones for none, then a single one per state.
+/// A finding's message for each of its numbers: ones for none, a single one per state, and ones again.
 fn finding_rows(states: u32, live: &[u32]) -> impl Iterator<Item = f64> {
-    let entry = move |row: u32, at: usize| live.get(at).is_some_and(|&state| row == 0 || row == state + 1);
+    let entry = move |row: u32, at: usize| {
+        live.get(at).is_some_and(|&state| row == 0 || row > states || row == state + 1)
+    };
     (0..states + 2)
         .flat_map(move |row| (0..live.len().next_multiple_of(LANES)).map(move |at| f64::from(entry(row, at))))
 }
 
 /// Orders every message's runs so that like ones join, starting always with the longest way still to go.
-pub(super) fn schedule(plan: &Plan, runs: Vec<Vec<(Class, Vec<u32>)>>, programs: &mut Programs) {
+///
+/// Each call of `emit` gives the messages finished since the last, and the next run; the last call has none.
+pub(super) fn schedule<Code: AsRef<[u32]>>(
+    plan: &Plan,
+    runs: &[Vec<(Class, Code)>],
+    mut emit: impl FnMut(&[u32], Option<Class>, &[u32]),
+) {
     let users = |message: u32| plan.step(message).users.into_iter().filter(|&user| user != NONE);
     let mut heights = vec![0; runs.len()];
     for &message in plan.order.iter().rev() {
@@ -99,34 +126,39 @@ pub(super) fn schedule(plan: &Plan, runs: Vec<Vec<(Class, Vec<u32>)>>, programs:
         plan.steps.iter().map(|step| if step.node == NONE { 0 } else { 2 }).collect();
     let mut runs_left: Vec<usize> = runs.iter().map(Vec::len).collect();
     let mut startable: Vec<u32> = (0..runs.len() as u32).filter(|&m| inputs_left[m as usize] == 0).collect();
-    let (mut done, mut queue) = (Vec::new(), BinaryHeap::new());
-    let mut ready: BTreeMap<Class, Vec<(u32, &[u32])>> = BTreeMap::new();
+    let (mut finished, mut passed_on, mut queue) = (Vec::new(), 0, BinaryHeap::new());
+    // Per class: how often it has run, and the messages and code that wait for it.
+    let mut ready = FxHashMap::<Class, (u32, Vec<u32>, Vec<u32>)>::default();
     loop {
         if let Some(message) = startable.pop() {
             for (class, code) in &runs[message as usize] {
-                ready.entry(*class).or_default().push((message, code));
-                queue.push((heights[message as usize], *class, message));
+                let (round, messages, all_code) = ready.entry(*class).or_default();
+                messages.push(message);
+                all_code.extend_from_slice(code.as_ref());
+                queue.push((heights[message as usize], *class, *round));
             }
-            done.extend((runs_left[message as usize] == 0).then_some(message));
-        } else if let Some(message) = done.pop() {
+            finished.extend((runs_left[message as usize] == 0).then_some(message));
+        } else if let Some(&message) = finished.get(passed_on) {
+            passed_on += 1;
             for user in users(message) {
                 inputs_left[user as usize] -= 1;
                 startable.extend((inputs_left[user as usize] == 0).then_some(user));
             }
-        } else if let Some((_, class, urgent)) = queue.pop() {
-            let Some(waiting) =
-                ready.get_mut(&class).filter(|waiting| waiting.iter().any(|run| run.0 == urgent))
+        } else if let Some((_, class, wanted)) = queue.pop() {
+            let Some((round, messages, code)) = ready.get_mut(&class).filter(|ready| ready.0 == wanted)
             else {
                 continue;
             };
-            waiting.sort_by_key(|run| std::cmp::Reverse(heights[run.0 as usize]));
-            for (message, code) in waiting.drain(..) {
-                programs.push(class, code);
+            emit(&finished, Some(class), code);
+            finished.clear();
+            code.clear();
+            (*round, passed_on) = (wanted + 1, 0);
+            for message in messages.drain(..) {
                 runs_left[message as usize] -= 1;
-                done.extend((runs_left[message as usize] == 0).then_some(message));
+                finished.extend((runs_left[message as usize] == 0).then_some(message));
             }
         } else {
-            return;
+            return emit(&finished, None, &[]);
         }
     }
 }

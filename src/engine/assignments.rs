@@ -18,10 +18,10 @@ use super::{
 };
 use crate::{
     Error, Result,
-    compile::plan::{NO_SLOT, NONE, Variable, input_sides},
+    compile::plan::{Descent, NO_SLOT, NONE, Turn, Variable, input_sides},
     kernel::{
         nest::{Axes, Axis, MAX_AXES, advance},
-        range,
+        range::{self, Scale},
         wide::Product,
     },
 };
@@ -39,7 +39,7 @@ enum Choice {
 
 impl Choice {
     /// Each sample and step has its own random number, so a longer run starts with the samples of a shorter one.
-    #[inline]
+    #[inline(always)]
     fn make(
         self,
         product: &Product<2>,
@@ -63,11 +63,21 @@ impl Engine {
         self.require_whole_tree()?;
         self.require_no_counts()?;
         let states = Error::check_buffer(states, self.plan().network.variable_count())?;
-        let sweep = self.sweep(Mode::Max);
-        let log = sweep
-            .log_best(&self.plan().variables[self.plan().anchor()], |_| true)
-            .ok_or(Error::ImpossibleEvidence)?;
-        sweep.descend(Choice::Best, Cell::from_mut(states).as_slice_of_cells());
+        let anchor = &self.plan().variables[self.plan().anchor()];
+        let (sweep, scale) =
+            match self.plan().straight.as_ref().and_then(|straight| self.maximise_straight(straight)) {
+                Some(scale) => (self.state(Mode::Max), Some(scale)),
+                None => (self.sweep(Mode::Max), None),
+            };
+        let edge = match scale {
+            Some(scale) => Product::new([
+                (sweep.table(anchor.message).into(), scale),
+                (sweep.table(anchor.message ^ 1).into(), Scale::default()),
+            ]),
+            None => sweep.edge_product(anchor),
+        };
+        let log = sweep.log_best(anchor, &edge, |_| true).ok_or(Error::ImpossibleEvidence)?;
+        sweep.descend(Choice::Best, &edge, scale.is_some(), Cell::from_mut(states).as_slice_of_cells());
         Ok(log)
     }
 
@@ -80,7 +90,7 @@ impl Engine {
         let out = Cell::from_mut(Error::check_buffer(out, count.saturating_mul(width))?).as_slice_of_cells();
         let sweep = self.sweep_for_sampling()?;
         for (rows, first) in out.chunks(SAMPLES_AT_ONCE * width.max(1)).zip((0..).step_by(SAMPLES_AT_ONCE)) {
-            sweep.descend(Choice::Random(seed, first), rows);
+            sweep.draw(seed, first, rows);
         }
         Ok(())
     }
@@ -109,7 +119,7 @@ impl Engine {
         let (sweep, states) = (self.sweep_for_sampling()?, self.block.get(plan.regions.spare));
         out.fill(0.0);
         for sample in 0..count as u64 {
-            sweep.descend(Choice::Random(seed, sample), &states[..plan.network.variable_count()]);
+            sweep.draw(seed, sample, &states[..plan.network.variable_count()]);
             out[variables
                 .clone()
                 .fold(0, |cell, v| cell * plan.variables[v].states as usize + states[v].get() as usize)] +=
@@ -142,8 +152,12 @@ impl Sweep<'_> {
     }
 
     /// In [`Mode::Max`]: ln max P(x, e) over assignments that give a variable an allowed state, if any is possible.
-    pub(super) fn log_best(&self, of: &Variable, allowed: impl Fn(u32) -> bool) -> Option<f64> {
-        let product = self.edge_product(of);
+    pub(super) fn log_best(
+        &self,
+        of: &Variable,
+        product: &Product<2>,
+        allowed: impl Fn(u32) -> bool,
+    ) -> Option<f64> {
         let live =
             self.plan.live_states[of.live.range()].iter().enumerate().filter(|&(_, &state)| allowed(state));
         let entries = live
@@ -153,20 +167,48 @@ impl Sweep<'_> {
         entries.max_by(f64::total_cmp).map(|best| range::ln(best, product.exponent()))
     }
 
-    /// Fills rows of one state per variable. Every message towards the anchor must be valid.
-    fn descend(&self, choice: Choice, rows: &[Cell<u32>]) {
+    fn draw(&self, seed: u64, first: u64, rows: &[Cell<u32>]) {
+        self.descend(
+            Choice::Random(seed, first),
+            &self.edge_product(&self.plan.variables[self.plan.anchor()]),
+            false,
+            rows,
+        );
+    }
+
+    /// Fills rows of one state per variable, from the product on the anchor's edge and the messages towards it.
+    ///
+    /// Where those are all `narrow`, their scales need not be known.
+    #[inline(always)]
+    fn descend(&self, choice: Choice, edge: &Product<2>, narrow: bool, rows: &[Cell<u32>]) {
         let (plan, width) = (self.plan, self.plan.network.variable_count());
         if rows.is_empty() {
             return;
         }
         // Until the end, the rows hold numbers among the live states.
         rows.iter().for_each(|state| state.set(0));
-        let anchor = &plan.variables[plan.anchor()];
-        let (product, axis) = (self.edge_product(anchor), [Axis { len: anchor.live.len, strides: [1; 2] }]);
-        for (sample, row) in rows.chunks_exact(width).enumerate() {
-            row[plan.anchor()].set(choice.make(&product, &axis, [0; 2], sample, anchor.message) as u32);
+        let (anchor, rows_of) = (&plan.variables[plan.anchor()], Rows { cells: rows, width, choice });
+        let turn = Turn {
+            variable: plan.anchor() as u32,
+            first: 0,
+            axis: Axis { len: anchor.live.len, strides: [1; 2] },
+        };
+        rows_of.settle(edge, anchor.message, &[], &[turn]);
+        for &Descent { message, known, open } in &plan.descent {
+            if !plan.relevance.is_empty() {
+                self.settle_in_windows(rows_of, message);
+                continue;
+            }
+            let ([x, y], known, open) =
+                (plan.step(message).inputs, &plan.turns[known.range()], &plan.turns[open.range()]);
+            let scale = |input: u32| if narrow { Scale::default() } else { self.scale(input) };
+            rows_of.settle(
+                &Product::new([(self.fixed(x), scale(x)), (self.fixed(y), scale(y))]),
+                message,
+                known,
+                open,
+            );
         }
-        plan.descent.iter().for_each(|&message| self.settle_step(choice, message, rows));
         if plan.all_posteriors.is_none() {
             for (state, of) in rows.iter().zip(plan.variables[..width].iter().cycle()) {
                 state.set(plan.live_states[(of.live.start + state.get()) as usize]);
@@ -174,36 +216,51 @@ impl Sweep<'_> {
         }
     }
 
-    fn settle_step(&self, choice: Choice, message: u32, rows: &[Cell<u32>]) {
+    fn settle_in_windows(&self, rows: Rows, message: u32) {
         let step = self.plan.step(message);
         let [x_side, y_side] = input_sides(step.side);
         let (mut x, mut y) = (self.query_operand(step.inputs[0]), self.query_operand(step.inputs[1]));
-        // A variable, the first state of its window, and its strides.
-        let mut known = SmallVec::<[(u32, u32, [u32; 2]); MAX_AXES]>::new();
-        let (mut open, mut axes) = (SmallVec::<[(u32, u32); MAX_AXES]>::new(), Axes::<2>::new());
+        let (mut known, mut open) =
+            (SmallVec::<[Turn; MAX_AXES]>::new(), SmallVec::<[Turn; MAX_AXES]>::new());
         for of in self.plan.loops_of(step.node) {
             let [first, len] = self.window(of.variable);
             let strides = [self.stride(&mut x, x_side, of, first), self.stride(&mut y, y_side, of, first)];
-            if of.slots[usize::from(step.side)] == NO_SLOT {
-                open.push((of.variable, first));
-                axes.push(Axis { len, strides });
-            } else {
-                known.push((of.variable, first, strides));
-            }
+            let turns = if of.slots[usize::from(step.side)] == NO_SLOT { &mut open } else { &mut known };
+            turns.push(Turn { variable: of.variable, first, axis: Axis { len, strides } });
         }
         let product = Product::new([(self.source(x.place), x.scale), (self.source(y.place), y.scale)]);
-        for (sample, row) in rows.chunks_exact(self.plan.network.variable_count()).enumerate() {
-            let turns = |variable: u32, first: u32| (row[variable as usize].get() - first) as usize;
-            let at = known
-                .iter()
-                .fold([0; 2], |at, &(variable, first, strides)| advance(at, strides, turns(variable, first)));
-            let mut index = choice.make(&product, &axes, at, sample, message) as u32;
-            for (&(variable, first), axis) in open.iter().zip(&axes) {
-                let (rest, own) =
-                    if index < axis.len { (0, index) } else { (index / axis.len, index % axis.len) };
-                row[variable as usize].set(first + own);
-                index = rest;
+        rows.settle(&product, message, &known, &open);
+    }
+}
+
+/// Assignments under way, a row of `width` cells each.
+#[derive(Clone, Copy)]
+struct Rows<'a> {
+    cells: &'a [Cell<u32>],
+    width: usize,
+    choice: Choice,
+}
+
+impl Rows<'_> {
+    /// Chooses the `open` variables' states from a step's product, at those of the `known` ones.
+    #[inline(always)]
+    fn settle(self, product: &Product<2>, message: u32, known: &[Turn], open: &[Turn]) {
+        let (mut rest, mut sample) = (self.cells, 0);
+        while let Some(row) = rest.split_off(..self.width) {
+            let turns = |turn: &Turn| (row[turn.variable as usize].get() - turn.first) as usize;
+            let at = known.iter().fold([0; 2], |at, turn| advance(at, turn.axis.strides, turns(turn)));
+            if let [only] = open {
+                let index = self.choice.make(product, &[only.axis], at, sample, message);
+                row[only.variable as usize].set(only.first + index as u32);
+            } else {
+                let axes: Axes<2> = open.iter().map(|turn| turn.axis).collect();
+                let mut index = self.choice.make(product, &axes, at, sample, message) as u32;
+                for turn in open {
+                    row[turn.variable as usize].set(turn.first + index % turn.axis.len);
+                    index /= turn.axis.len;
+                }
             }
+            sample += 1;
         }
     }
 }

@@ -133,12 +133,7 @@ impl Sweep<'_> {
     /// A flat step with a wide input. Like the flat program, it knows nothing of windows.
     #[inline(never)]
     pub fn wide_step(&self, message: u32) -> Scale {
-        let input = |input: u32| match self.plan.step(input) {
-            Step { work: Work::Constant, table, .. } => {
-                (Source::from(&self.plan.constants()[table.range()]), self.scale(input))
-            }
-            _ => (Source::from(self.table(input)), self.scale(input)),
-        };
+        let input = |input: u32| (self.fixed(input), self.scale(input));
         let (product, [kept, summed]) =
             (Product::new(self.plan.step(message).inputs.map(input)), fixed_nest(self.plan, message));
         product.contract(self.reduce(), &kept, &summed, self.table(message));

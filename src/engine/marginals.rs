@@ -4,18 +4,17 @@ use fearless_simd::Simd;
 
 use super::{
     Engine,
-    findings::{LIKELIHOOD, UNOBSERVED, hard_state},
+    findings::{UNOBSERVED, hard_state},
     sweep::{Mode, Sweep},
 };
 use crate::{
     Error, Result,
-    compile::plan::{NONE, Straight, Variable, Work},
+    compile::plan::{NONE, Variable},
     kernel::{
         Reduce, Source, Table,
         nest::Axis,
         posterior::{normalise, normalise_stored},
-        range::{self, Scale},
-        vectorised,
+        range, vectorised,
         wide::Product,
     },
 };
@@ -26,7 +25,7 @@ impl Engine {
     pub fn propagate(&mut self) -> Result<()> {
         let header = self.header();
         if header.answered.get() == 0 {
-            if !self.plan().straight.as_ref().is_some_and(|straight| self.run_straight(straight)) {
+            if !self.plan().straight.as_ref().is_some_and(|straight| self.propagate_straight(straight)) {
                 self.propagate_by_steps();
             }
             header.answered.set(1);
@@ -113,28 +112,6 @@ impl Engine {
         }
         sweep.propagate();
     }
-
-    /// Returns false, with nothing answered, if what the engine holds could leave the narrow range.
-    fn run_straight(&self, straight: &Straight) -> bool {
-        let (plan, header) = (self.plan(), self.header());
-        if header.counted.get() != NONE {
-            return false;
-        }
-        header.mode.set(0);
-        let arena = self.block.get(plan.regions.arena);
-        vectorised!(self.processor, simd => {
-            straight.ends.pick(simd, self.findings(), plan.constants(), arena);
-            let mut scale = straight.scale;
-            if header.any_likelihood.get() != 0 || !plan.adjustable.is_empty() {
-                let Some(with_own) = self.state(Mode::Sum).add_own_tables(scale) else { return false };
-                scale = with_own;
-            }
-            plan.programs.run::<_, false>(simd, straight.program, plan.constants(), arena);
-            header.total.set(straight.ends.normalise(simd, arena));
-            header.exponent.set(scale.exponent());
-            true
-        })
-    }
 }
 
 #[inline(always)]
@@ -143,26 +120,6 @@ pub(super) fn possible(total: f64) -> Result<()> {
 }
 
 impl Sweep<'_> {
-    /// Puts likelihoods where the straight program reads them, and adds their scales and the adjustable tables'.
-    #[inline(never)]
-    fn add_own_tables(&self, mut scale: Scale) -> Option<Scale> {
-        let mut add = |own: Scale| {
-            scale = scale + own;
-            scale.is_narrow().then_some(())
-        };
-        self.plan.adjustable.iter().try_for_each(|port| add(self.scale(port.message)))?;
-        for variable in (0..self.findings.len()).filter(|&v| self.findings[v].get() == LIKELIHOOD) {
-            add(self.write_finding(variable))?;
-            let of = &self.plan.variables[variable];
-            if let Some(&Work::Pick { rows, .. }) =
-                self.plan.steps.get(of.pick as usize).map(|step| &step.work)
-            {
-                self.mix_pick(of, &self.plan.constants()[rows as usize..], self.table(of.pick));
-            }
-        }
-        Some(scale)
-    }
-
     pub fn propagate(&self) {
         let (total, exponent) = self.posterior(&self.plan.variables[self.plan.anchor()]);
         self.header.total.set(total);

@@ -15,6 +15,7 @@ mod pool;
 mod sensitivity;
 #[cfg(feature = "threads")]
 mod shared;
+mod straight;
 mod sweep;
 #[cfg(test)]
 mod tests;

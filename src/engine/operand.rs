@@ -94,6 +94,15 @@ impl<'a> Sweep<'a> {
         if operand.relevant >> of.colour & 1 == 1 { stride } else { 0 }
     }
 
+    /// A message's fixed table.
+    #[inline(always)]
+    pub fn fixed(&self, message: u32) -> Source<'a> {
+        let step = self.plan.step(message);
+        self.source(
+            u64::from(step.table.start) | if matches!(step.work, Work::Constant) { CONSTANT } else { 0 },
+        )
+    }
+
     #[inline(always)]
     pub fn source(&self, place: u64) -> Source<'a> {
         let whole = if place & CONSTANT != 0 {

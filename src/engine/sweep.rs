@@ -242,10 +242,16 @@ impl<'a> Sweep<'a> {
             Work::Dense { room } => return self.dense_step(message, room),
             _ if product.is_wide() => return self.wide_step(message),
             Work::Flat(program) if self.mode == Mode::Max => {
-                self.plan.programs.run_max(self.processor, program, self.plan.constants(), self.arena);
+                self.plan.programs.run_max(
+                    self.processor,
+                    program,
+                    self.plan.constants(),
+                    self.arena,
+                    &mut || true,
+                );
             }
             Work::Flat(program) => {
-                self.plan.programs.run::<S, false>(simd, program, self.plan.constants(), self.arena)
+                self.plan.programs.run::<S, false>(simd, program, self.plan.constants(), self.arena, || true);
             }
             Work::Pick { variable, rows } => {
                 let (rows, out) = (&self.plan.constants()[rows as usize..], self.table(message));

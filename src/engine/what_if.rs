@@ -180,9 +180,9 @@ impl Engine {
         for (fixed, &variable) in order.iter().enumerate() {
             if fixed >= found.1 && self.observed(variable).is_ok_and(|state| state.is_none()) {
                 let barred = barred(found, order, fixed);
-                let best = self
-                    .sweep(Mode::Max)
-                    .log_best(&self.plan().variables[variable], |state| !barred.contains(&(state as usize)));
+                let (sweep, of) = (self.sweep(Mode::Max), &self.plan().variables[variable]);
+                let best =
+                    sweep.log_best(of, &sweep.edge_product(of), |state| !barred.contains(&(state as usize)));
                 branches.extend(best.map(|best| Branch { log_best: best + dropped, parent, fixed }));
             }
             // Observing a state replaces its likelihood's weight with 1.

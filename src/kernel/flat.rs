@@ -116,6 +116,8 @@ pub(crate) struct Programs {
     runs: Vec<Run>,
     code: Vec<u32>,
     finished: usize,
+    /// The runs that take no more outputs.
+    ended: usize,
     /// The highest places that the code names among the constants and in the arena.
     highest: [u32; 2],
 }
@@ -137,14 +139,20 @@ impl Programs {
         let start = self.code.len() as u32;
         self.code.extend_from_slice(code);
         let end = u32::try_from(self.code.len()).expect("flat programs are capped far below this");
-        match self.runs[self.finished..].last_mut() {
+        match self.runs[self.ended..].last_mut() {
             Some(run) if run.class == class => run.end = end,
             _ => self.runs.push(Run { class, routine: routine(class.form, class.terms), start, end }),
         }
     }
 
+    /// Keeps what is pushed next from joining the last run.
+    pub fn end_run(&mut self) {
+        self.ended = self.runs.len();
+    }
+
     /// Ends the program under way.
     pub fn finish(&mut self) -> Program {
+        self.end_run();
         let first = std::mem::replace(&mut self.finished, self.runs.len());
         Program { first: first as u32, end: self.finished as u32 }
     }
@@ -172,8 +180,17 @@ impl Programs {
     }
 
     /// Runs a program whose vectors are neighbouring entries of one case's tables.
+    ///
+    /// It stops, and returns false, when `after_run` does.
     #[inline(always)]
-    pub fn run<S: Simd, const MAX: bool>(&self, simd: S, program: Program, constants: &[f64], arena: &Table) {
+    pub fn run<S: Simd, const MAX: bool>(
+        &self,
+        simd: S,
+        program: Program,
+        constants: &[f64],
+        arena: &Table,
+        mut after_run: impl FnMut() -> bool,
+    ) -> bool {
         let whole = self.cursor(constants, arena, LANES);
         for run in &self.runs[program.first as usize..program.end as usize] {
             let at = whole.at(run);
@@ -189,12 +206,23 @@ impl Programs {
                     Dot4 => at.dots::<S, 4, MAX>(simd, terms),
                 );
             }
+            if !after_run() {
+                return false;
+            }
         }
+        true
     }
 
     /// [`run`](Self::run) with maxima for sums, as a call of its own.
-    pub fn run_max(&self, processor: Processor, program: Program, constants: &[f64], arena: &Table) {
-        vectorised!(processor, simd => self.run::<_, true>(simd, program, constants, arena));
+    pub fn run_max(
+        &self,
+        processor: Processor,
+        program: Program,
+        constants: &[f64],
+        arena: &Table,
+        after_run: &mut dyn FnMut() -> bool,
+    ) -> bool {
+        vectorised!(processor, simd => self.run::<_, true>(simd, program, constants, arena, after_run))
     }
 
     /// Runs a program whose vectors are one entry of [`CASES`] cases.

@@ -136,9 +136,9 @@ impl Ends {
         size_of_val(&*self.picks) + size_of_val(&*self.posteriors)
     }
 
-    /// A finding beyond the last row picks the last.
+    /// A finding beyond the last row picks the last, and with `MAX` so does zero.
     #[inline(always)]
-    pub fn pick<S: Simd>(
+    pub fn pick<S: Simd, const MAX: bool>(
         &self,
         simd: S,
         findings: &[std::cell::Cell<u32>],
@@ -153,7 +153,9 @@ impl Ends {
         for pick in &self.picks {
             // SAFETY: `reach` covers the finding, all of its rows and the target.
             unsafe {
-                let row = findings.get_unchecked(pick.finding as usize).get().min(pick.last_row);
+                let finding = findings.get_unchecked(pick.finding as usize).get();
+                let row =
+                    if MAX { finding.wrapping_sub(1).saturating_add(1) } else { finding }.min(pick.last_row);
                 let from = constants.as_ptr().add((pick.from + row * pick.row_len) as usize);
                 f64x4::load(simd, from).store(start_of(arena).add(pick.to as usize));
             }

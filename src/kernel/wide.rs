@@ -24,6 +24,7 @@ pub(crate) struct Product<'a, const N: usize> {
 }
 
 impl<'a, const N: usize> Product<'a, N> {
+    #[inline(always)]
     pub fn new(tables: [(Source<'a>, Scale); N]) -> Self {
         let scale = tables.iter().fold(Scale::default(), |total, table| total + table.1);
         let whole = scale.spread() <= 2 * MAX_SPREAD;
@@ -102,7 +103,7 @@ impl<'a, const N: usize> Product<'a, N> {
     }
 
     /// Where in a nest the product is largest, counted in the order of visits; the first of equals.
-    #[inline]
+    #[inline(always)]
     pub fn best<const M: usize>(&self, axes: &[Axis<M>], start: [usize; M]) -> usize {
         match best_by(axes, start, |at| self.plain(at)) {
             (value, index) if value >= self.trusted => index,
@@ -122,7 +123,7 @@ impl<'a, const N: usize> Product<'a, N> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn best_by<const M: usize>(
     axes: &[Axis<M>],
     start: [usize; M],
