@@ -133,7 +133,7 @@ impl Layout {
     }
 
     fn cost(&self, plan: &Plan, message: u32) -> f32 {
-        let stores = 3.0 * self.vectors(message) as f32;
+        let stores = 1.5 * self.vectors(message) as f32;
         stores
             + if matches!(plan.step(message).work, Work::Flat(_)) {
                 self.reading(plan, message).cost

@@ -168,3 +168,8 @@ impl std::fmt::Debug for Engine {
         f.debug_struct("Engine").field("tree", &self.tree).finish_non_exhaustive()
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/queries.md")]
+#[doc = include_str!("../../docs/tuning.md")]
+struct Manual;

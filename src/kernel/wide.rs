@@ -105,7 +105,7 @@ impl<'a, const N: usize> Product<'a, N> {
     /// Where in a nest the product is largest, counted in the order of visits; the first of equals.
     #[inline(always)]
     pub fn best<const M: usize>(&self, axes: &[Axis<M>], start: [usize; M]) -> usize {
-        match best_by(axes, start, |at| self.plain(at)) {
+        match best_by(axes, start, #[inline(always)] |at| self.plain(at)) {
             (value, index) if value >= self.trusted => index,
             _ => best_by(axes, start, |at| self.logarithm(at).unwrap_or(f64::NEG_INFINITY)).1,
         }
@@ -130,7 +130,7 @@ fn best_by<const M: usize>(
     score: impl Fn([usize; M]) -> f64,
 ) -> (f64, usize) {
     let (mut best, mut index) = ((f64::NEG_INFINITY, 0), 0);
-    visit(axes, start, &mut |at| {
+    visit(axes, start, &mut #[inline(always)] |at| {
         let value = score(at);
         best = std::hint::select_unpredictable(value > best.0, (value, index), best);
         index += 1;
