@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::{
-    plan::{NO_SLOT, NONE, Plan, Span, Work, input_sides},
+    plan::{NO_SLOT, NONE, Plan, Span, Step, Work, input_sides},
     problem::{Content, Problem},
     shape::Shape,
     steps::leaf_message,
@@ -83,7 +83,7 @@ fn pack_strides(plan: &mut Plan, message: u32, scope: &[u32]) {
 
 fn keep(plan: &mut Plan, message: u32, table: Span, exponent: i64) -> Scale {
     let scale = settle(cells(&mut plan.constants[table.range()]), exponent);
-    plan.steps[message as usize].table = table;
+    plan.steps[message as usize] = Step { table, growth: scale, ..*plan.step(message) };
     plan.constant_scales.push((message, scale));
     scale
 }

@@ -54,10 +54,11 @@ impl Tree {
         limits: FlatLimits,
     ) -> Result<Tree> {
         let problem = Problem::new(network, options)?;
-        let shape = search::search(&problem, options)?;
+        let mut shape = search::search(&problem, options)?;
         memory::check_shape(&shape, options)?;
 
         let mut plan = Plan { network: network.clone(), options: options.clone(), ..Plan::default() };
+        plan.changing = 2 * shape.move_last(|leaf| problem.leaves[leaf].is_constant());
         plan.options.adjustable.sort_unstable();
         plan.options.adjustable.dedup();
         add_variables(&mut plan, &problem);
@@ -152,6 +153,9 @@ fn add_variables(plan: &mut Plan, problem: &Problem) {
         });
         plan.readable.extend(problem.readable[variable].then_some(variable as u32));
         plan.state_count = first_state;
+    }
+    if plan.options.adjustable.is_empty() {
+        plan.log_priors = plan.live_numbers.iter().map(|_| f64::NEG_INFINITY.to_bits().into()).collect();
     }
     plan.whole = !problem.readable[..plan.network.variable_count()].contains(&false);
     plan.table_entries = plan.network.factors().map(|(_, table)| table.len()).sum();

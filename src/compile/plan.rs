@@ -3,7 +3,13 @@
 //! Each edge of the binary tree carries two messages, numbered `2 * edge` and `2 * edge + 1`. A
 //! step computes one message from the two others that reach its node.
 
-use std::{ops::Range, sync::OnceLock};
+use std::{
+    ops::Range,
+    sync::{
+        OnceLock,
+        atomic::{AtomicBool, AtomicU64},
+    },
+};
 
 use super::{
     CompileOptions, Structure,
@@ -82,7 +88,7 @@ pub(crate) struct Step {
     pub inputs: [u32; 2],
     /// The steps that read this message.
     pub users: [u32; 2],
-    /// What the step's sum adds to the scale.
+    /// What the step's sum adds to the scale; a constant's whole scale.
     pub growth: Scale,
     /// The message's fixed place: in the arena, or among the constants. Empty if only dense steps
     /// write and read it, for then it stays as the kernel left it.
@@ -218,6 +224,7 @@ pub(crate) struct Pass {
 pub(crate) struct Check {
     pub message: u32,
     pub inputs: [u32; 2],
+    /// With the scale of an input that is a constant leaf.
     pub growth: Scale,
 }
 
@@ -260,6 +267,8 @@ pub(crate) struct Plan {
     pub all_posteriors: Option<Span>,
 
     pub steps: Vec<Step>,
+    /// The messages from here on are on the edges of constant leaves, so engines keep nothing for them.
+    pub changing: usize,
     /// Every message, inputs before their users.
     pub order: Vec<u32>,
     /// Nearest the anchor first.
@@ -298,6 +307,10 @@ pub(crate) struct Plan {
     /// Scratch for one variable's states, in the arena.
     pub scratch: Span,
     pub regions: Regions,
+    /// For the conflict measure, unless engines adjust their tables: the bits of ln P(state) for every state,
+    /// and then of ln Z. The first engine to ask fills them in, and any other would write the same.
+    pub log_priors: Vec<AtomicU64>,
+    pub priors_known: AtomicBool,
     pub structure: OnceLock<Structure>,
 }
 
@@ -352,7 +365,7 @@ impl Plan {
             size_of_val(&*self.variables),
             size_of_val(&*self.readable) + size_of_val(&*self.tour),
             size_of_val(&*self.live_states),
-            size_of_val(&*self.live_numbers),
+            size_of_val(&*self.live_numbers) + size_of_val(&*self.log_priors),
             size_of_val(&*self.steps),
             size_of_val(&*self.order) + size_of_val(&*self.descent) + size_of_val(&*self.turns),
             size_of_val(&*self.axes),

@@ -39,9 +39,9 @@ pub(crate) struct Regions {
     pub applied: Region<u32>,
     /// Per variable, for a query's own use.
     pub spare: Region<u32>,
-    /// Per state, and then ln Z, for the conflict measure.
+    /// The engine's own priors, where the tree has none to share.
     pub log_priors: Region<f64>,
-    /// Per message.
+    /// Per message that can change.
     pub scales: Region<Scale>,
     pub valid: Region<u8>,
     /// Messages still to visit in a walk of the tree.
@@ -61,8 +61,9 @@ pub(super) struct Counts {
     pub arena: usize,
     pub given: usize,
     pub variables: usize,
-    pub states: usize,
+    pub priors: usize,
     pub messages: usize,
+    pub changing: usize,
     pub depth: usize,
     pub axes: usize,
     pub any_dense: bool,
@@ -78,9 +79,9 @@ impl Regions {
             findings: cursor.take(counts.variables),
             applied: cursor.take(counts.variables),
             spare: cursor.take(counts.variables),
-            log_priors: cursor.take(counts.states),
-            scales: cursor.take(counts.messages),
-            valid: cursor.take(counts.messages),
+            log_priors: cursor.take(counts.priors),
+            scales: cursor.take(counts.changing),
+            valid: cursor.take(counts.changing),
             stack: cursor.take(counts.depth),
             windows: cursor.take(if_dense(counts.variables)),
             informed: cursor.take(if_dense(counts.messages)),

@@ -140,6 +140,22 @@ impl Shape {
         clique
     }
 
+    /// Renumbers the edges so that those of the chosen leaves come last, and returns how many others there are.
+    pub fn move_last(&mut self, chosen: impl Fn(usize) -> bool) -> usize {
+        let is_last = |edge: &Edge| edge.ends.iter().any(|&end| self.is_leaf(end) && chosen(end as usize));
+        let (last, mut order): (Vec<usize>, Vec<usize>) =
+            (0..self.edges.len()).partition(|&edge| is_last(&self.edges[edge]));
+        let (others, mut numbers) = (order.len(), vec![NO_EDGE; self.edges.len()]);
+        order.extend(last);
+        order.iter().zip(0..).for_each(|(&old, new)| numbers[old] = new);
+        self.edges = order.into_iter().map(|old| self.edges[old].clone()).collect();
+        self.nodes
+            .iter_mut()
+            .flatten()
+            .for_each(|edge| *edge = numbers.get(*edge as usize).copied().unwrap_or(NO_EDGE));
+        others
+    }
+
     /// Splits `edge` to hang `leaf` from it. The part that touches node `near` gains the variable.
     fn attach(&mut self, leaf: usize, variable: u32, edge: u32, near: u32, cards: &[usize]) {
         let node = self.nodes.len() as u32;

@@ -4,7 +4,7 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
-use super::plan::{Check, NONE, Pass, Plan, Span, Straight, Work};
+use super::plan::{Check, NONE, Pass, Plan, Span, Step, Straight, Work};
 use crate::kernel::{LANES, flat::Class, posterior::Ends, range::Scale};
 
 /// A finding picks its message from a square table, which must stay small.
@@ -69,10 +69,10 @@ fn join(plan: &mut Plan, needed: &[bool], checked: bool) -> Pass {
         let computed = |&&m: &&u32| {
             checked && needed[m as usize] && matches!(plan.step(m).work, Work::Flat(_) | Work::Pick { .. })
         };
-        let check = |&message: &u32| Check {
-            message,
-            inputs: plan.step(message).inputs,
-            growth: plan.step(message).growth,
+        let check = |&message: &u32| {
+            let Step { inputs, growth, .. } = *plan.step(message);
+            let leaves = inputs.into_iter().filter(|&input| input as usize >= plan.changing);
+            Check { message, inputs, growth: leaves.fold(growth, |all, leaf| all + plan.step(leaf).growth) }
         };
         let due = Span::of(&mut pass.checks, finished.iter().filter(computed).map(check)).len;
         pass.due.extend(checked.then_some(due));

@@ -1,5 +1,7 @@
 //! Checking findings against each other: each one's posterior given the rest, and the conflict measure.
 
+use std::{cell::Cell, sync::atomic::Ordering};
+
 use super::{
     Engine, RECENT,
     findings::UNOBSERVED,
@@ -45,20 +47,21 @@ impl Engine {
     pub fn conflict(&mut self) -> Result<f64> {
         self.require_no_counts()?;
         let (total, exponent) = self.evidence()?;
-        if self.header().priors_known.get() == 0 {
+        if self.header().priors_known.get() == 0 && !self.plan().priors_known.load(Ordering::Acquire) {
             self.learn_priors();
         }
-        let (plan, priors) = (self.plan(), self.block.get(self.plan().regions.log_priors));
-        let mut conflict = priors[plan.state_count].get() - range::ln(total, exponent);
+        let (plan, own) = (self.plan(), self.block.get(self.plan().regions.log_priors));
+        let shared = |at: usize| f64::from_bits(plan.log_priors[at].load(Ordering::Relaxed));
+        let prior = |at: usize| own.get(at).map_or_else(|| shared(at), Cell::get);
+        let mut conflict = prior(plan.state_count) - range::ln(total, exponent);
         for (variable, of) in
             plan.variables.iter().enumerate().filter(|&(v, _)| self.findings()[v].get() != UNOBSERVED)
         {
             let weights = (0..of.states as usize).map(|state| (state, self.weight(variable, state)));
             let logs = weights.filter(|&(_, weight)| !is_zero(weight));
-            conflict +=
-                ln_sum(logs.map(|(state, weight)| {
-                    range::ln(weight, 0) + priors[of.first_state as usize + state].get()
-                }));
+            conflict += ln_sum(
+                logs.map(|(state, weight)| range::ln(weight, 0) + prior(of.first_state as usize + state)),
+            );
         }
         Ok(conflict)
     }
@@ -77,17 +80,22 @@ impl Engine {
         let (total, exponent) = sweep.posterior(&plan.variables[plan.anchor()]);
         let log_total = range::ln(total, exponent);
         priors.iter().for_each(|prior| prior.set(f64::NEG_INFINITY));
-        priors[plan.state_count].set(log_total);
+        let note = |at: usize, log: f64| match priors.get(at) {
+            Some(own) => own.set(log),
+            None => plan.log_priors[at].store(log.to_bits(), Ordering::Relaxed),
+        };
+        note(plan.state_count, log_total);
         for of in plan.variables.iter().filter(|of| of.observable) {
             sweep.ensure(of.message ^ 1);
             let entries = plan.live_states[of.live.range()].iter().zip(sweep.table(of.message ^ 1));
             for (&state, entry) in entries.filter(|(_, entry)| !is_zero(entry.get())) {
                 let log = range::ln(entry.get(), sweep.scale(of.message ^ 1).exponent());
-                priors[(of.first_state + state) as usize].set(log - log_total);
+                note((of.first_state + state) as usize, log - log_total);
             }
         }
         swap_findings();
         header.priors_known.set(1);
+        plan.priors_known.store(priors.is_empty(), Ordering::Release);
     }
 }
 

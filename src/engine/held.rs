@@ -15,7 +15,8 @@ impl Engine {
     /// Starts the held tables and the constants' scales as the tree has them.
     pub(super) fn fill_held_tables(&self) {
         let (state, plan) = (self.state(Mode::Sum), self.plan());
-        plan.constant_scales.iter().for_each(|&(message, scale)| state.scales[message as usize].set(scale));
+        let folded = plan.constant_scales.iter().filter(|&&(message, _)| (message as usize) < plan.changing);
+        folded.for_each(|&(message, scale)| state.scales[message as usize].set(scale));
         plan.sets.iter().for_each(|port| state.hold(port, false, |_| 1.0));
         for (port, &variable) in plan.adjustable.iter().zip(&plan.options.adjustable) {
             self.replace_table(port, plan.network.table(variable).iter().copied());

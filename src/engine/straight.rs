@@ -134,9 +134,9 @@ impl<'a> Checker<'a> {
     fn catch_up(&mut self) -> bool {
         let Some(&due) = self.due.next() else { return true };
         for check in self.checks.split_off(..due as usize).unwrap_or_default() {
-            let product = self.scales[check.inputs[0] as usize].get()
-                + self.scales[check.inputs[1] as usize].get()
-                + check.growth;
+            let scale =
+                |input: u32| self.scales.get(input as usize).map_or(Scale::default(), |scale| scale.get());
+            let product = scale(check.inputs[0]) + scale(check.inputs[1]) + check.growth;
             self.scales[check.message as usize].set(product);
             if !product.is_narrow() && !settle(self.engine, check.message, product) {
                 return false;

@@ -94,7 +94,7 @@ impl<'a> Sweep<'a> {
 
     #[inline(always)]
     pub fn scale(&self, message: u32) -> Scale {
-        self.scales[message as usize].get()
+        self.scales.get(message as usize).map_or_else(|| self.plan.step(message).growth, Cell::get)
     }
 
     fn take_in_changes(&self, applied: &[Cell<u32>]) {
@@ -122,7 +122,9 @@ impl<'a> Sweep<'a> {
         self.valid.iter().for_each(|valid| valid.set(0));
         let held = self.plan.sets.iter().chain(&self.plan.adjustable).map(|port| port.message);
         let constant = self.plan.constant_scales.iter().map(|&(message, _)| message);
-        held.chain(constant).for_each(|message| self.valid[message as usize].set(1));
+        held.chain(constant)
+            .filter_map(|message| self.valid.get(message as usize))
+            .for_each(|valid| valid.set(1));
         self.windows.iter().enumerate().for_each(|(variable, window)| window.set(self.window_for(variable)));
     }
 

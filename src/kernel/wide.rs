@@ -2,7 +2,7 @@
 
 use super::{
     Reduce, Source, Table,
-    nest::{Axis, visit},
+    nest::{Axis, advance, visit},
     range::{MAX_SPREAD, Scale, is_zero, log2, power_of_two},
 };
 
@@ -105,7 +105,12 @@ impl<'a, const N: usize> Product<'a, N> {
     /// Where in a nest the product is largest, counted in the order of visits; the first of equals.
     #[inline(always)]
     pub fn best<const M: usize>(&self, axes: &[Axis<M>], start: [usize; M]) -> usize {
-        match best_by(axes, start, #[inline(always)] |at| self.plain(at)) {
+        match best_by(
+            axes,
+            start,
+            #[inline(always)]
+            |at| self.plain(at),
+        ) {
             (value, index) if value >= self.trusted => index,
             _ => best_by(axes, start, |at| self.logarithm(at).unwrap_or(f64::NEG_INFINITY)).1,
         }
@@ -129,10 +134,16 @@ fn best_by<const M: usize>(
     start: [usize; M],
     score: impl Fn([usize; M]) -> f64,
 ) -> (f64, usize) {
+    let better =
+        |best: (f64, usize), next: (f64, usize)| std::hint::select_unpredictable(next.0 > best.0, next, best);
     let (mut best, mut index) = ((f64::NEG_INFINITY, 0), 0);
-    visit(axes, start, &mut #[inline(always)] |at| {
-        let value = score(at);
-        best = std::hint::select_unpredictable(value > best.0, (value, index), best);
+    // The usual case, kept clear of the recursion so that it is inlined.
+    if let [only] = axes {
+        return (0..only.len as usize)
+            .fold(best, |best, at| better(best, (score(advance(start, only.strides, at)), at)));
+    }
+    visit(axes, start, &mut |at| {
+        best = better(best, (score(at), index));
         index += 1;
     });
     best

@@ -18,8 +18,11 @@ pub struct Model {
 
 /// A weight that is sometimes zero and, if `extreme`, sometimes tiny.
 fn weight(random: &mut Random, zeros: f64, extreme: bool) -> f64 {
-    let tiny =
-        if extreme && random.random_bool(0.3) { 10f64.powi(-random.random_range(20..300)) } else { 1.0 };
+    let tiny = if extreme && random.random_bool(0.3) {
+        10f64.powi(-random.random_range(20..if zeros > 0.1 { 300 } else { 70 }))
+    } else {
+        1.0
+    };
     if random.random_bool(zeros) { 0.0 } else { random.random_range(0.01..1.0) * tiny }
 }
 
