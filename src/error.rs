@@ -79,6 +79,16 @@ impl Error {
         if index < count { Ok(()) } else { Err(Error::OutOfRange { what, index, count }) }
     }
 
+    /// Rust aborts when an ordinary allocation fails. Work that makes large ones asks for their total first.
+    pub(crate) fn check_room(bytes: f64) -> Result<()> {
+        let (bytes, mut room) = (bytes as usize, Vec::<u8>::new());
+        if bytes >= 1 << 20 {
+            room.try_reserve_exact(bytes).map_err(|_| Error::OutOfMemory { bytes })?;
+            std::hint::black_box(&room);
+        }
+        Ok(())
+    }
+
     /// The part of an output buffer that an answer of `needed` values fills.
     #[inline]
     pub(crate) fn check_buffer<T>(out: &mut [T], needed: usize) -> Result<&mut [T]> {

@@ -20,14 +20,19 @@ mod oneoff;
 pub use compile::{CompileOptions, Separator, Structure, Tree};
 #[cfg(feature = "draw")]
 pub use draw::Drawing;
-pub use engine::{Batch, BatchOptions, Engine, Explanation, UNOBSERVED};
+pub use engine::{Batch, BatchOptions, Engine, Explanation, Filter, UNOBSERVED};
 pub use error::{Bytes, Error, Result};
 pub use factor::Factor;
 pub use format::{FileFormat, LoadOptions, source_line};
 pub use kernel::SimdLevel;
-pub use network::{Network, RandomOptions, Sampler};
+pub use network::{Network, RandomOptions, Sampler, Unrolled};
 pub use oneoff::{Finding, Method, QueryOptions};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/adjustable.md")]
+#[doc = include_str!("../docs/filtering.md")]
+struct Embedding;

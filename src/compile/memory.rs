@@ -11,7 +11,7 @@ use super::{
     steps::leaf_message,
 };
 use crate::{
-    Result,
+    Error, Result,
     kernel::{
         LANES,
         nest::{Axes, Axis, MAX_AXES, visit},
@@ -74,7 +74,8 @@ pub(super) fn place(
             _ => {}
         }
     }
-    let given = plan.sets.iter().chain(&plan.adjustable).map(|port| port.given.len as usize).sum::<usize>();
+    let ports = plan.sets.iter().chain(&plan.adjustable);
+    let given = ports.map(|port| port.given.len as usize + port.notes.len as usize).sum::<usize>();
     let (variables, messages, axes) = (plan.variables.len(), plan.steps.len(), plan.axes.len());
     let states = plan.live_numbers.len();
     let given = given + states;
@@ -97,6 +98,8 @@ pub(super) fn place(
     {
         return Err(too_large(needed, &plan.options));
     }
+    // Growing lists and their scratch take a few times what is kept.
+    Error::check_room(3.0 * (8.0 * constants + 4.0 * flat_terms + 12.0 * given as f64))?;
     Ok(fixed)
 }
 
@@ -118,10 +121,13 @@ pub(super) fn add_ports(plan: &mut Plan, problem: &Problem, shape: &Shape) {
             plan.variables[variable].message = message;
         } else if let Some(scope) = port_scope(plan, &leaf.content) {
             let len = scope.iter().map(|&v| plan.network.state_count(v)).product();
-            let ports =
-                if matches!(leaf.content, Content::Set(_)) { &mut plan.sets } else { &mut plan.adjustable };
-            ports.push(Port { message, entries: Span::default(), given: Span::new(given, len) });
-            given += len;
+            let (ports, notes) = match leaf.content {
+                Content::Adjustable(v) => (&mut plan.adjustable, 1 + len / plan.network.state_count(v)),
+                _ => (&mut plan.sets, 0),
+            };
+            let notes = Span::new(given + len, notes);
+            ports.push(Port { message, entries: Span::default(), given: Span::new(given, len), notes });
+            given = notes.range().end;
         }
     }
     if plan.whole {

@@ -21,7 +21,7 @@ mod straight;
 
 use std::sync::Arc;
 
-use crate::{Network, Result};
+use crate::{Error, Network, Result};
 pub use options::CompileOptions;
 use plan::{NONE, Plan, Span, Variable};
 use problem::Problem;
@@ -53,6 +53,7 @@ impl Tree {
         options: &CompileOptions,
         limits: FlatLimits,
     ) -> Result<Tree> {
+        Error::check_room(network.factors().map(|(_, table)| 3.0 * size_of_val(table) as f64).sum())?;
         let problem = Problem::new(network, options)?;
         let mut shape = search::search(&problem, options)?;
         memory::check_shape(&shape, options)?;

@@ -155,6 +155,8 @@ pub(crate) struct Port {
     pub entries: Span,
     /// Where the engine keeps the caller's own numbers, over all states.
     pub given: Span,
+    /// After those, for an adjustable variable: its intervention, and then each row's experience.
+    pub notes: Span,
 }
 
 /// Where a table over all states, and a port's two messages, keep one entry over live states.

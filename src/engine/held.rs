@@ -1,4 +1,4 @@
-//! Tables that an engine holds: those of adjustable variables, and counts over a declared set.
+//! Tables that an engine holds at the tree's leaves, and counts over a declared set.
 
 use super::{
     Engine,
@@ -18,22 +18,7 @@ impl Engine {
         let folded = plan.constant_scales.iter().filter(|&&(message, _)| (message as usize) < plan.changing);
         folded.for_each(|&(message, scale)| state.scales[message as usize].set(scale));
         plan.sets.iter().for_each(|port| state.hold(port, false, |_| 1.0));
-        for (port, &variable) in plan.adjustable.iter().zip(&plan.options.adjustable) {
-            self.replace_table(port, plan.network.table(variable).iter().copied());
-        }
-    }
-
-    /// The table that an adjustable variable has now.
-    pub(super) fn table_in_force(&self, port: &Port) -> impl Iterator<Item = f64> {
-        self.block.get(self.plan().regions.given)[port.given.range()].iter().map(|entry| entry.get())
-    }
-
-    pub(super) fn replace_table(&self, port: &Port, values: impl Iterator<Item = f64>) {
-        let state = self.state(Mode::Sum);
-        let given = &state.given[port.given.range()];
-        given.iter().zip(values).for_each(|(kept, value)| kept.set(value));
-        state.hold(port, false, |entry| given[entry.given as usize].get());
-        state.header.priors_known.set(0);
+        plan.adjustable.iter().zip(&plan.options.adjustable).for_each(|(port, &v)| self.restore(port, v));
     }
 
     /// Enters a table of counts over a declared set as evidence, replacing any such table.
@@ -76,12 +61,17 @@ impl Engine {
 
 impl Sweep<'_> {
     /// Rewrites a held table from stored entries, and spoils what is made from it.
-    fn hold(&self, port: &Port, informative: bool, value: impl Fn(&PortEntry) -> f64) {
+    pub(super) fn hold(&self, port: &Port, informative: bool, value: impl Fn(&PortEntry) -> f64) {
         let table = self.table(port.message);
         for entry in &self.plan.port_entries[port.entries.range()] {
             table[entry.outgoing as usize].set(value(entry));
         }
-        self.scales[port.message as usize].set(range::settle(table, 0));
+        self.announce(port, informative, range::settle(table, 0));
+    }
+
+    /// Takes in a held table that has been rewritten and settled.
+    pub(super) fn announce(&self, port: &Port, informative: bool, scale: Scale) {
+        self.scales[port.message as usize].set(scale);
         self.inform_leaf(port.message, informative);
         self.spoil(port.message);
         self.valid[port.message as usize].set(1);

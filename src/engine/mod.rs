@@ -1,16 +1,20 @@
 //! One agent's findings and messages, and the questions that they answer.
 
+mod adjustable;
 mod assignments;
 mod batch;
 mod block;
 mod conflict;
 mod dense;
+mod filter;
 mod findings;
 mod held;
 mod joint;
 mod marginal_map;
 mod marginals;
 mod operand;
+#[cfg(feature = "threads")]
+mod os_thread;
 mod pool;
 mod sensitivity;
 #[cfg(feature = "threads")]
@@ -33,6 +37,7 @@ use crate::{
 };
 pub use batch::{Batch, BatchOptions, UNOBSERVED};
 use block::Block;
+pub use filter::Filter;
 pub(crate) use joint::Variables;
 use pool::Pool;
 pub use what_if::Explanation;

@@ -1,11 +1,13 @@
 //! A handle's own threads. Without them, everything here runs on the caller's.
 
 #[cfg(feature = "threads")]
-use std::{sync::Mutex, thread::JoinHandle};
+use std::sync::Mutex;
 
 #[cfg(feature = "threads")]
 use rayon::prelude::*;
 
+#[cfg(feature = "threads")]
+use super::os_thread::OsThread;
 use crate::{Error, Result};
 
 /// More threads than this are a mistake in the caller's arithmetic.
@@ -21,18 +23,7 @@ pub(super) struct Pool {
 struct Running {
     /// Dropped first, which tells the workers to stop.
     pool: rayon::ThreadPool,
-    _workers: Joined,
-}
-
-#[cfg(feature = "threads")]
-struct Joined(Vec<JoinHandle<()>>);
-
-#[cfg(feature = "threads")]
-impl Drop for Joined {
-    fn drop(&mut self) {
-        // A worker's panic has already reached the caller whose job it was.
-        self.0.drain(..).for_each(|worker| drop(worker.join()));
-    }
+    _workers: Vec<OsThread>,
 }
 
 impl Pool {
@@ -53,9 +44,9 @@ impl Pool {
 
     #[cfg(feature = "threads")]
     fn spawn(threads: usize) -> Result<Pool> {
-        let mut workers = Joined(Vec::new());
+        let mut workers = Vec::new();
         let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).spawn_handler(|thread| {
-            workers.0.push(std::thread::Builder::new().name("sepset".into()).spawn(|| thread.run())?);
+            workers.push(OsThread::spawn(thread)?);
             Ok(())
         });
         let pool = builder

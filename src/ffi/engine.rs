@@ -3,7 +3,7 @@
 use libc::{c_void, size_t};
 
 use super::{
-    guard::{catch, guard, guard_or, status},
+    guard::{guard, guard_or, guard_poisoning, status},
     placed::{place, placed_size, release},
     pointer::{Out, array, array_mut, borrow, borrow_mut, free},
     status::{SEPSET_INTERNAL_ERROR, sepset_status},
@@ -59,18 +59,10 @@ pub(super) unsafe fn with_engine(
     call: impl FnOnce(&mut Engine) -> Result<()>,
 ) -> sepset_status {
     // SAFETY: the caller's promise.
-    let sepset_engine { engine, poisoned } = match unsafe { borrow_mut(handle) } {
-        Ok(sepset_engine { poisoned: true, .. }) => return SEPSET_INTERNAL_ERROR,
-        Ok(handle) => handle,
-        Err(error) => return status(Err(error)),
-    };
-    catch(
-        || status(call(engine)),
-        || {
-            *poisoned = true;
-            SEPSET_INTERNAL_ERROR
-        },
-    )
+    match unsafe { borrow_mut(handle) } {
+        Ok(sepset_engine { engine, poisoned }) => guard_poisoning(poisoned, || call(engine)),
+        Err(error) => status(Err(error)),
+    }
 }
 
 /// Makes an engine without findings. All of its memory is allocated and touched here.
@@ -90,7 +82,7 @@ pub unsafe extern "C" fn sepset_engine_free(engine: *mut sepset_engine) {
     unsafe { free(engine) }
 }
 
-/// The bytes that one engine on this tree takes, which is what `sepset_engine_init` needs.
+/// The bytes that one engine on this tree takes, which is what `sepset_engine_init` needs. Safe in the loop.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_engine_size(tree: *const sepset_tree) -> size_t {
     // SAFETY: the header's rules for pointers.
@@ -115,6 +107,8 @@ pub unsafe extern "C" fn sepset_engine_init(
 }
 
 /// Ends an engine that `sepset_engine_init` made. Its memory is the caller's again. Null does nothing.
+///
+/// Safe in the loop, while the tree's handle lives and the engine has no threads.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_engine_release(engine: *mut sepset_engine) {
     // SAFETY: the header's rules for pointers.

@@ -27,6 +27,21 @@ pub(super) fn guard(call: impl FnOnce() -> Result<()>) -> sepset_status {
     catch(|| status(call()), || SEPSET_INTERNAL_ERROR)
 }
 
+/// For an export that changes a handle. A panic may leave it half written, so it is then poisoned.
+#[inline(always)]
+pub(super) fn guard_poisoning(poisoned: &mut bool, call: impl FnOnce() -> Result<()>) -> sepset_status {
+    if *poisoned {
+        return SEPSET_INTERNAL_ERROR;
+    }
+    catch(
+        || status(call()),
+        || {
+            *poisoned = true;
+            SEPSET_INTERNAL_ERROR
+        },
+    )
+}
+
 /// For an export that returns a plain value, and `fallback` when it is misused.
 #[inline(always)]
 pub(super) fn guard_or<T: Copy>(fallback: T, call: impl FnOnce() -> Result<T>) -> T {

@@ -31,7 +31,7 @@ unsafe fn factor_of<'a>(network: *const sepset_network, factor: u32) -> Result<(
     Ok(network.factor(factor as usize))
 }
 
-/// The number of variables, or 0 for a null handle.
+/// The number of variables, or 0 for a null handle. Safe in the loop.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_network_variable_count(network: *const sepset_network) -> u32 {
     // SAFETY: the header's rules for pointers.
@@ -52,14 +52,14 @@ pub unsafe extern "C" fn sepset_network_is_markov(network: *const sepset_network
     guard_or(0, || Ok(unsafe { borrow(network) }?.0.is_markov().into()))
 }
 
-/// The number of a variable's states, or 0 for a null handle or a variable out of range.
+/// The number of a variable's states, or 0 for a null handle or a variable out of range. Safe in the loop.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_network_state_count(network: *const sepset_network, variable: u32) -> u32 {
     // SAFETY: the header's rules for pointers.
     guard_or(0, || Ok(unsafe { of_variable(network, variable, Network::state_count) }? as u32))
 }
 
-/// A variable's name, or null for a null handle or a variable out of range.
+/// A variable's name, or null for a null handle or a variable out of range. Safe in the loop.
 /// It lives until the network is edited or freed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_network_variable_name(
@@ -70,7 +70,7 @@ pub unsafe extern "C" fn sepset_network_variable_name(
     guard_or(ptr::null(), || Ok(unsafe { of_variable(network, variable, Network::c_name) }?.as_ptr()))
 }
 
-/// A state's name, or null for a null handle or an index out of range.
+/// A state's name, or null for a null handle or an index out of range. Safe in the loop.
 /// It lives until the network is edited or freed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_network_state_name(
@@ -199,7 +199,7 @@ pub unsafe extern "C" fn sepset_network_adjacency_matrix(
     guard(|| unsafe { borrow(network)?.0.adjacency_matrix(array_mut(out, capacity)?) })
 }
 
-/// The number of entries in a variable's table, or 0 for a null handle or a variable out of range.
+/// The number of entries in a variable's table, or 0 for a null handle or a variable out of range. Safe in the loop.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_network_table_length(
     network: *const sepset_network,

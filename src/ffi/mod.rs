@@ -5,10 +5,12 @@
 
 #![allow(non_camel_case_types, clippy::missing_safety_doc)]
 
+mod adjustable;
 mod batch;
 #[cfg(feature = "draw")]
 mod draw;
 mod engine;
+mod filter;
 mod guard;
 mod inspect;
 #[cfg(feature = "learn")]
@@ -24,6 +26,8 @@ mod random;
 mod save;
 mod status;
 mod structure;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use libc::c_char;
@@ -31,13 +35,13 @@ use libc::c_char;
 /// The ABI that this header describes. It is the number in the soname, and changes only when old programs break.
 pub const SEPSET_ABI_VERSION: u32 = 1;
 
-/// The ABI of the loaded library, to compare with `SEPSET_ABI_VERSION`.
+/// The ABI of the loaded library, to compare with `SEPSET_ABI_VERSION`. Safe in the loop.
 #[unsafe(no_mangle)]
 pub extern "C" fn sepset_abi_version() -> u32 {
     SEPSET_ABI_VERSION
 }
 
-/// The library's release, such as "0.1.0". The text is static.
+/// The library's release, such as "0.1.0". The text is static. Safe in the loop.
 #[unsafe(no_mangle)]
 pub extern "C" fn sepset_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()

@@ -10,7 +10,7 @@ use super::{
 use crate::{Error, Result, engine::Variables};
 
 /// A list of variables, without copying it.
-unsafe fn listed<'a>(variables: *const u32, count: size_t) -> Result<impl Variables + 'a> {
+pub(super) unsafe fn listed<'a>(variables: *const u32, count: size_t) -> Result<impl Variables + 'a> {
     // SAFETY: the caller's promise.
     Ok(unsafe { array(variables, count) }?.iter().map(|&variable| variable as usize))
 }

@@ -7,6 +7,7 @@ mod data;
 mod expectation;
 mod fit;
 mod information;
+mod log;
 mod matching;
 mod predict;
 mod progress;
@@ -16,6 +17,7 @@ pub use self::cherry::{CherryTree, Search, SearchOptions};
 pub use self::csv::{CsvOptions, LetterCase, csv_cell};
 pub use self::data::Data;
 pub use self::fit::{Fit, FitOptions, Score};
+pub use self::log::{EmptyRows, LogOptions};
 pub use self::predict::{PredictOptions, Predictions};
 pub use self::progress::{Progress, Stage};
 

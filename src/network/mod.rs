@@ -10,6 +10,7 @@ mod random;
 mod rows;
 mod sampling;
 pub(crate) mod separation;
+pub(crate) mod slices;
 #[cfg(test)]
 mod tests;
 
@@ -22,8 +23,9 @@ use crate::{Error, Result};
 use names::Names;
 pub(crate) use names::suggestion;
 pub use random::RandomOptions;
-pub(crate) use rows::{Rescale, normalise_row};
+pub(crate) use rows::{Rescale, normalise_row, row_divisor};
 pub use sampling::Sampler;
+pub use slices::Unrolled;
 
 /// A discrete Bayesian network, or a Markov network.
 ///

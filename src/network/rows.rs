@@ -37,25 +37,27 @@ impl fmt::Display for RowFault {
     }
 }
 
+/// Refuses negative and non-finite entries, and returns the sum.
+fn valid_sum(values: &[f64]) -> Result<f64, RowFault> {
+    let add = |sum: f64, value: &f64| {
+        if (0.0..f64::INFINITY).contains(value) { Ok(sum + value) } else { Err(RowFault::Entry(*value)) }
+    };
+    values.iter().try_fold(0.0, add)
+}
+
 /// Refuses negative and non-finite entries, turns -0 into 0, and returns the sum.
 pub(super) fn checked_sum(values: &mut [f64]) -> Result<f64, RowFault> {
-    let mut sum = 0.0;
-    for value in values {
-        if !(0.0..f64::INFINITY).contains(value) {
-            return Err(RowFault::Entry(*value));
-        }
-        *value = value.abs();
-        sum += *value;
-    }
+    let sum = valid_sum(values)?;
+    values.iter_mut().for_each(|value| *value = value.abs());
     Ok(sum)
 }
 
-/// Makes a row sum to 1. A row that does so up to rounding keeps its bits, so a second call changes nothing.
-pub(crate) fn normalise_row(row: &mut [f64], rescale: Rescale) -> Result<(), RowFault> {
-    let sum = checked_sum(row)?;
+/// What a row must be divided by to sum to 1. `None` if it does so up to rounding.
+pub(crate) fn row_divisor(row: &[f64], rescale: Rescale) -> Result<Option<f64>, RowFault> {
+    let sum = valid_sum(row)?;
     let excess = (sum - 1.0).abs();
     if excess <= (row.len() + 2) as f64 * f64::EPSILON {
-        return Ok(());
+        return Ok(None);
     }
     if sum == 0.0 {
         return Err(RowFault::AllZero);
@@ -63,7 +65,15 @@ pub(crate) fn normalise_row(row: &mut [f64], rescale: Rescale) -> Result<(), Row
     if sum.is_infinite() || (rescale == Rescale::Rounded && excess > ROUNDED_SUM) {
         return Err(RowFault::Sum(sum));
     }
-    row.iter_mut().for_each(|value| *value /= sum);
+    Ok(Some(sum))
+}
+
+/// Makes a row sum to 1. A row that does so up to rounding keeps its bits, so a second call changes nothing.
+pub(crate) fn normalise_row(row: &mut [f64], rescale: Rescale) -> Result<(), RowFault> {
+    match row_divisor(row, rescale)? {
+        Some(sum) => row.iter_mut().for_each(|value| *value = value.abs() / sum),
+        None => row.iter_mut().for_each(|value| *value = value.abs()),
+    }
     Ok(())
 }
 

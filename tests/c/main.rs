@@ -7,6 +7,7 @@ mod answers;
 mod common;
 #[cfg(feature = "cli")]
 mod docs;
+mod guest;
 mod header;
 mod programs;
 mod toolchain;

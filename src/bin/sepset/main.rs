@@ -9,6 +9,7 @@ mod convert;
 mod dataset;
 mod destination;
 mod draw;
+mod filter;
 mod findings;
 mod fit;
 mod info;
@@ -19,6 +20,7 @@ mod joint;
 mod learn;
 mod mpe;
 mod output;
+mod pairs;
 mod predict;
 mod probability;
 mod query;
@@ -30,6 +32,7 @@ mod score;
 mod sensitivity;
 mod separated;
 mod shell;
+mod unroll;
 
 use std::{
     io::{self, BufWriter, Write},
@@ -66,6 +69,8 @@ enum Command {
     Check(check::Args),
     Convert(convert::Args),
     Probability(probability::Args),
+    Filter(filter::Args),
+    Unroll(unroll::Args),
     Separated(separated::Args),
     Blanket(blanket::Args),
     Intervene(intervene::Args),
@@ -92,6 +97,8 @@ fn run(command: Command, out: &mut dyn Write) -> anyhow::Result<()> {
         Command::Check(args) => check::run(args, out),
         Command::Convert(args) => convert::run(args, out),
         Command::Probability(args) => probability::run(args, out),
+        Command::Filter(args) => filter::run(args, out),
+        Command::Unroll(args) => unroll::run(args, out),
         Command::Separated(args) => separated::run(args, out),
         Command::Blanket(args) => blanket::run(args, out),
         Command::Intervene(args) => intervene::run(args, out),

@@ -46,6 +46,8 @@ impl<'a> Source<'a> {
 pub(crate) struct Rows<'a> {
     /// The name of each cell of a row. Empty for row names and trailing separators.
     pub names: Vec<String>,
+    /// How many rows of empty cells have been passed over. Blank lines are no rows.
+    pub empty_rows: u64,
     reader: csv::Reader<io::Take<Box<dyn Read + 'a>>>,
     row: ByteRecord,
     header: ByteRecord,
@@ -77,6 +79,7 @@ impl<'a> Rows<'a> {
             Box::new(Cursor::new(sample).chain(rest).chain(Cursor::new([dialect.line_end])));
         let mut rows = Rows {
             names: Vec::new(),
+            empty_rows: 0,
             reader: dialect.reader(text.take(0)),
             row: ByteRecord::new(),
             header: ByteRecord::new(),
@@ -159,6 +162,7 @@ impl<'a> Rows<'a> {
             if !found || filled_width(&self.row) > 0 {
                 return Ok(found);
             }
+            self.empty_rows += u64::from(self.row.len() > 1);
         }
     }
 

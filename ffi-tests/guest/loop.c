@@ -1,0 +1,209 @@
+/* Makes a million mixed loop calls, wrong ones included, and prints how often they used the heap and how
+ * many page faults they took. The calls lie between two of getppid, so that a trace shows any system call. */
+#define _GNU_SOURCE
+#include <link.h>
+#include <malloc.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "heap.h"
+#include "models.h"
+
+enum { CALLS = 1000000, ROOM = 1 << 17, CASES = 11 };
+
+typedef struct {
+    sepset_tree *tree;
+    sepset_engine *engine, *saved;
+    sepset_batch *batch;
+    sepset_sampler *sampler;
+    void *spare;
+} subject;
+
+static double numbers[ROOM];
+static uint32_t states[ROOM];
+static uint64_t seed = 1;
+
+static void *untouched(size_t size) {
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(memory != MAP_FAILED);
+    return memory;
+}
+
+static subject prepare(sepset_network *network) {
+    subject s;
+    sepset_batch_options options;
+    size_t size;
+    s.tree = compile(network);
+    size = sepset_engine_size(s.tree);
+    OK(sepset_engine_new(s.tree, &s.saved));
+    OK(sepset_engine_init(s.tree, untouched(size), size, &s.engine));
+    s.spare = memset(untouched(size), 0, size);
+    OK(sepset_batch_options_init(&options, sizeof options));
+    options.expected_counts = 1;
+    OK(sepset_batch_size(s.tree, &options, &size));
+    OK(sepset_batch_init(s.tree, &options, untouched(size), size, &s.batch));
+    OK(sepset_sampler_new(network, 1, &s.sampler));
+    return s;
+}
+
+/* Some weights are so far apart that the engine leaves plain floating point. */
+static const double *weights(size_t count) {
+    size_t at;
+    for (at = 0; at < count; at++) numbers[at] = draw(&seed, 8) ? 1.0 + draw(&seed, 9) : 1e-250;
+    return numbers;
+}
+
+static sepset_status read_facts(const subject *s, uint32_t v) {
+    const sepset_network *network = sepset_tree_network(s->tree);
+    CHECK(sepset_abi_version() && sepset_version() && sepset_status_string(v));
+    CHECK(sepset_tree_marginals_len(s->tree) == sepset_batch_marginals_len(s->batch));
+    CHECK(sepset_tree_tables_len(s->tree) <= ROOM);
+    CHECK(!sepset_network_variable_name(network, v) == !sepset_network_state_name(network, v, 0));
+    return SEPSET_OK;
+}
+
+static sepset_status call_batch(subject *s) {
+    size_t cell, cells = CASES * sepset_batch_column_count(s->batch);
+    OK(sepset_sampler_sample(s->sampler, CASES, states, ROOM));
+    for (cell = 0; cell < cells; cell += 1 + draw(&seed, 2)) states[cell] = SEPSET_UNOBSERVED;
+    sepset_batch_set_simd_level(s->batch, 1 + draw(&seed, 4));
+    if (draw(&seed, 2)) return sepset_batch_run(s->batch, states, CASES, numbers, ROOM, NULL, NULL);
+    return sepset_batch_add_expected_counts(s->batch, states, CASES, NULL, numbers, ROOM, NULL, NULL);
+}
+
+static sepset_status replace_table(subject *s, uint32_t v, size_t count) {
+    sepset_status status = sepset_engine_table(s->engine, v, numbers, ROOM);
+    size_t state, rows = v == 1 ? sepset_network_table_length(sepset_tree_network(s->tree), 1) / count : 1;
+    for (state = 0; state < count; state++) numbers[state] = state == 0 ? 1.0 + draw(&seed, 2) : 0.0;
+    return status ? status : sepset_engine_set_table(s->engine, v, numbers, rows * count);
+}
+
+static sepset_status spawn_and_release(subject *s) {
+    sepset_engine *engine;
+    OK(sepset_engine_init(s->tree, s->spare, sepset_engine_size(s->tree), &engine));
+    sepset_engine_release(engine);
+    return SEPSET_OK;
+}
+
+static sepset_status call_engine(subject *s) {
+    const sepset_network *network = sepset_tree_network(s->tree);
+    sepset_engine *e = s->engine;
+    uint32_t v = draw(&seed, sepset_network_variable_count(network) + 1), held = draw(&seed, 8) ? 1 : v;
+    uint32_t count = sepset_network_state_count(network, v), state = draw(&seed, count + 1);
+    uint32_t pairs = sepset_network_state_count(network, 0) * sepset_network_state_count(network, 1);
+    switch (draw(&seed, 44)) {
+    case 0: return sepset_engine_rule_out(e, v, state);
+    case 1: return sepset_engine_set_likelihood(e, v, weights(count), count);
+    case 2: return sepset_engine_finding(e, v, numbers, ROOM);
+    case 3: return sepset_engine_observed(e, v, states);
+    case 4: return sepset_engine_retract(e, v);
+    case 5: return sepset_engine_retract_all(e);
+    case 6: return sepset_engine_propagate(e);
+    case 7: return sepset_engine_marginals(e, numbers, state ? ROOM : 1);
+    case 8: return sepset_engine_log_evidence(e, numbers);
+    case 9: return sepset_engine_joint(e, FIRST_TWO, 2, numbers, ROOM);
+    case 10: return sepset_engine_joint_with_evidence(e, &v, 1, numbers, ROOM);
+    case 11: return sepset_engine_mpe(e, states, ROOM, numbers);
+    case 12: return sepset_engine_sample(e, 2, seed, states, ROOM);
+    case 13: return sepset_engine_sample_counts(e, FIRST_TWO, 2, 3, seed, numbers, ROOM);
+    case 14: return sepset_engine_set_counts(e, draw(&seed, 4), weights(pairs), pairs);
+    case 15: return sepset_engine_retract_counts(e);
+    case 16: return sepset_engine_add_expected_counts(e, 1.0, numbers, ROOM);
+    case 17: return sepset_engine_marginal_given_others(e, v, numbers, ROOM);
+    case 18: return sepset_engine_conflict(e, numbers);
+    case 19: return sepset_engine_copy_from(s->saved, e);
+    case 20: return sepset_engine_copy_from(e, s->saved);
+    case 21: return sepset_engine_set_simd_level(e, draw(&seed, 5));
+    case 22: return replace_table(s, held, sepset_network_state_count(network, 1));
+    case 23: return sepset_engine_restore_table(e, held);
+    case 24: return sepset_engine_intervene(e, held, state);
+    case 25: return sepset_engine_lift_intervention(e, held);
+    case 26: return sepset_engine_intervention(e, held, states);
+    case 27: return sepset_engine_set_experience(e, held, weights(1), 1);
+    case 28: return sepset_engine_experience(e, held, numbers, ROOM);
+    case 29: return sepset_engine_adapt(e, 0.9);
+    case 30: return spawn_and_release(s);
+    case 31: return read_facts(s, v);
+    case 32: return call_batch(s);
+    default: return draw(&seed, 2) ? sepset_engine_observe(e, v, state) : sepset_engine_marginal(e, v, numbers, ROOM);
+    }
+}
+
+static sepset_status call_filter(sepset_filter *f, sepset_filter *saved) {
+    uint32_t v = draw(&seed, 4);
+    switch (draw(&seed, 16)) {
+    case 0: return sepset_filter_observe(f, v, draw(&seed, 2));
+    case 1: return sepset_filter_rule_out(f, v, draw(&seed, 2));
+    case 2: return sepset_filter_set_likelihood(f, v, weights(2), 2);
+    case 3: return sepset_filter_retract(f, v);
+    case 4: return sepset_filter_retract_all(f);
+    case 5: return sepset_filter_marginal(f, v, numbers, ROOM);
+    case 6: return sepset_filter_marginals(f, numbers, sepset_filter_marginals_len(f));
+    case 7: return sepset_filter_joint(f, FIRST_TWO, 2, numbers, ROOM);
+    case 8: return sepset_filter_marginal_given_others(f, v, numbers, ROOM);
+    case 9: return sepset_filter_predict(f, draw(&seed, 4), v, numbers, ROOM);
+    case 10: return sepset_filter_log_likelihood(f, numbers);
+    case 11: return v ? sepset_filter_copy_from(saved, f) : sepset_filter_copy_from(f, saved);
+    case 12: return sepset_filter_set_simd_level(f, 1 + v);
+    default: return sepset_filter_step(f) < 100 ? sepset_filter_advance(f) : sepset_filter_reset(f);
+    }
+}
+
+/* The system loads code and static data on first use. That is the host's to settle, as mlockall would. */
+static int page_in(struct dl_phdr_info *object, size_t size, void *data) {
+    size_t at, part;
+    for (part = 0; part < object->dlpi_phnum; part++) {
+        const ElfW(Phdr) *header = &object->dlpi_phdr[part];
+        volatile char *start = (volatile char *)(object->dlpi_addr + header->p_vaddr);
+        for (at = 0; header->p_type == PT_LOAD && at < header->p_memsz; at += 64) (void)start[at];
+    }
+    return (void)size, (void)data, 0;
+}
+
+static void __attribute__((noinline)) touch_stack(void) {
+    volatile char stack[256 * 1024];
+    size_t at;
+    for (at = 0; at < sizeof stack; at += 64) stack[at] = 0;
+}
+
+static long page_faults(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_minflt + usage.ru_majflt;
+}
+
+int main(void) {
+    subject subjects[3];
+    sepset_filter *filter, *saved;
+    unsigned long heap_before, outcomes[SEPSET_INTERNAL_ERROR + 1] = {0};
+    long call, faults;
+
+    /* Large blocks then come straight from the system, with no page yet in place. */
+    mallopt(M_MMAP_THRESHOLD, 8192);
+    subjects[0] = prepare(load("networks/asia.bif"));
+    subjects[1] = prepare(random_network(30, 2, 3));
+    subjects[2] = prepare(dense_network());
+    filter = umbrella_filter();
+    OK(sepset_filter_clone(filter, &saved));
+    memset(numbers, 0, sizeof numbers);
+    memset(states, 0, sizeof states);
+    dl_iterate_phdr(page_in, NULL);
+    touch_stack();
+    heap_before = heap_calls;
+    CHECK(heap_before > 100);
+
+    faults = page_faults();
+    getppid();
+    for (call = 0; call < CALLS; call++) {
+        subject *s = &subjects[call % 2000 == 1 ? 2 : call % 20 == 1];
+        outcomes[call % 4 == 0 ? call_filter(filter, saved) : call_engine(s)]++;
+    }
+    getppid();
+    faults = page_faults() - faults;
+
+    printf("%lu heap calls, %ld page faults\n", heap_calls - heap_before, faults);
+    CHECK(outcomes[SEPSET_OK] > CALLS / 2 && outcomes[SEPSET_INTERNAL_ERROR] == 0);
+    CHECK(outcomes[SEPSET_IMPOSSIBLE_EVIDENCE] && outcomes[SEPSET_OUT_OF_RANGE] && outcomes[SEPSET_NOT_COMPILED]);
+    return 0;
+}

@@ -1,0 +1,59 @@
+/* Networks and random numbers for the programs that tests/c/guest.rs runs. */
+#ifndef MODELS_H
+#define MODELS_H
+
+#include "../check.h"
+
+/* A number below `limit`, the same on every platform. */
+static inline uint32_t draw(uint64_t *seed, uint32_t limit) {
+    *seed = *seed * 6364136223846793005u + 1442695040888963407u;
+    return (uint32_t)(*seed >> 33) % limit;
+}
+
+static inline sepset_network *load(const char *path) {
+    sepset_network *network;
+    OK(sepset_network_load(path, &network, NULL));
+    return network;
+}
+
+static inline sepset_network *random_network(size_t variables, uint32_t parents, uint32_t states) {
+    sepset_random_options options;
+    sepset_network *network;
+    OK(sepset_random_options_init(&options, sizeof options));
+    options.variables = variables;
+    options.max_parents = parents;
+    options.min_states = options.max_states = states;
+    OK(sepset_network_random(&options, &network, NULL));
+    return network;
+}
+
+/* Few variables, with tables large enough for the dense kernels. */
+static inline sepset_network *dense_network(void) { return random_network(14, 5, 5); }
+
+static const uint32_t FIRST_TWO[] = {0, 1};
+
+/* With variables 0 and 1 as a declared set, and 1 adjustable. */
+static inline sepset_tree *compile(const sepset_network *network) {
+    sepset_variables set = {FIRST_TWO, 2}, adjustable = {FIRST_TWO + 1, 1};
+    sepset_compile_options options;
+    sepset_tree *tree;
+    OK(sepset_compile_options_init(&options, sizeof options));
+    options.effort = 0.1;
+    options.sets = &set;
+    options.set_count = 1;
+    options.adjustable = adjustable;
+    OK(sepset_tree_compile(network, &options, &tree, NULL));
+    return tree;
+}
+
+/* Variable 0 is what variable 1 was a step ago, and 2 is a sensor. */
+static inline sepset_filter *umbrella_filter(void) {
+    sepset_network *network = load("networks/umbrella.bif");
+    sepset_pair pair = {0, 1};
+    sepset_filter *filter;
+    OK(sepset_filter_new(network, &pair, 1, NULL, &filter, NULL));
+    sepset_network_free(network);
+    return filter;
+}
+
+#endif

@@ -1,0 +1,66 @@
+//! `sepset filter`.
+
+use std::io::{self, IsTerminal, Write};
+
+use anyhow::Result;
+use sepset::learn::{EmptyRows, LogOptions};
+
+use crate::{
+    compiling::CompileArgs,
+    dataset::{Bar, DataFile},
+    input::NetworkFile,
+    output::printable,
+    pairs::PairArgs,
+};
+
+/// Track a two-slice network through a CSV log with one row per step, in constant memory
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  sepset filter networks/umbrella.bif networks/umbrella.csv --pair rain_before=rain"
+)]
+pub struct Args {
+    #[command(flatten)]
+    pairs: PairArgs,
+    /// A variable whose distribution to add to each row; may be repeated [default: the current variables]
+    #[arg(short, long, value_name = "VARIABLE")]
+    target: Vec<String>,
+    /// Predict the targets this many steps after each row
+    #[arg(long, value_name = "STEPS", default_value_t = 0)]
+    ahead: u64,
+    /// Whether an empty row is a step without findings (step) or nothing (skip), in a log that has one
+    #[arg(long, value_parser = ["step", "skip"])]
+    empty_rows: Option<String>,
+    #[command(flatten)]
+    network: NetworkFile,
+    #[command(flatten)]
+    log: DataFile,
+    #[command(flatten)]
+    compile: CompileArgs,
+}
+
+pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
+    let network = args.network.load()?;
+    let pairs = &args.pairs.read(&network)?;
+    let targets = &args.target.iter().map(|name| network.variable(name)).collect::<Result<Vec<_>, _>>()?;
+    let empty_rows = match args.empty_rows.as_deref() {
+        Some("step") => EmptyRows::Step,
+        Some(_) => EmptyRows::Skip,
+        None => EmptyRows::Ask,
+    };
+    let copied = args.log.read(&Bar::new(), |input, mut csv| {
+        if io::stdout().is_terminal() {
+            // A bar would be drawn over the rows.
+            csv.progress = Default::default();
+        }
+        let compile = args.compile.options();
+        network.filter_log(
+            input,
+            out,
+            &LogOptions { pairs, targets, ahead: args.ahead, empty_rows, csv, compile },
+        )
+    })?;
+    if !copied.is_empty() {
+        eprintln!("sepset: not in the network, so only copied: {}", printable(&copied.join(", ")));
+    }
+    Ok(())
+}

@@ -1,0 +1,330 @@
+//! Filtering over time, and unrolling.
+
+use libc::size_t;
+
+use super::{
+    engine::{sepset_simd_level, simd_level},
+    guard::{guard, guard_or, guard_poisoning, guard_reporting, status},
+    network::sepset_network,
+    options::read_options,
+    pointer::{Out, array, array_mut, borrow, borrow_mut, free, write_indices},
+    query::listed,
+    status::{SEPSET_INTERNAL_ERROR, SEPSET_OK, sepset_error, sepset_status},
+    tree::sepset_compile_options,
+};
+use crate::{Filter, Result};
+
+/// Tracks a process that a two-slice network describes. It serves one thread at a time.
+///
+/// After `SEPSET_INTERNAL_ERROR` it gives only that status, until `sepset_filter_reset`.
+pub struct sepset_filter {
+    filter: Filter,
+    poisoned: bool,
+}
+
+/// Two variables of a two-slice network. A variable that never changes is paired with itself.
+#[repr(C)]
+pub struct sepset_pair {
+    /// What `current` was one step ago. Its table gives the belief before the first step.
+    pub previous: u32,
+    /// A variable whose posterior is carried to the next step.
+    pub current: u32,
+}
+
+/// `pairs` must be readable for `count` pairs.
+unsafe fn read_pairs(pairs: *const sepset_pair, count: size_t) -> Result<Vec<(usize, usize)>> {
+    // SAFETY: the caller's promise.
+    let pairs = unsafe { array(pairs, count) }?;
+    Ok(pairs.iter().map(|pair| (pair.previous as usize, pair.current as usize)).collect())
+}
+
+#[inline(always)]
+pub(super) unsafe fn with_filter(
+    handle: *mut sepset_filter,
+    call: impl FnOnce(&mut Filter) -> Result<()>,
+) -> sepset_status {
+    // SAFETY: the caller's promise.
+    match unsafe { borrow_mut(handle) } {
+        Ok(sepset_filter { filter, poisoned }) => guard_poisoning(poisoned, || call(filter)),
+        Err(error) => status(Err(error)),
+    }
+}
+
+/// For a call that only reads a filter, which several threads may do at once.
+unsafe fn from_filter(
+    handle: *const sepset_filter,
+    call: impl FnOnce(&Filter) -> sepset_status,
+) -> sepset_status {
+    // SAFETY: the caller's promise.
+    match unsafe { borrow(handle) } {
+        Ok(sepset_filter { poisoned: true, .. }) => SEPSET_INTERNAL_ERROR,
+        Ok(source) => call(&source.filter),
+        Err(error) => status(Err(error)),
+    }
+}
+
+impl From<Filter> for sepset_filter {
+    fn from(filter: Filter) -> Self {
+        sepset_filter { filter, poisoned: false }
+    }
+}
+
+/// Makes a filter at step 0 from a two-slice network. All of its memory is allocated and touched here.
+///
+/// Variables keep the network's numbers. The options are for compiling one step, without adjustable variables.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_new(
+    network: *const sepset_network,
+    pairs: *const sepset_pair,
+    pair_count: size_t,
+    options: *const sepset_compile_options,
+    out: *mut *mut sepset_filter,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let (pairs, options) = (read_pairs(pairs, pair_count)?, read_options(options)?.translate()?);
+            Out::new(out)?.give(Filter::with_options(&borrow(network)?.0, &pairs, &options)?.into())
+        })
+    }
+}
+
+/// Makes another filter in the same state. They share what was compiled, and may serve different threads.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_clone(
+    filter: *const sepset_filter,
+    out: *mut *mut sepset_filter,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { from_filter(filter, |filter| guard(|| Out::new(out)?.give(filter.try_clone()?.into()))) }
+}
+
+/// Frees a filter.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_free(filter: *mut sepset_filter) {
+    // SAFETY: the header's rules for pointers.
+    unsafe { free(filter) }
+}
+
+/// Gives `filter` the state of `source`. The two must come from one, by `sepset_filter_clone`. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_copy_from(
+    filter: *mut sepset_filter,
+    source: *const sepset_filter,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        let same = std::ptr::eq(filter, source);
+        from_filter(source, |source| {
+            if same { SEPSET_OK } else { with_filter(filter, |filter| filter.copy_from(source)) }
+        })
+    }
+}
+
+/// Goes back to step 0, without findings. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_reset(filter: *mut sepset_filter) -> sepset_status {
+    guard(|| {
+        // SAFETY: the header's rules for pointers.
+        let handle = unsafe { borrow_mut(filter) }?;
+        handle.filter.reset();
+        handle.poisoned = false;
+        Ok(())
+    })
+}
+
+/// How many times the filter has advanced, or 0 for a null handle. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_step(filter: *const sepset_filter) -> u64 {
+    // SAFETY: the header's rules for pointers.
+    guard_or(0, || Ok(unsafe { borrow(filter) }?.filter.step()))
+}
+
+/// How many numbers `sepset_filter_marginals` writes: the states of all variables together. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_marginals_len(filter: *const sepset_filter) -> size_t {
+    // SAFETY: the header's rules for pointers.
+    guard_or(0, || Ok(unsafe { borrow(filter) }?.filter.marginals_len()))
+}
+
+/// Uses this instruction set in place of the best one, if the processor has it. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_set_simd_level(
+    filter: *mut sepset_filter,
+    level: sepset_simd_level,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_filter(filter, |filter| filter.set_simd_level(simd_level(level)?)) }
+}
+
+/// Finds a variable in a state at this step, replacing any finding that it had. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_observe(
+    filter: *mut sepset_filter,
+    variable: u32,
+    state: u32,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_filter(filter, |filter| filter.observe(variable as usize, state as usize)) }
+}
+
+/// Rules out one state at this step, on top of the variable's finding. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_rule_out(
+    filter: *mut sepset_filter,
+    variable: u32,
+    state: u32,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_filter(filter, |filter| filter.rule_out(variable as usize, state as usize)) }
+}
+
+/// As `sepset_engine_set_likelihood`, at this step. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_set_likelihood(
+    filter: *mut sepset_filter,
+    variable: u32,
+    weights: *const f64,
+    count: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_filter(filter, |filter| filter.set_likelihood(variable as usize, array(weights, count)?)) }
+}
+
+/// Removes a variable's finding at this step, if it has one. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_retract(filter: *mut sepset_filter, variable: u32) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_filter(filter, |filter| filter.retract(variable as usize)) }
+}
+
+/// Removes every finding of this step. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_retract_all(filter: *mut sepset_filter) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_filter(filter, |filter| {
+            filter.retract_all();
+            Ok(())
+        })
+    }
+}
+
+/// Moves to the next step, which starts without findings. Safe in the loop.
+///
+/// Impossible findings give `SEPSET_IMPOSSIBLE_EVIDENCE`, and the filter stays where it is.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_advance(filter: *mut sepset_filter) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_filter(filter, Filter::advance) }
+}
+
+/// Writes a variable's posterior at this step, given all findings so far. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_marginal(
+    filter: *mut sepset_filter,
+    variable: u32,
+    out: *mut f64,
+    capacity: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_filter(filter, |filter| filter.marginal(variable as usize, array_mut(out, capacity)?)) }
+}
+
+/// Writes every variable's posterior at this step, one after the other. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_marginals(
+    filter: *mut sepset_filter,
+    out: *mut f64,
+    capacity: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_filter(filter, |filter| filter.marginals(array_mut(out, capacity)?)) }
+}
+
+/// As `sepset_engine_joint`. The current variables share a clique, and so do the previous ones. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_joint(
+    filter: *mut sepset_filter,
+    variables: *const u32,
+    count: size_t,
+    out: *mut f64,
+    capacity: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_filter(filter, |filter| filter.joint_of(listed(variables, count)?, array_mut(out, capacity)?))
+    }
+}
+
+/// Writes a variable's posterior given all findings so far but its own at this step. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_marginal_given_others(
+    filter: *mut sepset_filter,
+    variable: u32,
+    out: *mut f64,
+    capacity: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_filter(filter, |filter| {
+            filter.marginal_given_others(variable as usize, array_mut(out, capacity)?)
+        })
+    }
+}
+
+/// Writes a variable's distribution `steps` steps from now, given all findings so far. Safe in the loop.
+///
+/// It costs that many steps. Until something changes, a prediction as far or further goes on from the last.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_predict(
+    filter: *mut sepset_filter,
+    steps: u64,
+    variable: u32,
+    out: *mut f64,
+    capacity: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_filter(filter, |filter| filter.predict(steps, variable as usize, array_mut(out, capacity)?))
+    }
+}
+
+/// Writes the natural logarithm of the probability of all findings so far, this step's included. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_log_likelihood(
+    filter: *mut sepset_filter,
+    out: *mut f64,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_filter(filter, |filter| Out::new(out)?.put(filter.log_likelihood()?)) }
+}
+
+/// Repeats a two-slice network for `steps` steps, so that later findings also bear on earlier steps.
+///
+/// A repeated variable `x` is named `x@0`, `x@1` and so on. Unless `variables` is null it gets a row per step,
+/// with what each variable of `network` is at that step.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_unroll(
+    network: *const sepset_network,
+    pairs: *const sepset_pair,
+    pair_count: size_t,
+    steps: size_t,
+    out: *mut *mut sepset_network,
+    variables: *mut u32,
+    capacity: size_t,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let out = Out::new(out)?;
+            let unrolled = borrow(network)?.0.unroll(&read_pairs(pairs, pair_count)?, steps)?;
+            if !variables.is_null() {
+                write_indices(&unrolled.variables, variables, capacity)?;
+            }
+            out.give(sepset_network(unrolled.network))
+        })
+    }
+}

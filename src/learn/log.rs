@@ -1,0 +1,180 @@
+//! A filter run over a log, from CSV to CSV.
+
+use std::io::{Read, Write};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Stage;
+use super::csv::{CsvOptions, Rows, Source, csv_cell};
+use super::matching::match_state;
+use crate::factor::check_distinct;
+use crate::{CompileOptions, Error, Filter, Network, Result};
+
+/// What to make of an empty row in a log. Each row is a step, so dropping one changes the answers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum EmptyRows {
+    /// Refuse the file, since either reading may be meant.
+    #[default]
+    Ask,
+    /// It is no step.
+    Skip,
+    /// It is a step without findings.
+    Step,
+}
+
+/// Options of [`Network::filter_log`].
+#[derive(Clone, Debug, Default)]
+pub struct LogOptions<'a> {
+    /// The pairs (previous, current), as for [`Filter::new`].
+    pub pairs: &'a [(usize, usize)],
+    /// The variables whose distributions are written. If empty, the current variables of the pairs.
+    pub targets: &'a [usize],
+    /// Write each target's distribution this many steps after the row's.
+    pub ahead: u64,
+    /// For empty rows above the last filled one. Blank lines count only in a log of one column.
+    pub empty_rows: EmptyRows,
+    /// How to read the log. An ignored column is no evidence, but is still copied.
+    pub csv: CsvOptions<'a>,
+    /// How to compile a step. Its `reads` and `observes` are replaced.
+    pub compile: CompileOptions,
+}
+
+impl Network {
+    /// Copies a CSV log with one row per step to `output`, in constant memory. Each row gains the targets'
+    /// distributions given the rows so far, and then the log-likelihood of those rows.
+    ///
+    /// Returns the columns that name no variable and were not ignored, and so were only copied.
+    pub fn filter_log(
+        &self,
+        input: impl Read,
+        mut output: impl Write,
+        options: &LogOptions,
+    ) -> Result<Vec<String>> {
+        self.filter_rows(
+            Rows::new(Source::stream(input), &options.csv, Stage::Predicting)?,
+            &mut output,
+            options,
+        )
+    }
+
+    fn filter_rows(
+        &self,
+        mut rows: Rows,
+        output: &mut dyn Write,
+        options: &LogOptions,
+    ) -> Result<Vec<String>> {
+        self.check_variables(options.targets)?;
+        check_distinct(options.targets)?;
+        let mut others = rows.data_cells(options.csv.ignore)?;
+        let evidence = rows.match_cells(self, others.clone())?;
+        others.retain(|&cell| {
+            !rows.names[cell].is_empty() && evidence.binary_search_by_key(&cell, |e| e.0).is_err()
+        });
+        let mut steps = Steps::new(self, evidence.iter().map(|e| e.1).collect(), output, options)?;
+        steps.write_header(&rows.names)?;
+
+        let mut codes = vec![FxHashMap::default(); evidence.len()];
+        let mut spellings = vec![FxHashSet::default(); rows.names.len()];
+        let mut last = (rows.line(), rows.empty_rows);
+        while rows.advance()? {
+            let (line, single) = (rows.line(), rows.names.len() == 1);
+            let refuse = |message: &str| Error::Parse { line, column: 0, message: message.into() };
+            let empty =
+                if single { line.saturating_sub(last.0 + 1).into() } else { rows.empty_rows - last.1 };
+            last = (line, rows.empty_rows);
+            for _ in 0..empty {
+                match options.empty_rows {
+                    EmptyRows::Ask => return Err(refuse(EMPTY_ROW)),
+                    EmptyRows::Skip => break,
+                    EmptyRows::Step => steps.text.resize(rows.names.len(), b','),
+                }
+                steps.finish()?;
+            }
+            for (&(cell, variable), known) in evidence.iter().zip(&mut codes) {
+                if let Some(state) =
+                    rows.code(cell, known, None, |text| match_state(self, variable, text).map(Some))?
+                {
+                    steps.filter.observe(variable, state)?;
+                }
+            }
+            for (cell, known) in spellings.iter_mut().enumerate() {
+                rows.copy(cell, known, &mut steps.text)?;
+            }
+            steps.finish().map_err(|error| match error {
+                Error::ImpossibleEvidence => {
+                    refuse("the network makes this row impossible, given those before it")
+                }
+                _ => error,
+            })?;
+        }
+        Ok(others.into_iter().map(|cell| rows.names[cell].clone()).collect())
+    }
+}
+
+const EMPTY_ROW: &str = "an empty row comes before this one; if it is a step without findings set the \
+                         empty-rows option to step, and if not to skip";
+
+/// The filter, and the row that is being written.
+struct Steps<'a> {
+    filter: Filter,
+    targets: Vec<usize>,
+    ahead: u64,
+    marginal: Vec<f64>,
+    text: Vec<u8>,
+    output: &'a mut dyn Write,
+}
+
+impl<'a> Steps<'a> {
+    fn new(
+        network: &Network,
+        observed: Vec<usize>,
+        output: &'a mut dyn Write,
+        options: &LogOptions,
+    ) -> Result<Self> {
+        let targets: Vec<usize> = match options.targets {
+            [] => options.pairs.iter().map(|pair| pair.1).collect(),
+            chosen => chosen.into(),
+        };
+        let compile = CompileOptions {
+            reads: Some(targets.clone()),
+            observes: Some(observed),
+            ..options.compile.clone()
+        };
+        let filter = Filter::with_options(network, options.pairs, &compile)?;
+        let marginal = vec![0.0; filter.marginals_len()];
+        Ok(Steps { filter, targets, ahead: options.ahead, marginal, text: Vec::new(), output })
+    }
+
+    fn write_header(&mut self, copied: &[String]) -> Result<()> {
+        let network = self.filter.network();
+        let when = if self.ahead == 0 { String::new() } else { format!("@+{}", self.ahead) };
+        let mut names = copied.to_vec();
+        for &target in &self.targets {
+            let name = network.name(target);
+            names.extend(network.state_names(target).map(|state| format!("P({name}{when}={state})")));
+        }
+        names.iter().for_each(|name| self.text.extend((csv_cell(name) + ",").bytes()));
+        self.write_row("ln P(e)")
+    }
+
+    /// Writes this step's answers after its copied cells, and advances.
+    fn finish(&mut self) -> Result<()> {
+        let mut digits = zmij::Buffer::new();
+        for &target in &self.targets {
+            self.filter.predict(self.ahead, target, &mut self.marginal)?;
+            for &probability in &self.marginal[..self.filter.network().state_count(target)] {
+                self.text.extend(digits.format(probability).bytes().chain([b',']));
+            }
+        }
+        let log_likelihood = self.filter.log_likelihood()?;
+        self.write_row(digits.format(log_likelihood))?;
+        self.filter.advance()
+    }
+
+    fn write_row(&mut self, last_cell: &str) -> Result<()> {
+        self.text.extend(last_cell.bytes().chain([b'\n']));
+        self.output.write_all(&self.text).map_err(|cause| Error::Io { path: "the output".into(), cause })?;
+        self.text.clear();
+        Ok(())
+    }
+}

@@ -1,0 +1,137 @@
+//! Two-slice networks: which variables repeat at every step, and the network that many steps make.
+
+use super::Network;
+use crate::{Error, Result};
+
+/// An unrolled network may take about this many bytes.
+const UNROLLED_LIMIT: u64 = 4 << 30;
+/// What a variable takes besides its table and its states' names.
+const VARIABLE_BYTES: usize = 256;
+
+/// What a variable of a two-slice network stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// A new copy at every step.
+    Repeated,
+    /// What the variable `current` was one step ago. Its table only serves the first step.
+    Previous { current: usize },
+    /// An unpaired ancestor of a previous variable, or what follows from one. It only shapes the first belief.
+    Initial,
+}
+
+/// Checks the pairs (previous, current), and returns each variable's role.
+pub(crate) fn roles(network: &Network, pairs: &[(usize, usize)]) -> Result<Vec<Role>> {
+    network.require_dag("a model over time")?;
+    let invalid = |message| Err(Error::InvalidNetwork(message));
+    let mut roles = vec![Role::Repeated; network.variable_count()];
+    let mut is_current = vec![false; roles.len()];
+    for &(previous, current) in pairs {
+        network.check_variables(&[previous, current])?;
+        let (before, now) = (network.name(previous), network.name(current));
+        if std::mem::replace(&mut is_current[current], true) {
+            return invalid(format!("`{now}` is the current variable of two pairs"));
+        }
+        if std::mem::replace(&mut roles[previous], Role::Previous { current }) != Role::Repeated {
+            return invalid(format!("`{before}` is the previous variable of two pairs"));
+        }
+        if !have_matching_states(network, previous, current) {
+            return invalid(format!(
+                "`{before}` and `{now}` are a pair, so they need the same states, in order"
+            ));
+        }
+    }
+
+    let order = network.topological_order();
+    for &variable in order.iter().rev() {
+        let is_early = |&child: &usize| roles[child] != Role::Repeated;
+        if roles[variable] == Role::Repeated && network.children(variable).iter().any(is_early) {
+            roles[variable] = Role::Initial;
+        }
+    }
+    for &variable in &order {
+        let cause = network.parents(variable).iter().copied().find(|&parent| roles[parent] == Role::Initial);
+        if roles[variable] == Role::Repeated && cause.is_some() {
+            roles[variable] = Role::Initial;
+        }
+        if is_current[variable] && roles[variable] == Role::Initial {
+            let now = network.name(variable);
+            return invalid(match cause.map(|cause| network.name(cause)) {
+                Some(cause) => format!(
+                    "`{now}` depends on `{cause}`, which comes before the first step; put `{cause}` in a pair, \
+                     with itself if it never changes"
+                ),
+                None => format!(
+                    "the current variable `{now}` is an ancestor of a previous one; each pair is (previous, current)"
+                ),
+            });
+        }
+    }
+    Ok(roles)
+}
+
+/// States pair up by number. Names may differ, unless they show that the order does too.
+fn have_matching_states(network: &Network, previous: usize, current: usize) -> bool {
+    let in_place = |(state, name)| network.find_state(current, name).is_none_or(|own| own == state);
+    network.state_count(previous) == network.state_count(current)
+        && network.state_names(previous).enumerate().all(in_place)
+}
+
+/// A two-slice network, repeated for some steps. See [`Network::unroll`].
+#[derive(Clone, Debug)]
+pub struct Unrolled {
+    /// The network over all steps.
+    pub network: Network,
+    /// Per step, what each variable of the two-slice network has become.
+    pub(crate) variables: Vec<usize>,
+    width: usize,
+}
+
+impl Unrolled {
+    /// What a variable of the two-slice network is at a step. Panics if either is out of range.
+    pub fn variable(&self, step: usize, variable: usize) -> usize {
+        self.variables[step * self.width..][..self.width][variable]
+    }
+}
+
+impl Network {
+    /// Repeats a two-slice network for `steps` steps, as a [`Filter`](crate::Filter) with these pairs
+    /// (previous, current) does. In the result, later findings also bear on earlier steps.
+    ///
+    /// Step 0 is this network, with the same numbers. A repeated variable `x` is named `x@0`, `x@1` and so on.
+    pub fn unroll(&self, pairs: &[(usize, usize)], steps: usize) -> Result<Unrolled> {
+        let (roles, width) = (roles(self, pairs)?, self.variable_count());
+        if steps == 0 {
+            return Err(Error::InvalidArgument("unrolling needs at least one step"));
+        }
+        let bytes = |v: usize| {
+            let names = self.state_names(v).map(str::len).sum::<usize>() + 2 * self.name(v).len();
+            VARIABLE_BYTES + names + size_of_val(self.table(v))
+        };
+        let needed = steps as f64 * (0..width).map(bytes).sum::<usize>().max(1) as f64;
+        if needed > UNROLLED_LIMIT as f64 {
+            return Err(Error::MemoryLimit { needed, limit: UNROLLED_LIMIT });
+        }
+        Error::check_room(needed)?;
+
+        let (mut network, mut variables) = (Network::new(), Vec::new());
+        for step in 0..steps {
+            let (start, first_new) = (variables.len(), network.variable_count());
+            for (variable, &role) in roles.iter().enumerate() {
+                let states = || self.state_names(variable).collect::<Vec<_>>();
+                let name = self.name(variable);
+                variables.push(match role {
+                    Role::Repeated => network.add_variable(&format!("{name}@{step}"), &states())?,
+                    _ if step == 0 => network.add_variable(name, &states())?,
+                    Role::Previous { current } => variables[start - width + current],
+                    Role::Initial => variable,
+                });
+            }
+            let now = &variables[start..];
+            for (variable, &copy) in now.iter().enumerate().filter(|&(_, &copy)| copy >= first_new) {
+                let parents: Vec<usize> = self.parents(variable).iter().map(|&parent| now[parent]).collect();
+                network.install_table(copy, &parents, self.table(variable).to_vec());
+            }
+        }
+        Ok(Unrolled { network, variables, width })
+    }
+}

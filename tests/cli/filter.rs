@@ -1,0 +1,78 @@
+use std::fs;
+
+use crate::common::{assert_close, scratch, sepset, stderr, stdout};
+
+const MODEL: [&str; 3] = ["networks/umbrella.bif", "--pair", "rain_before=rain"];
+
+fn filter(test: &str, log: &str, more: &[&str]) -> std::process::Command {
+    let path = scratch(test).join("log.csv");
+    fs::write(&path, log).unwrap();
+    let mut command = sepset(&["filter"]);
+    command.args(MODEL).arg(path).args(more);
+    command
+}
+
+/// The last three cells of each row below the header.
+fn answers(output: &str) -> Vec<f64> {
+    let row = |line: &str| line.rsplit(',').take(3).map(|cell| cell.parse().unwrap()).collect::<Vec<f64>>();
+    output.lines().skip(1).flat_map(|line| row(line).into_iter().rev()).collect()
+}
+
+/// The forward algorithm for the umbrella network.
+fn forward(umbrellas: &[Option<bool>], ahead: usize) -> Vec<f64> {
+    let next = |rain: f64| 0.75 * rain + 0.2 * (1.0 - rain);
+    let (mut rain, mut log) = (0.4, 0.0);
+    let step = |seen: &Option<bool>| {
+        let [wet, dry] = seen.map_or([1.0; 2], |seen| if seen { [0.85, 0.1] } else { [0.15, 0.9] });
+        let total = next(rain) * wet + (1.0 - next(rain)) * dry;
+        (rain, log) = (next(rain) * wet / total, log + total.ln());
+        let later = (0..ahead).fold(rain, |rain, _| next(rain));
+        [later, 1.0 - later, log]
+    };
+    umbrellas.iter().flat_map(step).collect()
+}
+
+#[test]
+fn filters_and_predicts_a_log() {
+    let (log, seen) = ("day;Umbrella\r\n=Mon;yes\r\nTue;\r\nWed;NO\r\n", [Some(true), None, Some(false)]);
+    let output = stdout(&mut filter("filter-log", log, &[]));
+    assert!(output.starts_with("day,Umbrella,P(rain=yes),P(rain=no),ln P(e)\n'=Mon,yes,"), "{output}");
+    assert_close(&answers(&output), &forward(&seen, 0), 1e-12, "filtered");
+    let output = stdout(&mut filter("filter-log", log, &["--ahead", "3"]));
+    assert_close(&answers(&output), &forward(&seen, 3), 1e-12, "predicted");
+}
+
+#[test]
+fn an_empty_row_is_a_step_or_not_as_the_user_says() {
+    for log in ["umbrella\nyes\n\nno\n\n", "umbrella\r\nyes\r\n\r\nno\r\n", "t,umbrella\n1,yes\n,\n3,no\n,\n"]
+    {
+        assert!(stderr(&mut filter("filter-empty", log, &[])).contains("line 4: an empty row"), "{log:?}");
+        for (choice, seen) in
+            [("step", &[Some(true), None, Some(false)][..]), ("skip", &[Some(true), Some(false)])]
+        {
+            let output = stdout(&mut filter("filter-empty", log, &["--empty-rows", choice]));
+            assert_close(&answers(&output), &forward(seen, 0), 1e-12, choice);
+        }
+    }
+    for log in ["umbrella\r\nyes\r\nno", "umbrella\ryes\rno\r", "t,umbrella\n1,yes\n\n2,no\n"] {
+        let output = stdout(&mut filter("filter-empty", log, &[]));
+        assert_close(&answers(&output), &forward(&[Some(true), Some(false)], 0), 1e-12, log);
+    }
+}
+
+#[test]
+fn names_the_line_of_a_bad_row() {
+    assert!(stderr(&mut filter("filter-bad", "umbrella\nyes\nmaybe\n", &[])).contains("line 3"));
+    let contradiction = "rain_before,rain\n?,yes\nno,?\n";
+    assert!(stderr(&mut filter("filter-bad", contradiction, &[])).contains("line 3: the network makes"));
+}
+
+#[test]
+fn an_unrolled_network_smooths() {
+    let path = scratch("unroll").join("days.bif");
+    stdout(sepset(&["unroll", "--steps", "2", "-o"]).arg(&path).args(MODEL));
+    let output = stdout(sepset(&["query"]).arg(&path).args(["umbrella@1=yes", "--format", "tsv"]));
+    let smoothed = output.lines().find_map(|line| line.strip_prefix("rain@0\tyes\t")).unwrap();
+    let (wet, dry) = (0.42 * (0.75 * 0.85 + 0.25 * 0.1), 0.58 * (0.2 * 0.85 + 0.8 * 0.1));
+    assert_close(&[smoothed.parse().unwrap()], &[wet / (wet + dry)], 1e-12, "smoothed");
+}
