@@ -66,7 +66,13 @@ impl Processor {
         Level::baseline().as_sse2().expect("x86-64 includes SSE2")
     }
 
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(target_arch = "aarch64")]
+    #[inline(always)]
+    pub fn portable() -> fearless_simd::Neon {
+        Level::baseline().as_neon().expect("64-bit ARM includes Neon")
+    }
+
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     #[inline(always)]
     pub fn portable() -> fearless_simd::Fallback {
         fearless_simd::Fallback::new()
