@@ -80,7 +80,9 @@ pub(crate) fn power_of_two(exponent: i64) -> f64 {
 /// Zero of either sign. By bits, because a host may have told the processor that subnormals are zero.
 #[inline(always)]
 pub(crate) fn is_zero(value: f64) -> bool {
-    value.to_bits() << 1 == 0
+    // In halves, since the optimiser turns any plainer test back into a floating-point comparison.
+    let bits = value.to_bits();
+    bits as u32 | ((bits >> 32) as u32) << 1 == 0
 }
 
 /// A non-zero stored entry as `mantissa * 2^exponent`, with the mantissa from 1 to 2.
