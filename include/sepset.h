@@ -6,6 +6,8 @@
  *   `options` and `error` may be null, and so may an array of length 0.
  * - Variables and states are numbered from 0. Capacities count elements. Text is UTF-8.
  * - Handles may be freed in any order, and freeing null does nothing.
+ * - A function marked "Safe in the loop" never allocates, locks or calls the system, even when it fails.
+ *   Any other may do all three. docs/embedding.md has the rules for threads and memory.
  */
 
 #ifndef SEPSET_H
@@ -74,6 +76,13 @@ typedef struct sepset_drawing sepset_drawing;
 typedef struct sepset_engine sepset_engine;
 
 /**
+ * Tracks a process that a two-slice network describes. It serves one thread at a time.
+ *
+ * After `SEPSET_INTERNAL_ERROR` it gives only that status, until `sepset_filter_reset`.
+ */
+typedef struct sepset_filter sepset_filter;
+
+/**
  * The editable model. One thread may edit it, or many may read it.
  */
 typedef struct sepset_network sepset_network;
@@ -137,6 +146,58 @@ typedef struct sepset_batch_options {
  * An instruction set for the kernels. All give the same bits.
  */
 typedef uint32_t sepset_simd_level;
+
+/**
+ * Two variables of a two-slice network. A variable that never changes is paired with itself.
+ */
+typedef struct sepset_pair {
+    /**
+     * What `current` was one step ago. Its table gives the belief before the first step.
+     */
+    uint32_t previous;
+    /**
+     * A variable whose posterior is carried to the next step.
+     */
+    uint32_t current;
+} sepset_pair;
+
+/**
+ * How to compile. Zero means the default in every field. The lists are only read during the call.
+ */
+typedef struct sepset_compile_options {
+    /**
+     * Set by `sepset_compile_options_init`.
+     */
+    size_t struct_size;
+    /**
+     * The most bytes that the tree and one engine may take together. 2 GiB by default.
+     */
+    size_t memory_limit;
+    /**
+     * How long to search for a good tree, as a multiple of the default, which is 1.
+     */
+    double effort;
+    /**
+     * The only variables whose marginals will be read. All, if `items` is null.
+     */
+    struct sepset_variables reads;
+    /**
+     * The only variables that will get findings. All, if `items` is null.
+     */
+    struct sepset_variables observes;
+    /**
+     * Variables whose tables each engine may replace.
+     */
+    struct sepset_variables adjustable;
+    /**
+     * Sets of variables that must share a clique, for joint posteriors and tables of counts.
+     */
+    const struct sepset_variables *sets;
+    /**
+     * How many sets there are.
+     */
+    size_t set_count;
+} sepset_compile_options;
 
 /**
  * The details of a failure. The caller owns it, there is nothing to free, and its layout never changes.
@@ -307,44 +368,6 @@ typedef struct sepset_fit {
      */
     uint32_t converged;
 } sepset_fit;
-
-/**
- * How to compile. Zero means the default in every field. The lists are only read during the call.
- */
-typedef struct sepset_compile_options {
-    /**
-     * Set by `sepset_compile_options_init`.
-     */
-    size_t struct_size;
-    /**
-     * The most bytes that the tree and one engine may take together. 2 GiB by default.
-     */
-    size_t memory_limit;
-    /**
-     * How long to search for a good tree, as a multiple of the default, which is 1.
-     */
-    double effort;
-    /**
-     * The only variables whose marginals will be read. All, if `items` is null.
-     */
-    struct sepset_variables reads;
-    /**
-     * The only variables that will get findings. All, if `items` is null.
-     */
-    struct sepset_variables observes;
-    /**
-     * Variables whose tables each engine may replace.
-     */
-    struct sepset_variables adjustable;
-    /**
-     * Sets of variables that must share a clique, for joint posteriors and tables of counts.
-     */
-    const struct sepset_variables *sets;
-    /**
-     * How many sets there are.
-     */
-    size_t set_count;
-} sepset_compile_options;
 
 /**
  * What to predict, and how. Zero means the default in every field.
@@ -770,14 +793,82 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * The ABI of the loaded library, to compare with `SEPSET_ABI_VERSION`.
+ * The ABI of the loaded library, to compare with `SEPSET_ABI_VERSION`. Safe in the loop.
  */
 uint32_t sepset_abi_version(void);
 
 /**
- * The library's release, such as "0.1.0". The text is static.
+ * The library's release, such as "0.1.0". The text is static. Safe in the loop.
  */
 const char *sepset_version(void);
+
+/**
+ * Replaces the table of a variable that was compiled as adjustable, in this engine. Safe in the loop.
+ *
+ * The layout and the rules for rows are those of `sepset_network_set_table`, but a refused table gives
+ * `SEPSET_INVALID_ARGUMENT`. Findings, experience and any intervention stay.
+ */
+sepset_status sepset_engine_set_table(struct sepset_engine *engine,
+                                      uint32_t variable,
+                                      const double *table,
+                                      size_t length);
+
+/**
+ * Writes an adjustable variable's table as last set or adapted, without any intervention. Safe in the loop.
+ */
+sepset_status sepset_engine_table(struct sepset_engine *engine,
+                                  uint32_t variable,
+                                  double *out,
+                                  size_t capacity);
+
+/**
+ * Gives an adjustable variable the network's table and the default experience, and no intervention. Safe in the loop.
+ */
+sepset_status sepset_engine_restore_table(struct sepset_engine *engine,
+                                          uint32_t variable);
+
+/**
+ * Forces an adjustable variable into a state, whatever its parents: do(variable = state). Safe in the loop.
+ *
+ * It is no finding, so it lasts until `sepset_engine_lift_intervention`.
+ */
+sepset_status sepset_engine_intervene(struct sepset_engine *engine, uint32_t variable, uint32_t state);
+
+/**
+ * Lets an adjustable variable follow its table again. Safe in the loop.
+ */
+sepset_status sepset_engine_lift_intervention(struct sepset_engine *engine, uint32_t variable);
+
+/**
+ * Writes the state that an adjustable variable is forced into, or `SEPSET_UNOBSERVED`. Safe in the loop.
+ */
+sepset_status sepset_engine_intervention(struct sepset_engine *engine, uint32_t variable, uint32_t *out);
+
+/**
+ * Says how many cases each row of an adjustable variable's table rests on. Safe in the loop.
+ *
+ * Give one number per row, or one for all. It starts at 10, and infinity keeps a row from adapting.
+ */
+sepset_status sepset_engine_set_experience(struct sepset_engine *engine,
+                                           uint32_t variable,
+                                           const double *cases,
+                                           size_t count);
+
+/**
+ * Writes how many cases each row of an adjustable variable's table rests on. Safe in the loop.
+ */
+sepset_status sepset_engine_experience(struct sepset_engine *engine,
+                                       uint32_t variable,
+                                       double *out,
+                                       size_t capacity);
+
+/**
+ * Learns from the findings as one case, in each adjustable variable that is not intervened on. Safe in the loop.
+ *
+ * With `fading` at 1 nothing is forgotten. From 0 up to that, a row remembers about 1 / (1 - fading) cases.
+ */
+sepset_status sepset_engine_adapt(struct sepset_engine *engine,
+                                  double fading);
 
 /**
  * Sets the options to their defaults. Pass `sizeof *options` as `size`.
@@ -911,7 +1002,7 @@ sepset_status sepset_engine_new(const struct sepset_tree *tree, struct sepset_en
 void sepset_engine_free(struct sepset_engine *engine);
 
 /**
- * The bytes that one engine on this tree takes, which is what `sepset_engine_init` needs.
+ * The bytes that one engine on this tree takes, which is what `sepset_engine_init` needs. Safe in the loop.
  */
 size_t sepset_engine_size(const struct sepset_tree *tree);
 
@@ -927,6 +1018,8 @@ sepset_status sepset_engine_init(const struct sepset_tree *tree,
 
 /**
  * Ends an engine that `sepset_engine_init` made. Its memory is the caller's again. Null does nothing.
+ *
+ * Safe in the loop, while the tree's handle lives and the engine has no threads.
  */
 void sepset_engine_release(struct sepset_engine *engine);
 
@@ -1021,7 +1114,152 @@ sepset_status sepset_engine_marginals(struct sepset_engine *engine,
 sepset_status sepset_engine_log_evidence(struct sepset_engine *engine, double *out);
 
 /**
- * The number of variables, or 0 for a null handle.
+ * Makes a filter at step 0 from a two-slice network. All of its memory is allocated and touched here.
+ *
+ * Variables keep the network's numbers. The options are for compiling one step, without adjustable variables.
+ */
+sepset_status sepset_filter_new(const struct sepset_network *network,
+                                const struct sepset_pair *pairs,
+                                size_t pair_count,
+                                const struct sepset_compile_options *options,
+                                struct sepset_filter **out,
+                                struct sepset_error *error);
+
+/**
+ * Makes another filter in the same state. They share what was compiled, and may serve different threads.
+ */
+sepset_status sepset_filter_clone(const struct sepset_filter *filter, struct sepset_filter **out);
+
+/**
+ * Frees a filter.
+ */
+void sepset_filter_free(struct sepset_filter *filter);
+
+/**
+ * Gives `filter` the state of `source`. The two must come from one, by `sepset_filter_clone`. Safe in the loop.
+ */
+sepset_status sepset_filter_copy_from(struct sepset_filter *filter,
+                                      const struct sepset_filter *source);
+
+/**
+ * Goes back to step 0, without findings. Safe in the loop.
+ */
+sepset_status sepset_filter_reset(struct sepset_filter *filter);
+
+/**
+ * How many times the filter has advanced, or 0 for a null handle. Safe in the loop.
+ */
+uint64_t sepset_filter_step(const struct sepset_filter *filter);
+
+/**
+ * How many numbers `sepset_filter_marginals` writes: the states of all variables together. Safe in the loop.
+ */
+size_t sepset_filter_marginals_len(const struct sepset_filter *filter);
+
+/**
+ * Uses this instruction set in place of the best one, if the processor has it. Safe in the loop.
+ */
+sepset_status sepset_filter_set_simd_level(struct sepset_filter *filter, sepset_simd_level level);
+
+/**
+ * Finds a variable in a state at this step, replacing any finding that it had. Safe in the loop.
+ */
+sepset_status sepset_filter_observe(struct sepset_filter *filter, uint32_t variable, uint32_t state);
+
+/**
+ * Rules out one state at this step, on top of the variable's finding. Safe in the loop.
+ */
+sepset_status sepset_filter_rule_out(struct sepset_filter *filter, uint32_t variable, uint32_t state);
+
+/**
+ * As `sepset_engine_set_likelihood`, at this step. Safe in the loop.
+ */
+sepset_status sepset_filter_set_likelihood(struct sepset_filter *filter,
+                                           uint32_t variable,
+                                           const double *weights,
+                                           size_t count);
+
+/**
+ * Removes a variable's finding at this step, if it has one. Safe in the loop.
+ */
+sepset_status sepset_filter_retract(struct sepset_filter *filter, uint32_t variable);
+
+/**
+ * Removes every finding of this step. Safe in the loop.
+ */
+sepset_status sepset_filter_retract_all(struct sepset_filter *filter);
+
+/**
+ * Moves to the next step, which starts without findings. Safe in the loop.
+ *
+ * Impossible findings give `SEPSET_IMPOSSIBLE_EVIDENCE`, and the filter stays where it is.
+ */
+sepset_status sepset_filter_advance(struct sepset_filter *filter);
+
+/**
+ * Writes a variable's posterior at this step, given all findings so far. Safe in the loop.
+ */
+sepset_status sepset_filter_marginal(struct sepset_filter *filter,
+                                     uint32_t variable,
+                                     double *out,
+                                     size_t capacity);
+
+/**
+ * Writes every variable's posterior at this step, one after the other. Safe in the loop.
+ */
+sepset_status sepset_filter_marginals(struct sepset_filter *filter, double *out, size_t capacity);
+
+/**
+ * As `sepset_engine_joint`. The current variables share a clique, and so do the previous ones. Safe in the loop.
+ */
+sepset_status sepset_filter_joint(struct sepset_filter *filter,
+                                  const uint32_t *variables,
+                                  size_t count,
+                                  double *out,
+                                  size_t capacity);
+
+/**
+ * Writes a variable's posterior given all findings so far but its own at this step. Safe in the loop.
+ */
+sepset_status sepset_filter_marginal_given_others(struct sepset_filter *filter,
+                                                  uint32_t variable,
+                                                  double *out,
+                                                  size_t capacity);
+
+/**
+ * Writes a variable's distribution `steps` steps from now, given all findings so far. Safe in the loop.
+ *
+ * It costs that many steps. Until something changes, a prediction as far or further goes on from the last.
+ */
+sepset_status sepset_filter_predict(struct sepset_filter *filter,
+                                    uint64_t steps,
+                                    uint32_t variable,
+                                    double *out,
+                                    size_t capacity);
+
+/**
+ * Writes the natural logarithm of the probability of all findings so far, this step's included. Safe in the loop.
+ */
+sepset_status sepset_filter_log_likelihood(struct sepset_filter *filter,
+                                           double *out);
+
+/**
+ * Repeats a two-slice network for `steps` steps, so that later findings also bear on earlier steps.
+ *
+ * A repeated variable `x` is named `x@0`, `x@1` and so on. Unless `variables` is null it gets a row per step,
+ * with what each variable of `network` is at that step.
+ */
+sepset_status sepset_network_unroll(const struct sepset_network *network,
+                                    const struct sepset_pair *pairs,
+                                    size_t pair_count,
+                                    size_t steps,
+                                    struct sepset_network **out,
+                                    uint32_t *variables,
+                                    size_t capacity,
+                                    struct sepset_error *error);
+
+/**
+ * The number of variables, or 0 for a null handle. Safe in the loop.
  */
 uint32_t sepset_network_variable_count(const struct sepset_network *network);
 
@@ -1036,18 +1274,18 @@ size_t sepset_network_arc_count(const struct sepset_network *network);
 uint32_t sepset_network_is_markov(const struct sepset_network *network);
 
 /**
- * The number of a variable's states, or 0 for a null handle or a variable out of range.
+ * The number of a variable's states, or 0 for a null handle or a variable out of range. Safe in the loop.
  */
 uint32_t sepset_network_state_count(const struct sepset_network *network, uint32_t variable);
 
 /**
- * A variable's name, or null for a null handle or a variable out of range.
+ * A variable's name, or null for a null handle or a variable out of range. Safe in the loop.
  * It lives until the network is edited or freed.
  */
 const char *sepset_network_variable_name(const struct sepset_network *network, uint32_t variable);
 
 /**
- * A state's name, or null for a null handle or an index out of range.
+ * A state's name, or null for a null handle or an index out of range. Safe in the loop.
  * It lives until the network is edited or freed.
  */
 const char *sepset_network_state_name(const struct sepset_network *network,
@@ -1125,9 +1363,10 @@ sepset_status sepset_network_adjacency_matrix(const struct sepset_network *netwo
                                               size_t capacity);
 
 /**
- * The number of entries in a variable's table, or 0 for a null handle or a variable out of range.
+ * The number of entries in a variable's table, or 0 for a null handle or a variable out of range. Safe in the loop.
  */
-size_t sepset_network_table_length(const struct sepset_network *network, uint32_t variable);
+size_t sepset_network_table_length(const struct sepset_network *network,
+                                   uint32_t variable);
 
 /**
  * Writes a variable's table, with the first parent slowest and the variable fastest.
