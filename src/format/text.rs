@@ -2,6 +2,7 @@
 
 use std::{borrow::Cow, fs::File, io::Read, path::Path};
 
+#[cfg(feature = "encodings")]
 use encoding_rs::{Encoding, UTF_8};
 use flate2::bufread::MultiGzDecoder;
 
@@ -59,12 +60,21 @@ pub(super) struct Text<'a> {
 
 impl<'a> Text<'a> {
     /// A byte-order mark decides the encoding, then an XML declaration. Otherwise it is UTF-8.
+    #[cfg(feature = "encodings")]
     pub(super) fn decode(bytes: &'a [u8]) -> Self {
         let (content, encoding, broken) = declared_encoding(bytes).unwrap_or(UTF_8).decode(bytes);
         Self { content, broken_encoding: broken.then(|| encoding.name()) }
     }
+
+    /// The tables of other encodings would take a fifth of the small library.
+    #[cfg(not(feature = "encodings"))]
+    pub(super) fn decode(bytes: &'a [u8]) -> Self {
+        let content = String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
+        Self { broken_encoding: matches!(content, Cow::Owned(_)).then_some("UTF-8"), content }
+    }
 }
 
+#[cfg(feature = "encodings")]
 fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
     let declaration = bytes.trim_ascii_start().strip_prefix(b"<?")?;
     let declaration = declaration[..memchr::memchr(b'>', declaration)?].to_ascii_lowercase();
