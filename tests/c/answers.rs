@@ -10,8 +10,21 @@ use crate::{
 #[test]
 #[cfg_attr(not(shared_data), ignore = "needs SEPSET_SHARED")]
 fn the_reference_networks_match_their_answers() {
-    let program = build(&repository("ffi-tests/drivers/answers.c"), "answers");
-    for name in network_names() {
+    check_driver("answers.c", network_names());
+}
+
+#[test]
+#[cfg_attr(not(shared_data), ignore = "needs SEPSET_SHARED")]
+fn the_cpp_wrapper_gives_the_same_answers() {
+    check_driver(
+        "answers.cpp",
+        ["asia", "alarm", "hailfinder", "hepar2", "win95pts"].map(String::from).into(),
+    );
+}
+
+fn check_driver(driver: &str, names: Vec<String>) {
+    let program = build(&repository("ffi-tests/drivers").join(driver), driver);
+    for name in names {
         let answers = answers(&name);
         let cases = answers.iter().map(|answer| {
             answer.findings.iter().map(|(variable, state)| format!("{variable}={state} ")).collect::<String>()

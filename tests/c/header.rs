@@ -7,6 +7,13 @@ use crate::{
 
 const GENERATED: &str = include_str!(concat!(env!("OUT_DIR"), "/sepset.h"));
 
+/// The names of the functions that a header declares.
+pub fn functions(header: &str) -> impl Iterator<Item = &str> {
+    let code =
+        header.lines().filter(|line| line.starts_with(char::is_alphabetic) && !line.starts_with("typedef"));
+    code.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next())
+}
+
 #[test]
 fn is_up_to_date() {
     let path = repository("include/sepset.h");
@@ -37,11 +44,7 @@ fn compiles_as_c99_and_cpp17() {
     ignore = "the header describes the full library"
 )]
 fn declares_exactly_the_exported_symbols() {
-    let code = GENERATED
-        .lines()
-        .filter(|line| line.starts_with(char::is_alphabetic) && !line.starts_with("typedef"));
-    let declared: BTreeSet<&str> =
-        code.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next()).collect();
+    let declared: BTreeSet<&str> = functions(GENERATED).collect();
     let library = library_folder().join("libsepset.so");
     let symbols = stdout(Command::new("nm").args(["--dynamic", "--defined-only"]).arg(library));
     let exported: BTreeSet<&str> = symbols.lines().filter_map(|line| line.split(' ').next_back()).collect();

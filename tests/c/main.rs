@@ -5,6 +5,7 @@
 mod answers;
 #[path = "../common/mod.rs"]
 mod common;
+mod cpp;
 #[cfg(feature = "cli")]
 mod docs;
 mod guest;

@@ -1,0 +1,134 @@
+// The C++ wrapper: its outcomes, its ownership, and each method that does more than pass its arguments on.
+// It is also built with exceptions off.
+#include <array>
+
+#include "check.h"
+#include "sepset.hpp"
+
+using namespace sepset;
+using List = std::vector<uint32_t>;
+
+enum : uint32_t { ASIA, TUB, SMOKE, LUNG, BRONC, EITHER, XRAY, DYSP };
+enum : uint32_t { YES, NO };
+
+static void failures(const Network &asia) {
+    auto broken = Network::load_memory("network x {}\nvariable a { type discrete [2] { yes }; }");
+    CHECK(!broken && broken.code() == SEPSET_PARSE_ERROR && broken.line() == 2 && broken.column() > 0);
+    CHECK(strstr(asia.find_variable("smoek").message(), "smoke"));
+    FAILS(Engine().propagate().code(), SEPSET_INVALID_ARGUMENT);
+    FAILS(asia.parents(99).code(), SEPSET_OUT_OF_RANGE);
+    FAILS(asia.intervene({SMOKE}, {YES, NO}).code(), SEPSET_INVALID_ARGUMENT);
+    FAILS(Tree().clique(0).code(), SEPSET_INVALID_ARGUMENT);
+    CHECK(asia.variable_name(99).empty());
+#ifdef __cpp_exceptions
+    try {
+        broken->variable_count();
+        CHECK(false);
+    } catch (const Error &error) {
+        CHECK(error.code() == SEPSET_PARSE_ERROR && !strcmp(error.what(), broken.message()));
+    }
+#endif
+}
+
+static void networks(const Network &asia) {
+    CHECK(*asia.parents(DYSP) == (List{EITHER, BRONC}) && asia.parents(ASIA)->empty());
+    CHECK(*asia.markov_blanket(TUB) == (List{ASIA, LUNG, EITHER}) && asia.state_name(TUB, NO) == "no");
+    CHECK(*asia.is_d_separated({TUB}, {SMOKE}) && !*asia.is_d_separated({TUB}, {SMOKE}, {XRAY}));
+    CHECK(asia.intervene({LUNG}, {YES})->arc_count() == 7);
+    CHECK(asia.draw()->dot().find("0 -> 1") != std::string::npos);
+
+    auto findings = *asia.load_evidence_memory("1 2 0");
+    std::array<double, 2> lung;
+    asia.posterior({LUNG}, findings, lung).check();
+    CLOSE(lung[YES], 0.1, 1e-12);
+
+    Network built = *Network::create();
+    uint32_t rain = *built.add_variable("rain", {"yes", "no"}), wet = *built.add_variable("wet", {"yes", "no"});
+    built.set_table(rain, {}, {0.2, 0.8}).check();
+    built.set_noisy_or(wet, YES, {rain}, {YES}, {0.5}, 0.5).check();
+    std::string text = *built.save_memory();
+    CHECK(text.size() == strlen(text.c_str()));
+    CLOSE(Network::load_memory(text)->row(wet, {YES})->at(YES), 0.75, 1e-12);
+
+    std::array<double, 4> table;
+    built.counts_to_table({rain, wet}, {{"no", "yes"}, {3.0}}, table).check();
+    CHECK(table[2] == 3 && built.table_to_counts({rain, wet}, table)->states == (Names{"no", "yes"}));
+}
+
+static void engines(const Network &asia) {
+    const List adjustable{SMOKE};
+    CompileOptions options;
+    options.adjustable = variables(adjustable);
+    Tree first = *Tree::compile(asia, options), tree = std::move(first);
+    size_t earlier = 99;
+    CHECK(tree.network().variable_name(LUNG) == "lung" && tree.elimination_order()->size() == 8);
+    CHECK(tree.separator(0, earlier)->size() < tree.clique(1)->size() && earlier == 0);
+
+    alignas(SEPSET_ALIGNMENT) static char memory[1 << 16];
+    double lung[2]{};
+    uint32_t states[16]{};
+    Engine engine = *Engine::create_in(tree, memory, sizeof memory);
+    engine.set_table(SMOKE, {0.25, 0.75}).check();
+    engine.set_likelihood(SMOKE, {3.0, 1.0}).check();
+    engine.marginal(LUNG, lung).check();
+    CLOSE(lung[YES], 0.055, 1e-12);
+    CLOSE(*engine.log_evidence(), log(1.5), 1e-12);
+    FAILS(engine.marginal(LUNG, {lung, 1}).code(), SEPSET_BUFFER_TOO_SMALL);
+    double best = *engine.mpe(states), logarithms[2]{};
+
+    tree = Tree();
+    CHECK(*engine.best_explanations(states, logarithms) == 2);
+    CLOSE(logarithms[0], best, 1e-12);
+    CLOSE(*engine.marginal_map({LUNG}, states), log(1.5 * 0.945), 1e-12);
+    CHECK(states[0] == NO);
+}
+
+static void batches(const Network &asia) {
+    const List columns{LUNG, EITHER}, reads{SMOKE}, cases{YES, SEPSET_UNOBSERVED, YES, NO};
+    BatchOptions options;
+    options.columns = variables(columns);
+    options.reads = variables(reads);
+    Batch batch = *Batch::create(*Tree::compile(asia), options);
+    double marginals[4]{}, log_evidence[2]{};
+    CHECK(*batch.run(cases, 2, marginals, log_evidence) == 1);
+    CLOSE(marginals[YES], 10.0 / 11, 1e-12);
+    FAILS(batch.run(cases, 3, {}).code(), SEPSET_INVALID_ARGUMENT);
+    FAILS(batch.run(cases, 2, {}, {log_evidence, 1}).code(), SEPSET_BUFFER_TOO_SMALL);
+}
+
+static void filters() {
+    Network slices = *Network::create();
+    const Pair pair{*slices.add_variable("was", {"on", "off"}), *slices.add_variable("is", {"on", "off"})};
+    slices.set_table(pair.current, {pair.previous}, {0.9, 0.1, 0.2, 0.8}).check();
+    Filter filter = *Filter::create(slices, {pair});
+    double belief[2]{};
+    filter.observe(pair.current, 0).check();
+    filter.advance().check();
+    filter.clone()->predict(1, pair.current, belief).check();
+    CLOSE(belief[0], 0.83, 1e-12);
+    CHECK(slices.unroll({pair}, 3)->find_variable("is@2"));
+}
+
+static void learning(const Network &asia) {
+    List cases(8 * 500);
+    Sampler::create(asia, 1)->sample(500, cases).check();
+    Data data = *Data::from_cases(asia, cases);
+    sepset_fit fit;
+    Network learnt = *Network::learn(data, {}, &fit), stepwise = *Cherry::learn(data)->to_network(data);
+    CLOSE(learnt.score(data)->log_likelihood, fit.score.log_likelihood, 1e-6);
+    CLOSE(stepwise.fit(data)->score.log_likelihood, fit.score.log_likelihood, 5);
+
+    Data typed = *Data::create(2);
+    typed.add_column("a", {"x", "y"}, {1, SEPSET_MISSING}).check();
+    CHECK(typed.missing_count() == 1 && Data::load_memory("a,b\nx,y\n")->column_name(1) == "b");
+}
+
+int main() {
+    const Network asia = Network::load("networks/asia.bif").value();
+    failures(asia);
+    networks(asia);
+    engines(asia);
+    batches(asia);
+    filters();
+    learning(asia);
+}

@@ -1,0 +1,235 @@
+// Trees, engines, batches and filters. Part of sepset.hpp.
+
+#ifndef SEPSET_INFERENCE_HPP
+#define SEPSET_INFERENCE_HPP
+
+#include "network.hpp"
+
+namespace sepset {
+
+/// A compiled network, which any number of threads and engines may share.
+class Tree : public detail::Handle<sepset_tree, sepset_tree_free> {
+public:
+    using Handle::Handle;
+    static Result<Tree> compile(const Network &network, const CompileOptions &options = {}) {
+        return detail::one_reported<Tree>(sepset_tree_compile, network.get(), &options);
+    }
+    /// The network as it was compiled. The reference lasts until this tree is moved or destroyed.
+    const Network &network() const { return network_; }
+    size_t marginals_len() const { return sepset_tree_marginals_len(get()); }
+    size_t tables_len() const { return sepset_tree_tables_len(get()); }
+    size_t bytes() const { return sepset_tree_bytes(get()); }
+    double operations() const { return sepset_tree_operations(get()); }
+    size_t width() const { return sepset_tree_width(get()); }
+    size_t clique_count() const { return sepset_tree_clique_count(get()); }
+    Result<std::vector<uint32_t>> elimination_order() const {
+        return detail::up_to(network_.variable_count(), sepset_tree_elimination_order, get());
+    }
+    Result<std::vector<uint32_t>> clique(size_t index) const {
+        return detail::up_to(width() + 1, sepset_tree_clique, get(), index);
+    }
+    Result<std::vector<uint32_t>> separator(size_t index, size_t &earlier_clique) const {
+        return detail::up_to(width() + 1,
+                             [&](auto... out) { return sepset_tree_separator(get(), index, out..., &earlier_clique); });
+    }
+    Result<Drawing> draw() const { return detail::one<Drawing>(sepset_tree_draw, get()); }
+
+private:
+    Network network_{const_cast<sepset_network *>(sepset_tree_network(get())), [](sepset_network *) {}};
+};
+
+/// One agent's findings and messages. Answers go into the caller's arrays.
+class Engine : public detail::Handle<sepset_engine, sepset_engine_free> {
+public:
+    using Handle::Handle;
+    static Result<Engine> create(const Tree &tree) { return detail::one<Engine>(sepset_engine_new, tree.get()); }
+    static size_t size(const Tree &tree) { return sepset_engine_size(tree.get()); }
+    /// An engine in memory that outlives it: size(tree) bytes, aligned to SEPSET_ALIGNMENT.
+    static Result<Engine> create_in(const Tree &tree, void *memory, size_t size) {
+        sepset_engine *raw = nullptr;
+        return {sepset_engine_init(tree.get(), memory, size, &raw), Engine(raw, sepset_engine_release)};
+    }
+    Status copy_from(const Engine &source) { return sepset_engine_copy_from(get(), source.get()); }
+    Status set_simd_level(sepset_simd_level level) { return sepset_engine_set_simd_level(get(), level); }
+    Status set_threads(uint32_t threads) { return sepset_engine_set_threads(get(), threads); }
+
+    // Findings
+    Status observe(uint32_t variable, uint32_t state) { return sepset_engine_observe(get(), variable, state); }
+    Status rule_out(uint32_t variable, uint32_t state) { return sepset_engine_rule_out(get(), variable, state); }
+    Status set_likelihood(uint32_t variable, Numbers weights) {
+        return sepset_engine_set_likelihood(get(), variable, weights.data(), weights.size());
+    }
+    Status set_counts(size_t set, Numbers counts) {
+        return sepset_engine_set_counts(get(), set, counts.data(), counts.size());
+    }
+    Status retract(uint32_t variable) { return sepset_engine_retract(get(), variable); }
+    Status retract_counts() { return sepset_engine_retract_counts(get()); }
+    Status retract_all() { return sepset_engine_retract_all(get()); }
+    Status finding(uint32_t variable, Span<double> out) {
+        return sepset_engine_finding(get(), variable, out.data(), out.size());
+    }
+    Result<uint32_t> observed(uint32_t variable) {
+        return detail::one<uint32_t>(sepset_engine_observed, get(), variable);
+    }
+
+    // Posteriors
+    Status propagate() { return sepset_engine_propagate(get()); }
+    Status marginal(uint32_t variable, Span<double> out) {
+        return sepset_engine_marginal(get(), variable, out.data(), out.size());
+    }
+    Status marginals(Span<double> out) { return sepset_engine_marginals(get(), out.data(), out.size()); }
+    Status marginal_given_others(uint32_t variable, Span<double> out) {
+        return sepset_engine_marginal_given_others(get(), variable, out.data(), out.size());
+    }
+    Result<double> log_evidence() { return detail::one<double>(sepset_engine_log_evidence, get()); }
+    Result<double> conflict() { return detail::one<double>(sepset_engine_conflict, get()); }
+    Status joint(Indices variables, Span<double> out) {
+        return sepset_engine_joint(get(), variables.data(), variables.size(), out.data(), out.size());
+    }
+    Status joint_with_evidence(Indices variables, Span<double> out) {
+        return sepset_engine_joint_with_evidence(get(), variables.data(), variables.size(), out.data(), out.size());
+    }
+    Status joint_of_any(Indices variables, Span<double> out) {
+        return sepset_engine_joint_of_any(get(), variables.data(), variables.size(), out.data(), out.size());
+    }
+    Status add_expected_counts(double weight, Span<double> counts) {
+        return sepset_engine_add_expected_counts(get(), weight, counts.data(), counts.size());
+    }
+    Status sensitivity(uint32_t target, uint32_t state, Span<double> out) {
+        return sepset_engine_sensitivity(get(), target, state, out.data(), out.size());
+    }
+    /// Returns how many variables it ranked.
+    Result<size_t> value_of_information(uint32_t target, Span<uint32_t> variables, Span<double> information) {
+        return detail::one<size_t>(sepset_engine_value_of_information, get(), target, variables.data(),
+                                   information.data(), (std::min)(variables.size(), information.size()));
+    }
+    Result<Drawing> draw() { return detail::one<Drawing>(sepset_engine_draw, get()); }
+
+    // Assignments. The first two return ln P(states, e).
+    Result<double> mpe(Span<uint32_t> states) {
+        return detail::one<double>(sepset_engine_mpe, get(), states.data(), states.size());
+    }
+    Result<double> marginal_map(Indices variables, Span<uint32_t> states) {
+        return detail::one<double>(sepset_engine_marginal_map, get(), variables.data(), variables.size(), states.data(),
+                                   states.size());
+    }
+    /// Looks for as many as `log_probabilities` holds, and returns how many it found.
+    Result<size_t> best_explanations(Span<uint32_t> states, Span<double> log_probabilities) {
+        return detail::one<size_t>(sepset_engine_best_explanations, get(), log_probabilities.size(), states.data(),
+                                   states.size(), log_probabilities.data());
+    }
+    Status sample(size_t count, uint64_t seed, Span<uint32_t> out) {
+        return sepset_engine_sample(get(), count, seed, out.data(), out.size());
+    }
+    Status sample_counts(Indices variables, size_t samples, uint64_t seed, Span<double> out) {
+        return sepset_engine_sample_counts(get(), variables.data(), variables.size(), samples, seed, out.data(),
+                                           out.size());
+    }
+
+    // Adjustable variables
+    Status set_table(uint32_t variable, Numbers table) {
+        return sepset_engine_set_table(get(), variable, table.data(), table.size());
+    }
+    Status table(uint32_t variable, Span<double> out) {
+        return sepset_engine_table(get(), variable, out.data(), out.size());
+    }
+    Status restore_table(uint32_t variable) { return sepset_engine_restore_table(get(), variable); }
+    Status intervene(uint32_t variable, uint32_t state) { return sepset_engine_intervene(get(), variable, state); }
+    Status lift_intervention(uint32_t variable) { return sepset_engine_lift_intervention(get(), variable); }
+    Result<uint32_t> intervention(uint32_t variable) {
+        return detail::one<uint32_t>(sepset_engine_intervention, get(), variable);
+    }
+    Status set_experience(uint32_t variable, Numbers cases) {
+        return sepset_engine_set_experience(get(), variable, cases.data(), cases.size());
+    }
+    Status experience(uint32_t variable, Span<double> out) {
+        return sepset_engine_experience(get(), variable, out.data(), out.size());
+    }
+    Status adapt(double fading = 1) { return sepset_engine_adapt(get(), fading); }
+};
+
+/// Answers tables of cases on one tree.
+class Batch : public detail::Handle<sepset_batch, sepset_batch_free> {
+public:
+    using Handle::Handle;
+    static Result<Batch> create(const Tree &tree, const BatchOptions &options = {}) {
+        return detail::one<Batch>(sepset_batch_new, tree.get(), &options);
+    }
+    static Result<size_t> size(const Tree &tree, const BatchOptions &options = {}) {
+        return detail::one<size_t>(sepset_batch_size, tree.get(), &options);
+    }
+    /// A batch in memory that outlives it: size(tree, options) bytes, aligned to SEPSET_ALIGNMENT.
+    static Result<Batch> create_in(const Tree &tree, void *memory, size_t size, const BatchOptions &options = {}) {
+        sepset_batch *raw = nullptr;
+        return {sepset_batch_init(tree.get(), &options, memory, size, &raw), Batch(raw, sepset_batch_release)};
+    }
+    size_t column_count() const { return sepset_batch_column_count(get()); }
+    size_t marginals_len() const { return sepset_batch_marginals_len(get()); }
+    Status set_simd_level(sepset_simd_level level) { return sepset_batch_set_simd_level(get(), level); }
+
+    /// These two return how many cases were impossible. `marginals`, `weights` and `log_evidence` may be `{}`.
+    Result<size_t> run(Indices cases, size_t count, Span<double> marginals, Span<double> log_evidence = {}) {
+        if (sepset_status code = check_lengths(cases, count, {}, log_evidence)) return detail::refused<size_t>(code);
+        return detail::one<size_t>(sepset_batch_run, get(), cases.data(), count, marginals.data(), marginals.size(),
+                                   log_evidence.data());
+    }
+    Result<size_t> add_expected_counts(Indices cases, size_t count, Numbers weights, Span<double> counts,
+                                       Span<double> log_evidence = {}) {
+        if (sepset_status code = check_lengths(cases, count, weights, log_evidence))
+            return detail::refused<size_t>(code);
+        return detail::one<size_t>(sepset_batch_add_expected_counts, get(), cases.data(), count, weights.data(),
+                                   counts.data(), counts.size(), log_evidence.data());
+    }
+
+private:
+    /// C takes these arrays without their lengths.
+    sepset_status check_lengths(Indices cases, size_t count, Numbers weights, Span<double> log_evidence) const {
+        size_t columns = column_count();
+        if ((columns && cases.size() / columns < count) || (weights.data() && weights.size() < count))
+            return SEPSET_INVALID_ARGUMENT;
+        return log_evidence.data() && log_evidence.size() < count ? SEPSET_BUFFER_TOO_SMALL : SEPSET_OK;
+    }
+};
+
+/// Tracks a process that a two-slice network describes.
+class Filter : public detail::Handle<sepset_filter, sepset_filter_free> {
+public:
+    using Handle::Handle;
+    static Result<Filter> create(const Network &network, Span<const Pair> pairs, const CompileOptions &options = {}) {
+        return detail::one_reported<Filter>(sepset_filter_new, network.get(), pairs.data(), pairs.size(), &options);
+    }
+    Result<Filter> clone() const { return detail::one<Filter>(sepset_filter_clone, get()); }
+    Status copy_from(const Filter &source) { return sepset_filter_copy_from(get(), source.get()); }
+    Status set_simd_level(sepset_simd_level level) { return sepset_filter_set_simd_level(get(), level); }
+    Status reset() { return sepset_filter_reset(get()); }
+    Status advance() { return sepset_filter_advance(get()); }
+    uint64_t step() const { return sepset_filter_step(get()); }
+    size_t marginals_len() const { return sepset_filter_marginals_len(get()); }
+
+    Status observe(uint32_t variable, uint32_t state) { return sepset_filter_observe(get(), variable, state); }
+    Status rule_out(uint32_t variable, uint32_t state) { return sepset_filter_rule_out(get(), variable, state); }
+    Status set_likelihood(uint32_t variable, Numbers weights) {
+        return sepset_filter_set_likelihood(get(), variable, weights.data(), weights.size());
+    }
+    Status retract(uint32_t variable) { return sepset_filter_retract(get(), variable); }
+    Status retract_all() { return sepset_filter_retract_all(get()); }
+
+    Status marginal(uint32_t variable, Span<double> out) {
+        return sepset_filter_marginal(get(), variable, out.data(), out.size());
+    }
+    Status marginals(Span<double> out) { return sepset_filter_marginals(get(), out.data(), out.size()); }
+    Status marginal_given_others(uint32_t variable, Span<double> out) {
+        return sepset_filter_marginal_given_others(get(), variable, out.data(), out.size());
+    }
+    Status joint(Indices variables, Span<double> out) {
+        return sepset_filter_joint(get(), variables.data(), variables.size(), out.data(), out.size());
+    }
+    Status predict(uint64_t steps, uint32_t variable, Span<double> out) {
+        return sepset_filter_predict(get(), steps, variable, out.data(), out.size());
+    }
+    Result<double> log_likelihood() { return detail::one<double>(sepset_filter_log_likelihood, get()); }
+};
+
+} // namespace sepset
+
+#endif

@@ -1,0 +1,308 @@
+// Networks, data sets and pictures. Part of sepset.hpp.
+
+#ifndef SEPSET_NETWORK_HPP
+#define SEPSET_NETWORK_HPP
+
+#include "support.hpp"
+
+namespace sepset {
+
+class Drawing : public detail::Handle<sepset_drawing, sepset_drawing_free> {
+public:
+    using Handle::Handle;
+    std::string svg() const { return std::string(detail::text(sepset_drawing_svg(get()))); }
+    std::string dot() const { return std::string(detail::text(sepset_drawing_dot(get()))); }
+};
+
+/// Rows of discrete observations.
+class Data : public detail::Handle<sepset_data, sepset_data_free> {
+public:
+    using Handle::Handle;
+    static Result<Data> create(size_t rows) { return detail::one<Data>(sepset_data_new, rows); }
+    static Result<Data> load(const std::string &path, const CsvOptions &options = {}) {
+        return detail::one_reported<Data>(sepset_data_load, path.c_str(), &options);
+    }
+    static Result<Data> load_memory(std::string_view bytes, const CsvOptions &options = {}) {
+        return detail::one_reported<Data>(sepset_data_load_memory, bytes.data(), bytes.size(), &options);
+    }
+    static Result<Data> from_cases(const class Network &network, Indices cases);
+
+    Status add_column(const std::string &name, const Names &states, Indices cells) {
+        return detail::reported(sepset_data_add_column, get(), name.c_str(), detail::pointers(states).data(),
+                                states.size(), cells.data(), cells.size());
+    }
+    Status set_weights(Numbers weights) { return sepset_data_set_weights(get(), weights.data(), weights.size()); }
+    size_t row_count() const { return sepset_data_row_count(get()); }
+    uint32_t column_count() const { return sepset_data_column_count(get()); }
+    size_t missing_count() const { return sepset_data_missing_count(get()); }
+    std::string_view column_name(uint32_t column) const { return detail::text(sepset_data_column_name(get(), column)); }
+    Result<double> mutual_information(Indices columns, double smooth) const {
+        return detail::one<double>(sepset_data_mutual_information, get(), columns.data(), columns.size(), smooth);
+    }
+};
+
+/// The editable model.
+class Network : public detail::Handle<sepset_network, sepset_network_free> {
+    using List = Result<std::vector<uint32_t>>;
+    using Table = Result<std::vector<double>>;
+
+public:
+    using Handle::Handle;
+    static Result<Network> create() { return detail::one<Network>(sepset_network_new); }
+    static Result<Network> create_markov() { return detail::one<Network>(sepset_network_new_markov); }
+    static Result<Network> load(const std::string &path) {
+        return detail::one_reported<Network>(sepset_network_load, path.c_str());
+    }
+    static Result<Network> load(const std::string &path, const LoadOptions &options) {
+        return detail::one_reported<Network>(sepset_network_load_with, path.c_str(), &options);
+    }
+    static Result<Network> load_memory(std::string_view bytes, const LoadOptions &options = {}) {
+        return detail::one_reported<Network>(sepset_network_load_memory, bytes.data(), bytes.size(), &options);
+    }
+    static Result<Network> random(const RandomOptions &options = {}) {
+        return detail::one_reported<Network>(sepset_network_random, &options);
+    }
+    Result<Network> clone() const { return detail::one<Network>(sepset_network_clone, get()); }
+
+    Status save(const std::string &path, sepset_format format = SEPSET_FORMAT_BY_EXTENSION) const {
+        return detail::reported(sepset_network_save, get(), path.c_str(), format);
+    }
+    Result<std::string> save_memory(sepset_format format = SEPSET_FORMAT_BIF) const {
+        auto size = detail::one_reported<size_t>(sepset_network_saved_size, get(), format);
+        if (!size) return {size, {}};
+        std::string text(*size - 1, '\0');
+        return {detail::reported(sepset_network_save_memory, get(), format, text.data(), *size), std::move(text)};
+    }
+    Result<std::vector<Finding>> load_evidence(const std::string &path) const {
+        return evidence(sepset_network_load_evidence, path.c_str());
+    }
+    Result<std::vector<Finding>> load_evidence_memory(std::string_view bytes) const {
+        return evidence(sepset_network_load_evidence_memory, bytes.data(), bytes.size());
+    }
+
+    // Editing
+    Result<uint32_t> add_variable(const std::string &name, const Names &states) {
+        return detail::one_reported<uint32_t>(sepset_network_add_variable, get(), name.c_str(),
+                                              detail::pointers(states).data(), states.size());
+    }
+    Status set_table(uint32_t variable, Indices parents, Numbers table) {
+        return detail::reported(sepset_network_set_table, get(), variable, parents.data(), parents.size(), table.data(),
+                                table.size());
+    }
+    Status add_factor(Indices scope, Numbers values) {
+        return detail::reported(sepset_network_add_factor, get(), scope.data(), scope.size(), values.data(),
+                                values.size());
+    }
+    Status set_noisy_or(uint32_t variable, uint32_t present, Indices parents, Indices active, Numbers strengths,
+                        double leak) {
+        if (active.size() != parents.size() || strengths.size() != parents.size()) return SEPSET_INVALID_ARGUMENT;
+        return detail::reported(sepset_network_set_noisy_or, get(), variable, present, parents.data(), active.data(),
+                                strengths.data(), parents.size(), leak);
+    }
+    Status set_noisy_max(uint32_t variable, Indices parents, Numbers effects, Numbers leak) {
+        return detail::reported(sepset_network_set_noisy_max, get(), variable, parents.data(), parents.size(),
+                                effects.data(), effects.size(), leak.data(), leak.size());
+    }
+    Status randomise_tables(double concentration, uint64_t seed) {
+        return sepset_network_randomise_tables(get(), concentration, seed);
+    }
+
+    // Names. A view lasts until the network is edited or destroyed, and is empty for an index out of range.
+    uint32_t variable_count() const { return sepset_network_variable_count(get()); }
+    uint32_t state_count(uint32_t variable) const { return sepset_network_state_count(get(), variable); }
+    std::string_view variable_name(uint32_t variable) const {
+        return detail::text(sepset_network_variable_name(get(), variable));
+    }
+    std::string_view state_name(uint32_t variable, uint32_t state) const {
+        return detail::text(sepset_network_state_name(get(), variable, state));
+    }
+    Result<uint32_t> find_variable(std::string_view name) const {
+        return detail::one_reported<uint32_t>(sepset_network_find_variable, get(), std::string(name).c_str());
+    }
+    Result<uint32_t> find_state(uint32_t variable, std::string_view name) const {
+        return detail::one_reported<uint32_t>(sepset_network_find_state, get(), variable, std::string(name).c_str());
+    }
+
+    // The graph
+    bool is_markov() const { return sepset_network_is_markov(get()) != 0; }
+    size_t arc_count() const { return sepset_network_arc_count(get()); }
+    List parents(uint32_t variable) const {
+        return of<uint32_t>(variable, sepset_network_parent_count, sepset_network_parents);
+    }
+    List children(uint32_t variable) const {
+        return of<uint32_t>(variable, sepset_network_child_count, sepset_network_children);
+    }
+    List ancestors(uint32_t variable) const {
+        return of<uint32_t>(variable, sepset_network_ancestor_count, sepset_network_ancestors);
+    }
+    List markov_blanket(uint32_t variable) const {
+        return of<uint32_t>(variable, sepset_network_markov_blanket_count, sepset_network_markov_blanket);
+    }
+    List topological_order() const {
+        return detail::many<uint32_t>(variable_count(), sepset_network_topological_order, get());
+    }
+    Status adjacency_matrix(Span<uint8_t> out) const {
+        return sepset_network_adjacency_matrix(get(), out.data(), out.size());
+    }
+    /// The answer is the value; the result itself is true whenever the call succeeded.
+    Result<bool> is_d_separated(Indices first, Indices second, Indices given = {}) const {
+        auto answer = detail::one<uint32_t>(sepset_network_is_d_separated, get(), first.data(), first.size(),
+                                            second.data(), second.size(), given.data(), given.size());
+        return {answer, answer && *answer != 0};
+    }
+    Result<Network> intervene(Indices variables, Indices states) const {
+        if (variables.size() != states.size()) return detail::refused<Network>();
+        return detail::one<Network>(sepset_network_intervene, get(), variables.data(), states.data(), states.size());
+    }
+    /// Unless `variables` is empty it gets a row per step, with what each variable is at that step.
+    Result<Network> unroll(Span<const Pair> pairs, size_t steps, Span<uint32_t> variables = {}) const {
+        return detail::one<Network>([&](sepset_network **out) {
+            return detail::reported(sepset_network_unroll, get(), pairs.data(), pairs.size(), steps, out,
+                                    variables.data(), variables.size());
+        });
+    }
+    Result<Drawing> draw() const { return detail::one<Drawing>(sepset_network_draw, get()); }
+    Result<Drawing> draw_moral_graph() const { return detail::one<Drawing>(sepset_network_draw_moral_graph, get()); }
+
+    // Tables
+    size_t table_length(uint32_t variable) const { return sepset_network_table_length(get(), variable); }
+    size_t tables_len() const { return sepset_network_tables_len(get()); }
+    Table table(uint32_t variable) const {
+        return of<double>(variable, sepset_network_table_length, sepset_network_table);
+    }
+    Table row(uint32_t variable, Indices parent_states) const {
+        return detail::many<double>(state_count(variable), sepset_network_row, get(), variable, parent_states.data(),
+                                    parent_states.size());
+    }
+    uint32_t factor_count() const { return sepset_network_factor_count(get()); }
+    List factor_scope(uint32_t factor) const {
+        return of<uint32_t>(factor, sepset_network_factor_scope_length, sepset_network_factor_scope);
+    }
+    Table factor_values(uint32_t factor) const {
+        return of<double>(factor, sepset_network_factor_length, sepset_network_factor_values);
+    }
+
+    /// Configurations by name: `states` holds one name per variable for each of the counts.
+    struct Counts {
+        Names states;
+        std::vector<double> counts;
+    };
+    Status counts_to_table(Indices variables, const Counts &counts, Span<double> out) const {
+        if (counts.states.size() != counts.counts.size() * variables.size()) return SEPSET_INVALID_ARGUMENT;
+        return detail::reported(sepset_network_counts_to_table, get(), variables.data(), variables.size(),
+                                detail::pointers(counts.states).data(), counts.counts.data(), counts.counts.size(),
+                                out.data(), out.size());
+    }
+    Result<Counts> table_to_counts(Indices variables, Numbers table) const {
+        std::vector<const char *> states(table.size() * variables.size());
+        std::vector<double> counts(table.size());
+        size_t found = 0;
+        Status status =
+            sepset_network_table_to_counts(get(), variables.data(), variables.size(), table.data(), table.size(),
+                                           states.data(), counts.data(), counts.size(), &found);
+        states.resize(found * variables.size());
+        counts.resize(found);
+        return {status, {Names(states.begin(), states.end()), std::move(counts)}};
+    }
+
+    // Questions that need no tree
+    Result<double> log_probability(Indices states) const {
+        return detail::one<double>(sepset_network_log_probability, get(), states.data(), states.size());
+    }
+    Result<double> log_evidence(Span<const Finding> findings, const QueryOptions &options = {}) const {
+        return detail::one_reported<double>(sepset_network_log_evidence, get(), findings.data(), findings.size(),
+                                            &options);
+    }
+    Status posterior(Indices targets, Span<const Finding> findings, Span<double> out,
+                     const QueryOptions &options = {}) const {
+        return detail::reported(sepset_network_posterior, get(), targets.data(), targets.size(), findings.data(),
+                                findings.size(), &options, out.data(), out.size());
+    }
+
+    // Learning
+    static Result<Network> learn(const Data &data, const SearchOptions &options = {}, sepset_fit *fit = nullptr) {
+        return detail::one<Network>([&](sepset_network **out) {
+            return detail::reported(sepset_network_learn, data.get(), &options, out, fit);
+        });
+    }
+    Result<sepset_fit> fit(const Data &data, const FitOptions &options = {}) {
+        return detail::one_reported<sepset_fit>(sepset_network_fit, get(), data.get(), &options);
+    }
+    Result<sepset_score> score(const Data &data) const {
+        return detail::one_reported<sepset_score>(sepset_network_score, get(), data.get());
+    }
+    /// Returns the data's log-likelihood.
+    Result<double> add_counts(const Data &data, Span<double> counts) const {
+        return detail::one_reported<double>(sepset_network_add_counts, get(), data.get(), counts.data(), counts.size());
+    }
+    Status set_tables_from_counts(Numbers counts, double smooth) {
+        return sepset_network_set_tables_from_counts(get(), counts.data(), counts.size(), smooth);
+    }
+    Result<sepset_predictions> predict(const std::string &input_path, const std::string &output_path,
+                                       const PredictOptions &options = {}) const {
+        return detail::one_reported<sepset_predictions>(sepset_network_predict, get(), input_path.c_str(),
+                                                        output_path.c_str(), &options);
+    }
+
+private:
+    template <class T, class Length, class Write>
+    Result<std::vector<T>> of(uint32_t index, Length length, Write write) const {
+        return detail::many<T>(length(get(), index), write, get(), index);
+    }
+    template <class F, class... A> Result<std::vector<Finding>> evidence(F read, A... source) const {
+        std::vector<uint32_t> variables(variable_count()), states(variable_count());
+        size_t count = 0;
+        Status status =
+            detail::reported(read, get(), source..., variables.data(), states.data(), states.size(), &count);
+        std::vector<Finding> findings;
+        for (size_t index = 0; index < count; index++) findings.push_back({variables[index], states[index], nullptr});
+        return {status, std::move(findings)};
+    }
+};
+
+inline Result<Data> Data::from_cases(const Network &network, Indices cases) {
+    return detail::one_reported<Data>(sepset_data_from_cases, network.get(), cases.data(), cases.size());
+}
+
+/// A t-cherry junction tree over the columns of a data set.
+class Cherry : public detail::Handle<sepset_cherry, sepset_cherry_free> {
+public:
+    using Handle::Handle;
+    static Result<Cherry> learn(const Data &data, const SearchOptions &options = {}) {
+        return detail::one_reported<Cherry>(sepset_cherry_learn, data.get(), &options);
+    }
+    Result<Cherry> thin(const Data &data, double alpha, double smooth) const {
+        return detail::one_reported<Cherry>(sepset_cherry_thin, get(), data.get(), alpha, smooth);
+    }
+    Result<Network> to_network(const Data &data, uint32_t root = 0) const {
+        return detail::one_reported<Network>(sepset_cherry_to_network, get(), data.get(), root);
+    }
+    double weight() const { return sepset_cherry_weight(get()); }
+    uint32_t clique_count() const { return sepset_cherry_clique_count(get()); }
+    /// These two return how many columns they wrote.
+    Result<size_t> clique(uint32_t index, Span<uint32_t> out) const {
+        return detail::one<size_t>(sepset_cherry_clique, get(), index, out.data(), out.size());
+    }
+    Result<size_t> separator(uint32_t index, Span<uint32_t> out) const {
+        return detail::one<size_t>(sepset_cherry_separator, get(), index, out.data(), out.size());
+    }
+    Status adjacency_matrix(Span<uint8_t> out) const {
+        return sepset_cherry_adjacency_matrix(get(), out.data(), out.size());
+    }
+};
+
+/// A stream of independent cases from a network's prior.
+class Sampler : public detail::Handle<sepset_sampler, sepset_sampler_free> {
+public:
+    using Handle::Handle;
+    static Result<Sampler> create(const Network &network, uint64_t seed) {
+        return detail::one<Sampler>(sepset_sampler_new, network.get(), seed);
+    }
+    Status sample(size_t count, Span<uint32_t> out) {
+        return sepset_sampler_sample(get(), count, out.data(), out.size());
+    }
+};
+
+} // namespace sepset
+
+#endif
