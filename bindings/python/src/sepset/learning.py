@@ -1,0 +1,108 @@
+"""Learning a network's structure from data."""
+
+from typing import Literal, Self, TypedDict, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._arrays import adjacency
+from ._calls import Function, Options, Progress, check, constant, make, report, smoothing
+from ._library import ffi, lib
+from ._model import Key
+from .data import Data, DataLike, as_data
+from .network import Network
+from .results import Fit
+
+
+class SearchOptions(TypedDict, total=False):
+    """How to look for a t-cherry tree."""
+
+    order: int
+    """The number of variables in a clique. 3 by default."""
+    search: Literal["regrow", "greedy", "look_ahead", "complete"]
+    smooth: float
+    """Added to every count. 0.1 by default."""
+    effort: float
+    """Scales the work of "regrow", the default search."""
+    depth: int
+    """The cliques in a batch of "look_ahead". 2 by default."""
+    seed: int
+
+
+def search_options(search: SearchOptions) -> Options:
+    if unknown := search.keys() - SearchOptions.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
+    options = Options(lib.sepset_search_options_init, search=constant("SEARCH", search.get("search", "regrow")))
+    options.set(smooth=smoothing(search.get("smooth")), seed=search.get("seed"))
+    options.set_positive(order=search.get("order"), effort=search.get("effort"), depth=search.get("depth"))
+    return options
+
+
+def learn(data: DataLike, *, progress: Progress | None = None, **search: Unpack[SearchOptions]) -> tuple[Network, Fit]:
+    """Learns a t-cherry tree, and makes it a network with fitted tables."""
+    rows, options, out, fit = (
+        as_data(data),
+        search_options(search),
+        ffi.new("sepset_network **"),
+        ffi.new("sepset_fit *"),
+    )
+    with options.telling(progress) as pointer:
+        report(lib.sepset_network_learn, rows._handle, pointer, out, fit)
+    return Network._share(ffi.gc(out[0], lib.sepset_network_free)), Fit._read(fit)
+
+
+class CherryTree:
+    """The heaviest t-cherry junction tree that a search finds over the columns of a data set. It never changes."""
+
+    def __init__(
+        self,
+        data: DataLike,
+        *,
+        raise_from: "CherryTree | None" = None,
+        progress: Progress | None = None,
+        **search: Unpack[SearchOptions],
+    ) -> None:
+        """`raise_from` is an unthinned tree of lower order, whose edges are kept."""
+        rows, options = as_data(data), search_options(search)
+        options.set(**{"raise": None if raise_from is None else raise_from._handle})
+        with options.telling(progress) as pointer:
+            self._own(rows, lib.sepset_cherry_learn, rows._handle, pointer)
+
+    def _own(self, data: Data, function: Function, *arguments: object) -> Self:
+        self.data = data
+        self._handle = make("sepset_cherry", lib.sepset_cherry_free, function, *arguments)
+        return self
+
+    def thin(self, alpha: float = 0.05, smooth: float = 0.1) -> Self:
+        """The tree without the edges whose test of conditional independence has a p-value of at least `alpha`."""
+        arguments = self._handle, self.data._handle, alpha, smooth
+        return self.__new__(type(self))._own(self.data, lib.sepset_cherry_thin, *arguments)
+
+    def to_network(self, root: Key = 0) -> Network:
+        """A network whose arcs lead away from `root`. Its tables are uniform until `Network.fit`."""
+        return Network._own(lib.sepset_cherry_to_network, self._handle, self.data._handle, self.data._column(root))
+
+    @property
+    def weight(self) -> float:
+        """The information of the cliques less that of the separators, in bits."""
+        return float(lib.sepset_cherry_weight(self._handle))
+
+    def _sets(self, write: Function, fewer: int) -> list[list[str]]:
+        names, sets = self.data.columns, []
+        out, count = ffi.new("uint32_t[]", len(names)), ffi.new("size_t *")
+        for index in range(lib.sepset_cherry_clique_count(self._handle) - fewer):
+            check(write(self._handle, index, out, len(out), count))
+            sets.append([names[column] for column in out[0 : count[0]]])
+        return sets
+
+    def cliques(self) -> list[list[str]]:
+        return self._sets(lib.sepset_cherry_clique, 0)
+
+    def separators(self) -> list[list[str]]:
+        return self._sets(lib.sepset_cherry_separator, 1)
+
+    def adjacency_matrix(self) -> NDArray[np.bool_]:
+        """`matrix[a, b]` is true where two columns share a clique."""
+        matrix, *buffer = adjacency(len(self.data.columns))
+        check(lib.sepset_cherry_adjacency_matrix(self._handle, *buffer))
+        return matrix
