@@ -44,7 +44,7 @@ def cases(path: Path) -> Iterator[Row]:
             lambda: product.batch(many, BUDGET),
             lambda: circuit.marginals(cells, BUDGET) if circuit else math.nan,
         )
-        agrum = peers.agrum_marginals(product, cells, 0.3)
+        agrum = peers.agrum_marginals(product, cells)
         return [kind, single * 1e6, batch * 1e6, agrum / single, theirs / single, theirs / batch]
 
     return (row(kind, cells) for kind, cells in workloads(product).items())
@@ -69,8 +69,8 @@ def queries(path: Path) -> Iterator[Row]:
         lambda: product.mpe(cells, BUDGET),
         lambda: product.joint(cells, BUDGET, family),
     )
-    their_mpe = peers.agrum_cases(product, cells, 0.3, lambda engine: engine.mpe())
-    their_joint = peers.agrum_cases(product, cells, 0.3, lambda engine: engine.jointPosterior(set(family)))
+    their_mpe = peers.agrum_cases(product, cells, lambda engine, _: engine.mpe())
+    their_joint = peers.agrum_cases(product, cells, lambda engine, _: engine.jointPosterior(set(family)))
     yield [mpe * 1e6, mpe / marginals, their_mpe / mpe, joint * 1e6, their_joint / joint]
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from product import UNOBSERVED, Cells, Product, Setup, Workload, lib, number, size
 
 gum: Any = importlib.import_module("pyagrum") if find_spec("pyagrum") else None
-PATIENCE_SECONDS = 30
+PATIENCE_SECONDS = 10
 MEMORY_BYTES = 8 << 30
 # Larger circuits take minutes to compile.
 CIRCUIT_OPERATIONS = 40_000
@@ -33,7 +33,7 @@ def apart(measure: Callable[[], float]) -> float:
         gum.setNumberOfThreads(1)
         try:
             result.value = measure()
-        except (MemoryError, gum.GumException):
+        except Exception:  # noqa: BLE001 (pyAgrum raises this very class when it runs out of memory)
             return
 
     process = context.Process(target=run)
@@ -75,24 +75,37 @@ def agrum_network(product: Product) -> Any:
     return network
 
 
-def agrum_cases(product: Product, cells: Cells, budget: float, ask: Callable[[Any], object]) -> float:
-    """Seconds per case for entering its findings and asking, with LazyPropagation."""
+Ask = Callable[[Any, dict[int, int]], object]
+
+
+def agrum_cases(product: Product, cells: Cells, ask: Ask, kind: str = "LazyPropagation") -> float:
+    """Seconds per case for entering its findings and asking."""
 
     def measure() -> float:
         network = agrum_network(product)
-        engine = gum.LazyPropagation(network)
+        engine = getattr(gum, kind)(network)
         cases = [{v: int(state) for v, state in enumerate(row) if state != UNOBSERVED} for row in cells]
-        return seconds(lambda at: (engine.setEvidence(cases[at % len(cases)]), ask(engine)), budget)
+
+        def answer(at: int) -> None:
+            engine.eraseAllEvidence()
+            for variable, state in cases[at % len(cases)].items():
+                engine.addEvidence(variable, state)
+            ask(engine, cases[at % len(cases)])
+
+        return seconds(answer, 0.3)
 
     return apart(measure)
 
 
-def agrum_marginals(product: Product, cells: Cells, budget: float) -> float:
-    def ask(engine: Any) -> object:
-        engine.makeInference()
-        return [engine.posterior(variable) for variable in range(len(product.states))]
+def agrum_marginals(product: Product, cells: Cells) -> float:
+    """With the faster of its two junction-tree engines."""
 
-    return agrum_cases(product, cells, budget, ask)
+    def ask(engine: Any, case: dict[int, int]) -> object:
+        engine.makeInference()
+        return [engine.posterior(variable) for variable in range(len(product.states)) if variable not in case]
+
+    times = [agrum_cases(product, cells, ask, kind) for kind in ("LazyPropagation", "ShaferShenoyInference")]
+    return float(np.fmin(*times))
 
 
 class Circuit:

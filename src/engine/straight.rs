@@ -17,19 +17,33 @@ use crate::{
 
 impl Engine {
     /// Writes every posterior and P(e), or returns false.
+    #[inline(always)]
     pub(super) fn propagate_straight(&self, straight: &Straight) -> bool {
-        let (plan, header) = (self.plan(), self.header());
+        let header = self.header();
         if header.counted.get() != NONE {
             return false;
         }
         header.mode.set(0);
-        let arena = self.block.get(plan.regions.arena);
+        // A tiny tree would notice even the test for checks.
+        if straight.scale.is_narrow() {
+            self.run_sums::<false>(straight)
+        } else {
+            self.run_sums::<true>(straight)
+        }
+    }
+
+    #[inline(always)]
+    fn run_sums<const CHECKED: bool>(&self, straight: &Straight) -> bool {
         vectorised!(self.processor, simd => {
+            let (plan, header, arena) = (self.plan(), self.header(), self.block.get(self.plan().regions.arena));
             straight.ends.pick::<_, false>(simd, self.findings(), plan.constants(), arena);
             let Some(scale) = self.add_own_tables(straight, Mode::Sum) else { return false };
-            let mut checker = Checker::new(self, &straight.sums);
-            let ran = checker.catch_up()
-                && plan.programs.run::<_, false>(simd, straight.sums.program, plan.constants(), arena, #[inline(always)] || checker.catch_up());
+            let (program, mut checker) = (straight.sums.program, CHECKED.then(|| Checker::new(self, &straight.sums)));
+            let ran = checker.as_mut().is_none_or(Checker::catch_up)
+                && plan.programs.run::<_, false>(simd, program, plan.constants(), arena, #[inline(always)] || match &mut checker {
+                    Some(checker) => checker.catch_up(),
+                    None => true,
+                });
             let Some(scale) = ran.then(|| self.edge_scale(straight, scale, &plan.readable)).flatten() else { return false };
             header.total.set(straight.ends.normalise(simd, arena));
             header.exponent.set(scale.exponent());

@@ -89,8 +89,14 @@ const fn routine(form: Form, terms: u32) -> u8 {
 
 /// Expands to one jump on a run's routine. Each form names the loop that runs it.
 macro_rules! jump {
-    ($run:expr, $terms:ident, $($form:ident => $call:expr,)*) => {
-        match $run.routine {
+    ($run:expr, $unrolled:expr, $terms:ident, $($form:ident => $call:expr,)*) => {
+        if !$unrolled {
+            let $terms = $run.class.terms as usize;
+            match $run.class.form {
+                $(Form::$form => $call,)*
+                _ => unreachable!("the program has a form that this kind of lane lacks"),
+            }
+        } else { match $run.routine {
             $(
                 routine_ if routine_ == const { routine(Form::$form, 1) } => { let $terms = 1; $call }
                 routine_ if routine_ == const { routine(Form::$form, 2) } => { let $terms = 2; $call }
@@ -99,7 +105,7 @@ macro_rules! jump {
                 routine_ if routine_ == const { routine(Form::$form, 0) } => { let $terms = $run.class.terms as usize; $call }
             )*
             _ => unreachable!("the program has a form that this kind of lane lacks"),
-        }
+        } }
     };
 }
 
@@ -196,7 +202,7 @@ impl Programs {
             let at = whole.at(run);
             // SAFETY: `cursor` checked the places, and `push` checked that the run holds whole outputs.
             unsafe {
-                jump!(run, terms,
+                jump!(run, !MAX, terms,
                     VectorVector => at.sums::<S, f64x4<S>, VECTOR, VECTOR, MAX>(simd, terms),
                     VectorSplat => at.sums::<S, f64x4<S>, VECTOR, SPLAT, MAX>(simd, terms),
                     VectorGather => at.sums::<S, f64x4<S>, VECTOR, GATHER, MAX>(simd, terms),
@@ -233,7 +239,7 @@ impl Programs {
             let at = whole.at(run);
             // SAFETY: as in `run`; constants are only read one at a time.
             unsafe {
-                jump!(run, terms,
+                jump!(run, true, terms,
                     VectorVector => at.sums::<S, f64x8<S>, VECTOR, VECTOR, false>(simd, terms),
                     SplatVector => at.sums::<S, f64x8<S>, SPLAT, VECTOR, false>(simd, terms),
                 );
