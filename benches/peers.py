@@ -105,7 +105,7 @@ def agrum_marginals(product: Product, cells: Cells) -> float:
         return [engine.posterior(variable) for variable in range(len(product.states)) if variable not in case]
 
     times = [agrum_cases(product, cells, ask, kind) for kind in ("LazyPropagation", "ShaferShenoyInference")]
-    return float(np.fmin(*times))
+    return float(np.fmin.reduce(times))
 
 
 class Circuit:
