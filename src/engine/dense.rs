@@ -93,7 +93,7 @@ impl Sweep<'_> {
     ) -> Scale {
         let (out, product) = (&self.arena[room.range()], scales[0] + scales[1] + step.growth);
         if !product.is_wide() {
-            let out = &out[..dense::contract(self.processor, self.reduce(), [x, y], axes, out, self.shared)];
+            let out = &out[..dense::contract(self.processor, self.reduce(), [x, y], axes, out, self.parts)];
             return if product.is_narrow() {
                 product
             } else {

@@ -38,7 +38,7 @@ impl Sweep<'_> {
                 ready.extend((wanted.len() == before).then_some(message));
             }
         }
-        let sweep = Partitioned::by_message(Sweep { shared: true, ..*self });
+        let sweep = Partitioned::by_message(Sweep { parts: 2 * threads.current_num_threads(), ..*self });
         let schedule = Schedule { sweep, waiting: waiting.into_iter().map(AtomicU8::new).collect() };
         threads.scope(|scope| {
             for part in ready.chunks(ready.len().div_ceil(4 * threads.current_num_threads()).max(1)) {

@@ -35,8 +35,8 @@ pub(super) struct Sweep<'a> {
     pub header: &'a Header,
     pub processor: Processor,
     pub mode: Mode,
-    /// Dense steps may use the current thread pool.
-    pub shared: bool,
+    /// How many parts a dense step may be cut in, for the current thread pool.
+    pub parts: usize,
     pub arena: &'a Table,
     pub given: &'a Table,
     pub findings: &'a [Cell<u32>],
@@ -59,7 +59,7 @@ impl Engine {
             header: self.header(),
             processor: self.processor,
             mode,
-            shared: false,
+            parts: 1,
             arena: block.get(regions.arena),
             given: block.get(regions.given),
             findings: block.get(regions.findings),

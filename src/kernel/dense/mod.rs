@@ -95,14 +95,15 @@ struct Job {
 /// Fills the start of `out`, and returns how many entries that took.
 ///
 /// The strides are those of `x`, `y` and `out`. An axis to keep comes with any non-zero output
-/// stride, and leaves with its real one. `out` must not overlap the operands' entries.
+/// stride, and leaves with its real one. `out` must not overlap the operands' entries. A large step is
+/// cut in up to `parts` parts for the current thread pool.
 pub(crate) fn contract(
     processor: Processor,
     reduce: Reduce,
     [x, y]: [Source; 2],
     axes: &mut [Axis<3>],
     out: &Table,
-    shared: bool,
+    parts: usize,
 ) -> usize {
     let mut sizes = [1.0; ROLES];
     let mut last = [0, 0];
@@ -140,7 +141,7 @@ pub(crate) fn contract(
     }
     assert!(entries <= out.len() && entries <= u32::MAX as usize);
     // SAFETY: the two assertions bound every place of the nest.
-    unsafe { job.run(shared) };
+    unsafe { job.run(parts) };
     entries
 }
 
@@ -175,15 +176,15 @@ fn choose([across, down, batch, inner, only_x, only_y]: [f32; ROLES]) -> (Kernel
 impl Job {
     /// # Safety
     /// Every place of the nest must be in bounds, and no other thread may touch the output.
-    unsafe fn run(&self, shared: bool) {
+    unsafe fn run(&self, parts: usize) {
         #[cfg(feature = "threads")]
-        if let Some(halves) = self.halves().filter(|_| shared) {
-            let [first, second] = halves.map(Half);
+        if let Some(halves) = (parts > 1).then(|| self.halves()).flatten() {
+            let [first, second] = halves.map(|half| Half(half, parts / 2));
             // SAFETY: the halves write disjoint parts of the output, and are done before this returns.
             rayon::join(move || unsafe { first.run() }, move || unsafe { second.run() });
             return;
         }
-        let _ = shared;
+        let _ = parts;
         // SAFETY: the caller's promise.
         unsafe {
             match self.kernel {
@@ -194,22 +195,24 @@ impl Job {
         }
     }
 
-    /// Cuts the output's outermost axis in two, if each half is worth a thread's while.
+    /// Cuts an axis of the output in two, if each half is worth a thread's while.
     #[cfg(feature = "threads")]
     fn halves(&self) -> Option<[Job; 2]> {
-        const LEAST_TERMS: usize = 60_000;
+        const LEAST_TERMS: usize = 40_000;
         let size = |only: &dyn Fn(Role) -> bool| -> usize {
             self.axes.iter().filter(|(role, _)| only(*role)).map(|(_, axis)| axis.len as usize).product()
         };
-        let (lanes, batch) = (size(&|role| role == self.kernel.lanes()), size(&|role| role == Role::Batch));
-        let cuttable = |&(role, axis): &(Role, Axis<3>)| match role {
-            _ if axis.len == 1 => false,
-            Role::Across if self.kernel == Kernel::Stacked => batch < 64,
-            _ if role == self.kernel.lanes() => lanes >= 64,
-            // Cutting `Down` would pack every panel twice.
-            _ => role == Role::Batch,
+        let lanes = size(&|role| role == self.kernel.lanes());
+        // Lanes must stay neighbours, so only their outermost axis can be cut. Cutting `Down` would pack `x` twice.
+        let outermost =
+            self.axes.iter().rposition(|&(role, axis)| role == self.kernel.lanes() && axis.len > 1);
+        let cuttable = |&at: &usize| match self.axes[at] {
+            (role, _) if role == self.kernel.lanes() => Some(at) == outermost && lanes >= 64,
+            (role, axis) => axis.len > 1 && matches!(role, Role::Across | Role::Batch),
         };
-        let cut = self.axes.iter().rposition(cuttable).filter(|_| size(&|_| true) >= LEAST_TERMS)?;
+        // With a short stride, both halves would read every cache line of `x`.
+        let cuts = (0..self.axes.len()).filter(cuttable).filter(|_| size(&|_| true) >= LEAST_TERMS);
+        let cut = cuts.max_by_key(|&at| self.axes[at].1.strides[0])?;
         let (mut first, mut second) = (self.clone(), self.clone());
         let Axis { len, strides } = self.axes[cut].1;
         (first.axes[cut].1.len, second.axes[cut].1.len) = (len / 2, len - len / 2);
@@ -219,7 +222,7 @@ impl Job {
 }
 
 #[cfg(feature = "threads")]
-struct Half(Job);
+struct Half(Job, usize);
 
 // SAFETY: the operands are only read while the job runs, and its part of the output is its own.
 #[cfg(feature = "threads")]
@@ -229,7 +232,7 @@ unsafe impl Send for Half {}
 impl Half {
     unsafe fn run(self) {
         // SAFETY: a half's nest lies within that of the whole.
-        unsafe { self.0.run(true) }
+        unsafe { self.0.run(self.1) }
     }
 }
 

@@ -43,7 +43,7 @@ fn agrees_with_a_plain_loop_and_with_itself_on_every_level() {
         let (axes, [x, y]) = random_step(&mut random);
         let reduce = if round % 4 == 0 { Reduce::Max } else { Reduce::Sum };
         let kept: Vec<_> = axes.iter().filter(|axis| axis.strides[2] != 0).copied().collect();
-        let run = |level, shared| {
+        let run = |level, parts| {
             let (mut planned, mut out) = (axes.clone(), vec![f64::NAN; places(&kept)]);
             let cells = Cell::from_mut(&mut out[..]).as_slice_of_cells();
             contract(
@@ -52,11 +52,11 @@ fn agrees_with_a_plain_loop_and_with_itself_on_every_level() {
                 [(&*x).into(), (&*y).into()],
                 &mut planned,
                 cells,
-                shared,
+                parts,
             );
             (planned, out)
         };
-        let (planned, out) = run(SimdLevel::Portable, false);
+        let (planned, out) = run(SimdLevel::Portable, 1);
 
         let laid_out = |(axis, planned): (&Axis<3>, &Axis<3>)| Axis {
             len: axis.len,
@@ -72,7 +72,7 @@ fn agrees_with_a_plain_loop_and_with_itself_on_every_level() {
         });
         assert!(out.iter().zip(&expected).all(|(a, b)| (a - b).abs() <= 1e-11 * b), "{axes:?}");
         for level in SimdLevel::available() {
-            assert!(run(level, true).1 == out, "{level:?} {axes:?}");
+            assert!(run(level, 8).1 == out, "{level:?} {axes:?}");
         }
     }
 }
