@@ -60,17 +60,18 @@ def setup(path: Path) -> Iterator[Row]:
 
 def queries(path: Path) -> Iterator[Row]:
     product = Product(path)
-    cells = workloads(product)["fifth"]
+    # pyAgrum's MPE fails on most findings other than leaves.
+    _, fifth, leaves = workloads(product).values()
     child = max(range(len(product.states)), key=lambda v: min(len(product.parents[v]), 2))
     family = [*product.parents[child][:2], child]
-    cells[:, family] = UNOBSERVED
+    fifth[:, family] = UNOBSERVED
     marginals, mpe, joint = best(
-        lambda: product.marginals(cells, BUDGET),
-        lambda: product.mpe(cells, BUDGET),
-        lambda: product.joint(cells, BUDGET, family),
+        lambda: product.marginals(leaves, BUDGET),
+        lambda: product.mpe(leaves, BUDGET),
+        lambda: product.joint(fifth, BUDGET, family),
     )
-    their_mpe = peers.agrum_cases(product, cells, lambda engine, _: engine.mpe())
-    their_joint = peers.agrum_cases(product, cells, lambda engine, _: engine.jointPosterior(set(family)))
+    their_mpe = peers.agrum_cases(product, leaves, lambda engine, _: engine.mpe())
+    their_joint = peers.agrum_cases(product, fifth, lambda engine, _: engine.jointPosterior(set(family)))
     yield [mpe * 1e6, mpe / marginals, their_mpe / mpe, joint * 1e6, their_joint / joint]
 
 
