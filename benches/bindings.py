@@ -33,9 +33,13 @@ Cases = list[dict[int, int]]
 def build(folder: Path) -> ctypes.CDLL:
     """All languages get the very library that is in the Python package."""
     package = Path(sepset.__file__).parent
-    sources = [ROOT / "benches/timing.c", package / "libsepset.so", f"-I{ROOT}/include"]
+    sources: list[str | Path] = [ROOT / "benches/timing.c", package / "libsepset.so", f"-I{ROOT}/include"]
     subprocess.check_call(["cc", "-O2", "-shared", "-fPIC", *sources, "-o", folder / "timing.so"])
-    project = [ROOT / "bindings/csharp/Benchmark", f"-p:SepsetLibrary={package}", "--disable-build-servers"]
+    project: list[str | Path] = [
+        ROOT / "bindings/csharp/Benchmark",
+        f"-p:SepsetLibrary={package}",
+        "--disable-build-servers",
+    ]
     subprocess.check_output(["dotnet", "build", "-c", "Release", *project, "-o", folder])
     loops = ctypes.CDLL(str(folder / "timing.so"))
     loops.use_wall_time(1)
