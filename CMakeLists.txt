@@ -7,7 +7,7 @@ file(STRINGS include/sepset.h abi REGEX "^#define SEPSET_ABI_VERSION ")
 string(REGEX MATCH "[0-9]+" abi "${abi}")
 project(sepset VERSION ${version} LANGUAGES C)
 
-set(SEPSET_FEATURES "draw,encodings,learn,threads" CACHE STRING "The cargo features to build with")
+set(SEPSET_FEATURES "analysis,draw,encodings,formats,learn,random,threads" CACHE STRING "The cargo features to build with")
 set(SEPSET_PROFILE release CACHE STRING "The cargo profile, whatever the build type of the project")
 set(SEPSET_RUST_TARGET "" CACHE STRING "The Rust target to build for, if it is not the host")
 set(SEPSET_LIBRARY_DIR "" CACHE PATH "A folder of libraries that cargo has built already")

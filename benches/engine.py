@@ -54,7 +54,7 @@ def setup(path: Path) -> Iterator[Row]:
     product = min((Product(path) for _ in range(ROUNDS)), key=lambda product: product.setup.first_answer)
     ours, theirs = product.setup, peers.agrum_setup(path)
     times = ours.reading * 1e3, theirs.reading / ours.reading, ours.first_answer * 1e3
-    sizes = lib.sepset_tree_bytes(product.tree) / 1024, lib.sepset_engine_size(product.tree) / 1024
+    sizes = lib.sepset_tree_bytes(product.tree) / 1024, lib.sepset_engine_bytes(product.tree) / 1024
     yield [*times, theirs.first_answer / ours.first_answer, *sizes]
 
 

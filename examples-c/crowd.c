@@ -36,7 +36,7 @@ int main(void) {
     REQUIRE(sepset_batch_options_init(&options, sizeof options));
     options.columns = (sepset_variables){senses, SENSES};
     options.reads = (sepset_variables){&intruder, 1};
-    REQUIRE(sepset_batch_size(tree, &options, &size));
+    REQUIRE(sepset_batch_bytes(tree, &options, &size));
     char *memory = malloc(size + SEPSET_ALIGNMENT);
     REQUIRE(memory ? SEPSET_OK : SEPSET_OUT_OF_MEMORY);
     REQUIRE(sepset_batch_init(tree, &options, memory + -(uintptr_t)memory % SEPSET_ALIGNMENT, size, &batch));

@@ -35,7 +35,7 @@ int main(void) {
     require(sepset_network_find_state(network, intruder, "near", &near, &error));
     for (int guard = 0; guard < GUARDS; guard++)
         require(sepset_engine_new(tree, &guards[guard]));
-    printf("%zu bytes for the tree, and %zu for each guard\n", sepset_tree_bytes(tree), sepset_engine_size(tree));
+    printf("%zu bytes for the tree, and %zu for each guard\n", sepset_tree_bytes(tree), sepset_engine_bytes(tree));
 
     for (int frame = 0; frame < FRAMES; frame++) {
         int alarmed = 0;

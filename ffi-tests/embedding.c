@@ -19,14 +19,14 @@ static double chance(sepset_engine *engine, uint32_t variable) {
 static void in_callers_memory(const sepset_network *network) {
     static const uint32_t CASE[] = {SEPSET_UNOBSERVED, SEPSET_UNOBSERVED, 0};
     sepset_tree *tree = compile(network), *other = compile(network);
-    size_t size = sepset_engine_size(tree), batch_size;
+    size_t size = sepset_engine_bytes(tree), batch_size;
     char *memory = aligned(size), *batch_memory;
     sepset_engine *engine = NULL, *branch, *stranger;
     sepset_batch *batch;
     double marginals[6];
     FAILS(sepset_engine_init(tree, memory, size - 1, &engine), SEPSET_BUFFER_TOO_SMALL);
     FAILS(sepset_engine_init(tree, NULL, size, &engine), SEPSET_INVALID_ARGUMENT);
-    OK(sepset_batch_size(tree, NULL, &batch_size));
+    OK(sepset_batch_bytes(tree, NULL, &batch_size));
     batch_memory = aligned(batch_size + size + 8);
     FAILS(sepset_engine_init(tree, batch_memory + 8, size, &engine), SEPSET_INVALID_ARGUMENT);
     FAILS(sepset_batch_init(tree, NULL, batch_memory, batch_size - 1, &batch), SEPSET_BUFFER_TOO_SMALL);

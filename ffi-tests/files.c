@@ -38,7 +38,7 @@ static void round_trip(const sepset_network *network, sepset_format format) {
     sepset_network *copy;
     size_t size;
     char *text;
-    OK(sepset_network_saved_size(network, format, &size, NULL));
+    OK(sepset_network_saved_len(network, format, &size, NULL));
     text = calloc(size, 1);
     FAILS(sepset_network_save_memory(network, format, text, size - 1, NULL), SEPSET_BUFFER_TOO_SMALL);
     CHECK(text[0] == '\0');

@@ -32,7 +32,7 @@ static sepset_data *read_data(void) {
 
 static sepset_network *learn_step_by_step(const sepset_data *data) {
     sepset_search_options options;
-    sepset_cherry *low, *high, *thin;
+    sepset_cherry_tree *low, *high, *thin;
     sepset_network *network;
     uint32_t set[3];
     uint8_t matrix[9];
@@ -40,27 +40,27 @@ static sepset_network *learn_step_by_step(const sepset_data *data) {
     int calls = 0;
     OK(sepset_search_options_init(&options, sizeof options));
     options.order = 2, options.search = SEPSET_SEARCH_GREEDY, options.smooth = SEPSET_NO_SMOOTHING;
-    OK(sepset_cherry_learn(data, &options, &low, NULL));
-    CHECK(sepset_cherry_clique_count(low) == 2);
-    CLOSE(sepset_cherry_weight(low), 1, 1e-12);
-    OK(sepset_cherry_clique(low, 0, set, 3, &size));
+    OK(sepset_cherry_tree_learn(data, &options, &low, NULL));
+    CHECK(sepset_cherry_tree_clique_count(low) == 2);
+    CLOSE(sepset_cherry_tree_weight(low), 1, 1e-12);
+    OK(sepset_cherry_tree_clique(low, 0, set, 3, &size));
     CHECK(size == 2 && set[0] == 0 && set[1] == 1);
-    OK(sepset_cherry_separator(low, 0, set, 3, &size));
+    OK(sepset_cherry_tree_separator(low, 0, set, 3, &size));
     CHECK(size == 1 && set[0] == 0);
-    FAILS(sepset_cherry_separator(low, 1, set, 3, &size), SEPSET_OUT_OF_RANGE);
+    FAILS(sepset_cherry_tree_separator(low, 1, set, 3, &size), SEPSET_OUT_OF_RANGE);
 
     options.progress = stop_when_growing, options.context = &calls;
-    FAILS(sepset_cherry_learn(data, &options, &high, NULL), SEPSET_CANCELLED);
+    FAILS(sepset_cherry_tree_learn(data, &options, &high, NULL), SEPSET_CANCELLED);
     CHECK(calls > 1);
     options.progress = NULL, options.order = 3, options.raise = low;
-    OK(sepset_cherry_learn(data, &options, &high, NULL));
-    CHECK(sepset_cherry_clique_count(high) == 1);
+    OK(sepset_cherry_tree_learn(data, &options, &high, NULL));
+    CHECK(sepset_cherry_tree_clique_count(high) == 1);
 
-    OK(sepset_cherry_thin(high, data, .05, 0, &thin, NULL));
-    OK(sepset_cherry_adjacency_matrix(thin, matrix, 9));
+    OK(sepset_cherry_tree_thin(high, data, .05, 0, &thin, NULL));
+    OK(sepset_cherry_tree_adjacency_matrix(thin, matrix, 9));
     CHECK(!memcmp(matrix, "\0\1\0\1\0\0\0\0\0", 9));
-    OK(sepset_cherry_to_network(thin, data, 1, &network, NULL));
-    sepset_cherry_free(low), sepset_cherry_free(high), sepset_cherry_free(thin);
+    OK(sepset_cherry_tree_to_network(thin, data, 1, &network, NULL));
+    sepset_cherry_tree_free(low), sepset_cherry_tree_free(high), sepset_cherry_tree_free(thin);
     return network;
 }
 
@@ -86,7 +86,7 @@ static void check_fitting(sepset_network *network, const sepset_data *data) {
 
 static void check_arrays(sepset_network *network) {
     const char *const states[] = {"x", "y"};
-    const uint32_t cells[] = {0, SEPSET_MISSING, 1, 1, 1, 0};
+    const uint32_t cells[] = {0, SEPSET_UNOBSERVED, 1, 1, 1, 0};
     const double weights[] = {1, 2, 3};
     sepset_fit fit;
     sepset_data *data;
@@ -113,7 +113,7 @@ static void check_predicting(const sepset_network *network) {
     FILE *file = fopen(path, "w");
     CHECK(file && fputs("a,c\ny,?\n", file) >= 0 && !fclose(file));
     OK(sepset_predict_options_init(&options, sizeof options));
-    options.targets = &target, options.target_count = 1;
+    options.targets = (sepset_variables){&target, 1};
     OK(sepset_network_predict(network, path, path, &options, &summary, NULL));
     CHECK(summary.rows == 1 && summary.impossible_rows == 0);
     CHECK((file = fopen(path, "r")) && fread(text, 1, sizeof text - 1, file) && !fclose(file));

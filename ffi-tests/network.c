@@ -40,7 +40,7 @@ static void check_content(const sepset_network *network) {
     OK(sepset_network_adjacency_matrix(network, matrix, 9));
     CHECK(!memcmp(matrix, "\0\0\0\1\0\0\1\0\0", 9));
     OK(sepset_network_table(network, CROP, values, 12));
-    CHECK(sepset_network_table_length(network, CROP) == 12 && !memcmp(values, crop_table, sizeof values));
+    CHECK(sepset_network_table_len(network, CROP) == 12 && !memcmp(values, crop_table, sizeof values));
     OK(sepset_network_row(network, CROP, states, 2, values, 2));
     CHECK(values[0] == .55 && values[1] == .45);
 }
@@ -81,7 +81,7 @@ static void markov(void) {
     OK(sepset_network_add_variable(network, "spin", two, 2, &index, NULL));
     OK(sepset_network_add_factor(network, &index, 1, weights, 2, NULL));
     CHECK(sepset_network_is_markov(network) && sepset_network_factor_count(network) == 1);
-    CHECK(sepset_network_factor_scope_length(network, 0) == 1 && sepset_network_factor_length(network, 0) == 2);
+    CHECK(sepset_network_factor_scope_len(network, 0) == 1 && sepset_network_factor_len(network, 0) == 2);
     OK(sepset_network_factor_scope(network, 0, &index, 1));
     OK(sepset_network_factor_values(network, 0, values, 2));
     CHECK(index == 0 && values[1] == 6);

@@ -114,12 +114,12 @@ static void learning(const Network &asia) {
     Sampler::create(asia, 1)->sample(500, cases).check();
     Data data = *Data::from_cases(asia, cases);
     sepset_fit fit;
-    Network learnt = *Network::learn(data, {}, &fit), stepwise = *Cherry::learn(data)->to_network(data);
+    Network learnt = *Network::learn(data, {}, &fit), stepwise = *CherryTree::learn(data)->to_network(data);
     CLOSE(learnt.score(data)->log_likelihood, fit.score.log_likelihood, 1e-6);
     CLOSE(stepwise.fit(data)->score.log_likelihood, fit.score.log_likelihood, 5);
 
     Data typed = *Data::create(2);
-    typed.add_column("a", {"x", "y"}, {1, SEPSET_MISSING}).check();
+    typed.add_column("a", {"x", "y"}, {1, SEPSET_UNOBSERVED}).check();
     CHECK(typed.missing_count() == 1 && Data::load_memory("a,b\nx,y\n")->column_name(1) == "b");
 }
 

@@ -8,6 +8,7 @@
  * - Handles may be freed in any order, and freeing null does nothing.
  * - A function marked "Safe in the loop" never allocates, locks or calls the system, even when it fails.
  *   Any other may do all three. docs/embedding.md has the rules for threads and memory.
+ * - A library built without some of its default cargo features lacks their functions; see docs/embedding.md.
  */
 
 #ifndef SEPSET_H
@@ -29,7 +30,7 @@
 #define SEPSET_ALIGNMENT 64
 
 /**
- * In place of a state: the variable has no finding.
+ * In place of a state: the variable has no finding, or the cell of a data set is missing.
  */
 #define SEPSET_UNOBSERVED 4294967295
 
@@ -37,11 +38,6 @@
  * As the `smooth` of an options struct, where 0 means the default: add nothing to the counts.
  */
 #define SEPSET_NO_SMOOTHING -1.0
-
-/**
- * Marks a missing cell in an array.
- */
-#define SEPSET_MISSING 4294967295
 
 /**
  * The size of `sepset_error.message`, with its NUL.
@@ -56,7 +52,7 @@ typedef struct sepset_batch sepset_batch;
 /**
  * A junction tree over the columns of a data set. Immutable.
  */
-typedef struct sepset_cherry sepset_cherry;
+typedef struct sepset_cherry_tree sepset_cherry_tree;
 
 /**
  * Rows of discrete observations. One thread may edit it, or many may read it.
@@ -101,6 +97,73 @@ typedef struct sepset_tree sepset_tree;
  * The outcome of a call: `SEPSET_OK` or one of the codes after it. Numbers are never reused.
  */
 typedef int32_t sepset_status;
+
+/**
+ * The details of a failure. The caller owns it, there is nothing to free, and its layout never changes.
+ */
+typedef struct sepset_error {
+    /**
+     * What the call returned.
+     */
+    sepset_status status;
+    /**
+     * The line in the file, from 1, or 0 if none applies.
+     */
+    uint32_t line;
+    /**
+     * The character in that line, from 1, or 0 if none applies.
+     */
+    uint32_t column;
+    /**
+     * A sentence for people, which includes the line and column. Empty after a success.
+     */
+    char message[SEPSET_MESSAGE_SIZE];
+} sepset_error;
+
+/**
+ * How a one-off query is answered.
+ */
+typedef uint32_t sepset_method;
+
+/**
+ * How to answer a one-off query. Zero means the default in every field.
+ */
+typedef struct sepset_query_options {
+    /**
+     * Set by `sepset_query_options_init`.
+     */
+    size_t struct_size;
+    /**
+     * A query whose tables would take more bytes is refused before it starts. 2 GiB by default.
+     */
+    size_t memory_limit;
+    /**
+     * The algorithm.
+     */
+    sepset_method method;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
+} sepset_query_options;
+
+/**
+ * What is known about one variable. The layout never changes.
+ */
+typedef struct sepset_finding {
+    /**
+     * The variable.
+     */
+    uint32_t variable;
+    /**
+     * Its observed state, if `likelihood` is null.
+     */
+    uint32_t state;
+    /**
+     * Null, or a non-negative weight for each of its states.
+     */
+    const double *likelihood;
+} sepset_finding;
 
 /**
  * A list of variables.
@@ -200,28 +263,6 @@ typedef struct sepset_compile_options {
 } sepset_compile_options;
 
 /**
- * The details of a failure. The caller owns it, there is nothing to free, and its layout never changes.
- */
-typedef struct sepset_error {
-    /**
-     * What the call returned.
-     */
-    sepset_status status;
-    /**
-     * The line in the file, from 1, or 0 if none applies.
-     */
-    uint32_t line;
-    /**
-     * The character in that line, from 1, or 0 if none applies.
-     */
-    uint32_t column;
-    /**
-     * A sentence for people, which includes the line and column. Empty after a success.
-     */
-    char message[SEPSET_MESSAGE_SIZE];
-} sepset_error;
-
-/**
  * What long work is busy with.
  */
 typedef uint32_t sepset_stage;
@@ -231,6 +272,101 @@ typedef uint32_t sepset_stage;
  * Any result but 0 ends the work with `SEPSET_CANCELLED`. It must not unwind or `longjmp`.
  */
 typedef int32_t (*sepset_progress)(void *context, sepset_stage stage, double done);
+
+/**
+ * How to look for a heavy tree.
+ */
+typedef uint32_t sepset_search;
+
+/**
+ * How to learn a tree. Zero means the default in every field.
+ */
+typedef struct sepset_search_options {
+    /**
+     * Set by `sepset_search_options_init`.
+     */
+    size_t struct_size;
+    /**
+     * An unthinned tree of lower order, which is raised to `order` and keeps its edges.
+     */
+    const struct sepset_cherry_tree *raise;
+    /**
+     * Hears how far the search is.
+     */
+    sepset_progress progress;
+    /**
+     * Passed to `progress`.
+     */
+    void *context;
+    /**
+     * The pseudo-count added to every cell, or `SEPSET_NO_SMOOTHING`. 0.1 by default.
+     */
+    double smooth;
+    /**
+     * Scales the work of `SEPSET_SEARCH_REGROW`. 1 by default.
+     */
+    double effort;
+    /**
+     * The same seed gives the same tree.
+     */
+    uint64_t seed;
+    /**
+     * The number of variables in a clique. 3 by default.
+     */
+    uint32_t order;
+    /**
+     * The method.
+     */
+    sepset_search search;
+    /**
+     * The cliques in a batch of `SEPSET_SEARCH_LOOKAHEAD`. 2 by default.
+     */
+    uint32_t depth;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
+} sepset_search_options;
+
+/**
+ * How well a network explains a data set. The layout never changes.
+ */
+typedef struct sepset_score {
+    /**
+     * The weighted sum of ln P(row), with missing cells summed out. Minus infinity if a row is impossible.
+     */
+    double log_likelihood;
+    /**
+     * The log-likelihood less half of `parameters` times ln(total weight). Higher is better.
+     */
+    double bic;
+    /**
+     * The number of free table entries.
+     */
+    uint64_t parameters;
+    /**
+     * The missing cells, with those of the variables that have no column.
+     */
+    uint64_t missing_cells;
+} sepset_score;
+
+/**
+ * What a fit did. The layout never changes.
+ */
+typedef struct sepset_fit {
+    /**
+     * Of the fitted network, on the data that it was fitted to.
+     */
+    struct sepset_score score;
+    /**
+     * The iterations of EM: 0 if no cell is missing.
+     */
+    uint32_t iterations;
+    /**
+     * 0 if EM stopped at `max_iterations`, otherwise 1.
+     */
+    uint32_t converged;
+} sepset_fit;
 
 /**
  * What to make of a column that holds values such as "Yes" and "yes", or "AA" and "Aa".
@@ -330,46 +466,6 @@ typedef struct sepset_fit_options {
 } sepset_fit_options;
 
 /**
- * How well a network explains a data set. The layout never changes.
- */
-typedef struct sepset_score {
-    /**
-     * The weighted sum of ln P(row), with missing cells summed out. Minus infinity if a row is impossible.
-     */
-    double log_likelihood;
-    /**
-     * The log-likelihood less half of `parameters` times ln(total weight). Higher is better.
-     */
-    double bic;
-    /**
-     * The number of free table entries.
-     */
-    uint64_t parameters;
-    /**
-     * The missing cells, with those of the variables that have no column.
-     */
-    uint64_t missing_cells;
-} sepset_score;
-
-/**
- * What a fit did. The layout never changes.
- */
-typedef struct sepset_fit {
-    /**
-     * Of the fitted network, on the data that it was fitted to.
-     */
-    struct sepset_score score;
-    /**
-     * The iterations of EM: 0 if no cell is missing.
-     */
-    uint32_t iterations;
-    /**
-     * 0 if EM stopped at `max_iterations`, otherwise 1.
-     */
-    uint32_t converged;
-} sepset_fit;
-
-/**
  * What to predict, and how. Zero means the default in every field.
  */
 typedef struct sepset_predict_options {
@@ -381,11 +477,7 @@ typedef struct sepset_predict_options {
      * The variables to predict, whose own columns are then no evidence. If there are none, every variable's
      * posterior is written and every column is evidence.
      */
-    const uint32_t *targets;
-    /**
-     * The length of `targets`.
-     */
-    size_t target_count;
+    struct sepset_variables targets;
     /**
      * How to read the cases, and the progress callback. An ignored column is no evidence, but is still copied.
      */
@@ -397,7 +489,11 @@ typedef struct sepset_predict_options {
     /**
      * How many threads share the cases. By default the caller's does all the work.
      */
-    size_t threads;
+    uint32_t threads;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
 } sepset_predict_options;
 
 /**
@@ -417,61 +513,6 @@ typedef struct sepset_predictions {
      */
     uint64_t unknown_columns;
 } sepset_predictions;
-
-/**
- * How to look for a heavy tree.
- */
-typedef uint32_t sepset_search;
-
-/**
- * How to learn a tree. Zero means the default in every field.
- */
-typedef struct sepset_search_options {
-    /**
-     * Set by `sepset_search_options_init`.
-     */
-    size_t struct_size;
-    /**
-     * An unthinned tree of lower order, which is raised to `order` and keeps its edges.
-     */
-    const struct sepset_cherry *raise;
-    /**
-     * Hears how far the search is.
-     */
-    sepset_progress progress;
-    /**
-     * Passed to `progress`.
-     */
-    void *context;
-    /**
-     * The pseudo-count added to every cell, or `SEPSET_NO_SMOOTHING`. 0.1 by default.
-     */
-    double smooth;
-    /**
-     * Scales the work of `SEPSET_SEARCH_REGROW`. 1 by default.
-     */
-    double effort;
-    /**
-     * The same seed gives the same tree.
-     */
-    uint64_t seed;
-    /**
-     * The number of variables in a clique. 3 by default.
-     */
-    uint32_t order;
-    /**
-     * The method.
-     */
-    sepset_search search;
-    /**
-     * The cliques in a batch of `SEPSET_SEARCH_LOOK_AHEAD`. 2 by default.
-     */
-    uint32_t depth;
-    /**
-     * Must be 0.
-     */
-    uint32_t reserved;
-} sepset_search_options;
 
 /**
  * How to read a network file. Zero means the default in every field.
@@ -494,51 +535,6 @@ typedef struct sepset_load_options {
      */
     uint32_t reserved;
 } sepset_load_options;
-
-/**
- * How a one-off query is answered.
- */
-typedef uint32_t sepset_method;
-
-/**
- * How to answer a one-off query. Zero means the default in every field.
- */
-typedef struct sepset_query_options {
-    /**
-     * Set by `sepset_query_options_init`.
-     */
-    size_t struct_size;
-    /**
-     * A query whose tables would take more bytes is refused before it starts. 2 GiB by default.
-     */
-    size_t memory_limit;
-    /**
-     * The algorithm.
-     */
-    sepset_method method;
-    /**
-     * Must be 0.
-     */
-    uint32_t reserved;
-} sepset_query_options;
-
-/**
- * What is known about one variable. The layout never changes.
- */
-typedef struct sepset_finding {
-    /**
-     * The variable.
-     */
-    uint32_t variable;
-    /**
-     * Its observed state, if `likelihood` is null.
-     */
-    uint32_t state;
-    /**
-     * Null, or a non-negative weight for each of its states.
-     */
-    const double *likelihood;
-} sepset_finding;
 
 /**
  * The shape of a random network. Zero means the default in every field.
@@ -582,6 +578,16 @@ typedef struct sepset_random_options {
  * A file format: one of the `SEPSET_FORMAT_` constants.
  */
 typedef uint32_t sepset_format;
+
+/**
+ * Variable elimination.
+ */
+#define SEPSET_METHOD_ELIMINATION 0
+
+/**
+ * The sum over every assignment. It refuses a job too large to finish.
+ */
+#define SEPSET_METHOD_ENUMERATION 1
 
 /**
  * What every processor of the target has.
@@ -634,6 +640,26 @@ typedef uint32_t sepset_format;
 #define SEPSET_STAGE_PREDICTING 5
 
 /**
+ * Grows a tree greedily, then prunes and regrows it many times over.
+ */
+#define SEPSET_SEARCH_REGROW 0
+
+/**
+ * Always adds the best clique. At order 2 this is the method of Chow and Liu.
+ */
+#define SEPSET_SEARCH_GREEDY 1
+
+/**
+ * Always adds the best batch of `depth` cliques.
+ */
+#define SEPSET_SEARCH_LOOKAHEAD 2
+
+/**
+ * Tries every tree. It suits up to about nine variables.
+ */
+#define SEPSET_SEARCH_COMPLETE 3
+
+/**
  * Refuse the file, since either reading may be meant.
  */
 #define SEPSET_LETTER_CASE_ASK 0
@@ -647,36 +673,6 @@ typedef uint32_t sepset_format;
  * They are different states.
  */
 #define SEPSET_LETTER_CASE_KEEP 2
-
-/**
- * Grows a tree greedily, then prunes and regrows it many times over.
- */
-#define SEPSET_SEARCH_REGROW 0
-
-/**
- * Always adds the best clique. At order 2 this is the method of Chow and Liu.
- */
-#define SEPSET_SEARCH_GREEDY 1
-
-/**
- * Always adds the best batch of `depth` cliques.
- */
-#define SEPSET_SEARCH_LOOK_AHEAD 2
-
-/**
- * Tries every tree. It suits up to about nine variables.
- */
-#define SEPSET_SEARCH_COMPLETE 3
-
-/**
- * Variable elimination.
- */
-#define SEPSET_METHOD_ELIMINATION 0
-
-/**
- * The sum over every assignment. It refuses a job too large to finish.
- */
-#define SEPSET_METHOD_ENUMERATION 1
 
 /**
  * The format that the path's extension names: .bif, .xmlbif (.xml, .bifxml), .net, .xdsl or .uai.
@@ -871,6 +867,205 @@ sepset_status sepset_engine_adapt(struct sepset_engine *engine,
                                   double fading);
 
 /**
+ * Writes the joint posterior of any variables, in their order, the last fastest.
+ */
+sepset_status sepset_engine_joint_of_any(struct sepset_engine *engine,
+                                         const uint32_t *variables,
+                                         size_t count,
+                                         double *out,
+                                         size_t capacity);
+
+/**
+ * Writes up to `count` most probable explanations, best first, and how many were found.
+ *
+ * Each gets a row of `states`, with one per variable, and one of the `count` entries of
+ * `log_probabilities`, which are ln P(x, e).
+ */
+sepset_status sepset_engine_best_explanations(struct sepset_engine *engine,
+                                              size_t count,
+                                              uint32_t *states,
+                                              size_t capacity,
+                                              double *log_probabilities,
+                                              size_t *found);
+
+/**
+ * Writes the jointly most probable states of `count` variables, with the others summed out, and ln P(those states, e).
+ */
+sepset_status sepset_engine_marginal_map(struct sepset_engine *engine,
+                                         const uint32_t *variables,
+                                         size_t count,
+                                         uint32_t *states,
+                                         size_t capacity,
+                                         double *log_probability);
+
+/**
+ * Ranks the unobserved variables by their mutual information with `target`, in nats, highest first.
+ *
+ * `variables` and `information` each have room for `capacity` entries, and `count` gets how many are written.
+ */
+sepset_status sepset_engine_value_of_information(struct sepset_engine *engine,
+                                                 uint32_t target,
+                                                 uint32_t *variables,
+                                                 double *information,
+                                                 size_t capacity,
+                                                 size_t *count);
+
+/**
+ * Writes the derivative of P(target = state | e) by every entry of every table: `sepset_tree_tables_len` numbers.
+ *
+ * As an entry rises, the others of its row fall in proportion, or equally if they are all zero. Unless
+ * every variable is adjustable, each call compiles a tree on which they are.
+ */
+sepset_status sepset_engine_sensitivity(struct sepset_engine *engine,
+                                        uint32_t target,
+                                        uint32_t state,
+                                        double *out,
+                                        size_t capacity);
+
+/**
+ * Writes ln P(x), where `states` holds the state of every variable. An impossible x gives minus infinity.
+ * For a Markov network it is the logarithm of the factors' product, without the normalising constant.
+ */
+sepset_status sepset_network_log_probability(const struct sepset_network *network,
+                                             const uint32_t *states,
+                                             size_t count,
+                                             double *out);
+
+/**
+ * Writes 1 if `given` blocks every path from `first` to `second`, and otherwise 0.
+ */
+sepset_status sepset_network_is_d_separated(const struct sepset_network *network,
+                                            const uint32_t *first,
+                                            size_t first_count,
+                                            const uint32_t *second,
+                                            size_t second_count,
+                                            const uint32_t *given,
+                                            size_t given_count,
+                                            uint32_t *out);
+
+/**
+ * The size of a variable's Markov blanket, or 0 for a null handle or a variable out of range.
+ */
+size_t sepset_network_markov_blanket_count(const struct sepset_network *network, uint32_t variable);
+
+/**
+ * Writes a variable's parents, children and their other parents, in ascending order.
+ */
+sepset_status sepset_network_markov_blanket(const struct sepset_network *network,
+                                            uint32_t variable,
+                                            uint32_t *out,
+                                            size_t capacity);
+
+/**
+ * Makes the network that results from do(`variables[i]` = `states[i]`). Variables keep their numbers.
+ */
+sepset_status sepset_network_intervene(const struct sepset_network *network,
+                                       const uint32_t *variables,
+                                       const uint32_t *states,
+                                       size_t count,
+                                       struct sepset_network **out);
+
+/**
+ * Writes the table of counts over `variables`, last one fastest. `states` holds `variable_count` state
+ * names for each of the `configuration_count` counts.
+ */
+sepset_status sepset_network_counts_to_table(const struct sepset_network *network,
+                                             const uint32_t *variables,
+                                             size_t variable_count,
+                                             const char *const *states,
+                                             const double *counts,
+                                             size_t configuration_count,
+                                             double *out,
+                                             size_t capacity,
+                                             struct sepset_error *error);
+
+/**
+ * Lists the configurations with a positive count in `table`: `variable_count` names each in `states`, the
+ * count in `counts`, and how many there are in `out`. `capacity` counts configurations, and `length` is
+ * always enough. The names live until the network is edited or freed.
+ */
+sepset_status sepset_network_table_to_counts(const struct sepset_network *network,
+                                             const uint32_t *variables,
+                                             size_t variable_count,
+                                             const double *table,
+                                             size_t length,
+                                             const char **states,
+                                             double *counts,
+                                             size_t capacity,
+                                             size_t *out);
+
+/**
+ * Sets the options to their defaults. Pass `sizeof *options` as `size`.
+ */
+sepset_status sepset_query_options_init(struct sepset_query_options *options, size_t size);
+
+/**
+ * Writes the joint posterior of `targets`, last one fastest, from only their ancestors and those of the
+ * findings. It needs no tree, and allocates.
+ */
+sepset_status sepset_network_posterior(const struct sepset_network *network,
+                                       const uint32_t *targets,
+                                       size_t target_count,
+                                       const struct sepset_finding *findings,
+                                       size_t finding_count,
+                                       const struct sepset_query_options *options,
+                                       double *out,
+                                       size_t capacity,
+                                       struct sepset_error *error);
+
+/**
+ * Writes ln P(e), from only the ancestors of the findings. It needs no tree, and allocates.
+ */
+sepset_status sepset_network_log_evidence(const struct sepset_network *network,
+                                          const struct sepset_finding *findings,
+                                          size_t finding_count,
+                                          const struct sepset_query_options *options,
+                                          double *out,
+                                          struct sepset_error *error);
+
+/**
+ * The multiply-adds of a propagation that can skip nothing. Findings and zeros only lower it.
+ */
+double sepset_tree_operations(const struct sepset_tree *tree);
+
+/**
+ * The size of the largest clique, less one.
+ */
+size_t sepset_tree_width(const struct sepset_tree *tree);
+
+/**
+ * The number of maximal cliques. There is one separator less.
+ */
+size_t sepset_tree_clique_count(const struct sepset_tree *tree);
+
+/**
+ * Writes the elimination order and its length, which is at most the number of variables.
+ */
+sepset_status sepset_tree_elimination_order(const struct sepset_tree *tree,
+                                            uint32_t *out,
+                                            size_t capacity,
+                                            size_t *count);
+
+/**
+ * Writes a clique's variables, ascending, and how many there are: at most the width plus one.
+ */
+sepset_status sepset_tree_clique(const struct sepset_tree *tree,
+                                 size_t clique,
+                                 uint32_t *out,
+                                 size_t capacity,
+                                 size_t *count);
+
+/**
+ * Writes the variables of the separator that joins clique `separator + 1` to an earlier one, and which one that is.
+ */
+sepset_status sepset_tree_separator(const struct sepset_tree *tree,
+                                    size_t separator,
+                                    uint32_t *out,
+                                    size_t capacity,
+                                    size_t *count,
+                                    size_t *earlier_clique);
+
+/**
  * Sets the options to their defaults. Pass `sizeof *options` as `size`.
  */
 sepset_status sepset_batch_options_init(struct sepset_batch_options *options, size_t size);
@@ -890,12 +1085,12 @@ void sepset_batch_free(struct sepset_batch *batch);
 /**
  * Writes the bytes that `sepset_batch_init` needs for this tree and these options.
  */
-sepset_status sepset_batch_size(const struct sepset_tree *tree,
-                                const struct sepset_batch_options *options,
-                                size_t *out);
+sepset_status sepset_batch_bytes(const struct sepset_tree *tree,
+                                 const struct sepset_batch_options *options,
+                                 size_t *out);
 
 /**
- * Makes a batch that works in the caller's memory: `sepset_batch_size` bytes, aligned to `SEPSET_ALIGNMENT`.
+ * Makes a batch that works in the caller's memory: `sepset_batch_bytes` bytes, aligned to `SEPSET_ALIGNMENT`.
  *
  * Its read-only program is still allocated here. The memory must stay where it is until `sepset_batch_release`.
  */
@@ -1004,10 +1199,10 @@ void sepset_engine_free(struct sepset_engine *engine);
 /**
  * The bytes that one engine on this tree takes, which is what `sepset_engine_init` needs. Safe in the loop.
  */
-size_t sepset_engine_size(const struct sepset_tree *tree);
+size_t sepset_engine_bytes(const struct sepset_tree *tree);
 
 /**
- * Makes an engine in the caller's memory: `sepset_engine_size` bytes, aligned to `SEPSET_ALIGNMENT`. Safe in the loop.
+ * Makes an engine in the caller's memory: `sepset_engine_bytes` bytes, aligned to `SEPSET_ALIGNMENT`. Safe in the loop.
  *
  * The memory must stay where it is until `sepset_engine_release`.
  */
@@ -1112,6 +1307,29 @@ sepset_status sepset_engine_marginals(struct sepset_engine *engine,
  * For a Markov network it is ln Z(e). Under a table of counts it is the log-likelihood of those cases.
  */
 sepset_status sepset_engine_log_evidence(struct sepset_engine *engine, double *out);
+
+/**
+ * Reads the findings in a UAI `.evid` file. A capacity of the network's variable count is always enough.
+ */
+sepset_status sepset_network_load_evidence(const struct sepset_network *network,
+                                           const char *path,
+                                           uint32_t *variables,
+                                           uint32_t *states,
+                                           size_t capacity,
+                                           size_t *count,
+                                           struct sepset_error *error);
+
+/**
+ * `sepset_network_load_evidence` from `size` bytes of memory.
+ */
+sepset_status sepset_network_load_evidence_memory(const struct sepset_network *network,
+                                                  const void *bytes,
+                                                  size_t size,
+                                                  uint32_t *variables,
+                                                  uint32_t *states,
+                                                  size_t capacity,
+                                                  size_t *count,
+                                                  struct sepset_error *error);
 
 /**
  * Makes a filter at step 0 from a two-slice network. All of its memory is allocated and touched here.
@@ -1365,8 +1583,8 @@ sepset_status sepset_network_adjacency_matrix(const struct sepset_network *netwo
 /**
  * The number of entries in a variable's table, or 0 for a null handle or a variable out of range. Safe in the loop.
  */
-size_t sepset_network_table_length(const struct sepset_network *network,
-                                   uint32_t variable);
+size_t sepset_network_table_len(const struct sepset_network *network,
+                                uint32_t variable);
 
 /**
  * Writes a variable's table, with the first parent slowest and the variable fastest.
@@ -1394,7 +1612,7 @@ uint32_t sepset_network_factor_count(const struct sepset_network *network);
 /**
  * The number of variables in a factor's scope, or 0 for a null handle or a factor out of range.
  */
-size_t sepset_network_factor_scope_length(const struct sepset_network *network, uint32_t factor);
+size_t sepset_network_factor_scope_len(const struct sepset_network *network, uint32_t factor);
 
 /**
  * Writes the variables of a factor, from slowest to fastest.
@@ -1407,7 +1625,7 @@ sepset_status sepset_network_factor_scope(const struct sepset_network *network,
 /**
  * The number of a factor's values, or 0 for a null handle or a factor out of range.
  */
-size_t sepset_network_factor_length(const struct sepset_network *network, uint32_t factor);
+size_t sepset_network_factor_len(const struct sepset_network *network, uint32_t factor);
 
 /**
  * Writes a factor's values.
@@ -1416,6 +1634,93 @@ sepset_status sepset_network_factor_values(const struct sepset_network *network,
                                            uint32_t factor,
                                            double *out,
                                            size_t capacity);
+
+/**
+ * The entries of all tables together, which is the length of a buffer of counts, or 0 for a null handle.
+ */
+size_t sepset_network_tables_len(const struct sepset_network *network);
+
+/**
+ * Sets the options to their defaults. Pass `sizeof *options` as `size`.
+ */
+sepset_status sepset_search_options_init(struct sepset_search_options *options, size_t size);
+
+/**
+ * Learns a t-cherry tree, and makes it a network with fitted tables. `fit` may be null.
+ */
+sepset_status sepset_network_learn(const struct sepset_data *data,
+                                   const struct sepset_search_options *options,
+                                   struct sepset_network **out,
+                                   struct sepset_fit *fit,
+                                   struct sepset_error *error);
+
+/**
+ * Searches for the heaviest t-cherry tree.
+ */
+sepset_status sepset_cherry_tree_learn(const struct sepset_data *data,
+                                       const struct sepset_search_options *options,
+                                       struct sepset_cherry_tree **out,
+                                       struct sepset_error *error);
+
+/**
+ * Makes the tree without the edges whose G-test of conditional independence has a p-value of at least `alpha`.
+ */
+sepset_status sepset_cherry_tree_thin(const struct sepset_cherry_tree *cherry,
+                                      const struct sepset_data *data,
+                                      double alpha,
+                                      double smooth,
+                                      struct sepset_cherry_tree **out,
+                                      struct sepset_error *error);
+
+/**
+ * Makes a network over the data's columns, with arcs that lead away from `root`. Its tables are uniform
+ * until `sepset_network_fit`.
+ */
+sepset_status sepset_cherry_tree_to_network(const struct sepset_cherry_tree *cherry,
+                                            const struct sepset_data *data,
+                                            uint32_t root,
+                                            struct sepset_network **out,
+                                            struct sepset_error *error);
+
+/**
+ * Frees a t-cherry tree.
+ */
+void sepset_cherry_tree_free(struct sepset_cherry_tree *cherry);
+
+/**
+ * The information of the cliques less that of the separators, in bits, or 0 for a null handle.
+ */
+double sepset_cherry_tree_weight(const struct sepset_cherry_tree *cherry);
+
+/**
+ * The number of cliques, or 0 for a null handle. There is one separator fewer.
+ */
+size_t sepset_cherry_tree_clique_count(const struct sepset_cherry_tree *cherry);
+
+/**
+ * Writes a clique's columns to `out` and their number to `count`. The tree's order is capacity enough.
+ */
+sepset_status sepset_cherry_tree_clique(const struct sepset_cherry_tree *cherry,
+                                        size_t clique,
+                                        uint32_t *out,
+                                        size_t capacity,
+                                        size_t *count);
+
+/**
+ * As `sepset_cherry_tree_clique`, for a separator.
+ */
+sepset_status sepset_cherry_tree_separator(const struct sepset_cherry_tree *cherry,
+                                           size_t separator,
+                                           uint32_t *out,
+                                           size_t capacity,
+                                           size_t *count);
+
+/**
+ * Fills `out[a * columns + b]` with 1 where a and b share a clique, and the rest of the square with 0.
+ */
+sepset_status sepset_cherry_tree_adjacency_matrix(const struct sepset_cherry_tree *cherry,
+                                                  uint8_t *out,
+                                                  size_t capacity);
 
 /**
  * Sets the options to their defaults. Pass `sizeof *options` as `size`.
@@ -1440,7 +1745,7 @@ sepset_status sepset_data_load_memory(const void *bytes,
                                       struct sepset_error *error);
 
 /**
- * Copies cases of a network, one after another, each holding every variable's state or `SEPSET_MISSING`.
+ * Copies cases of a network, one after another, each holding every variable's state or `SEPSET_UNOBSERVED`.
  * `length` counts cells.
  */
 sepset_status sepset_data_from_cases(const struct sepset_network *network,
@@ -1455,7 +1760,7 @@ sepset_status sepset_data_from_cases(const struct sepset_network *network,
 sepset_status sepset_data_new(size_t rows, struct sepset_data **out);
 
 /**
- * Adds a column. `cells` holds, for each row, an index into `states` or `SEPSET_MISSING`.
+ * Adds a column. `cells` holds, for each row, an index into `states` or `SEPSET_UNOBSERVED`.
  */
 sepset_status sepset_data_add_column(struct sepset_data *data,
                                      const char *name,
@@ -1529,11 +1834,6 @@ sepset_status sepset_network_score(const struct sepset_network *network,
                                    struct sepset_error *error);
 
 /**
- * The length of a buffer of counts, or 0 for a null handle: every table's entries, variable by variable.
- */
-size_t sepset_network_tables_len(const struct sepset_network *network);
-
-/**
  * Adds each family's counts in the data to `counts`, and writes the data's log-likelihood. Where cells are
  * missing they are expected counts under the present tables. Counts from parts of a data set add up.
  */
@@ -1571,94 +1871,16 @@ sepset_status sepset_network_predict(const struct sepset_network *network,
 /**
  * Sets the options to their defaults. Pass `sizeof *options` as `size`.
  */
-sepset_status sepset_search_options_init(struct sepset_search_options *options, size_t size);
-
-/**
- * Learns a t-cherry tree, and makes it a network with fitted tables. `fit` may be null.
- */
-sepset_status sepset_network_learn(const struct sepset_data *data,
-                                   const struct sepset_search_options *options,
-                                   struct sepset_network **out,
-                                   struct sepset_fit *fit,
-                                   struct sepset_error *error);
-
-/**
- * Searches for the heaviest t-cherry tree.
- */
-sepset_status sepset_cherry_learn(const struct sepset_data *data,
-                                  const struct sepset_search_options *options,
-                                  struct sepset_cherry **out,
-                                  struct sepset_error *error);
-
-/**
- * Makes the tree without the edges whose G-test of conditional independence has a p-value of at least `alpha`.
- */
-sepset_status sepset_cherry_thin(const struct sepset_cherry *cherry,
-                                 const struct sepset_data *data,
-                                 double alpha,
-                                 double smooth,
-                                 struct sepset_cherry **out,
-                                 struct sepset_error *error);
-
-/**
- * Makes a network over the data's columns, with arcs that lead away from `root`. Its tables are uniform
- * until `sepset_network_fit`.
- */
-sepset_status sepset_cherry_to_network(const struct sepset_cherry *cherry,
-                                       const struct sepset_data *data,
-                                       uint32_t root,
-                                       struct sepset_network **out,
-                                       struct sepset_error *error);
-
-/**
- * Frees a t-cherry tree.
- */
-void sepset_cherry_free(struct sepset_cherry *cherry);
-
-/**
- * The information of the cliques less that of the separators, in bits, or 0 for a null handle.
- */
-double sepset_cherry_weight(const struct sepset_cherry *cherry);
-
-/**
- * The number of cliques, or 0 for a null handle. There is one separator fewer.
- */
-uint32_t sepset_cherry_clique_count(const struct sepset_cherry *cherry);
-
-/**
- * Writes a clique's columns to `out` and their number to `count`. The tree's order is capacity enough.
- */
-sepset_status sepset_cherry_clique(const struct sepset_cherry *cherry,
-                                   uint32_t clique,
-                                   uint32_t *out,
-                                   size_t capacity,
-                                   size_t *count);
-
-/**
- * As `sepset_cherry_clique`, for a separator.
- */
-sepset_status sepset_cherry_separator(const struct sepset_cherry *cherry,
-                                      uint32_t separator,
-                                      uint32_t *out,
-                                      size_t capacity,
-                                      size_t *count);
-
-/**
- * Fills `out[a * columns + b]` with 1 where a and b share a clique, and the rest of the square with 0.
- */
-sepset_status sepset_cherry_adjacency_matrix(const struct sepset_cherry *cherry,
-                                             uint8_t *out,
-                                             size_t capacity);
-
-/**
- * Sets the options to their defaults. Pass `sizeof *options` as `size`.
- */
 sepset_status sepset_load_options_init(struct sepset_load_options *options, size_t size);
 
 /**
  * Reads a BIF, XMLBIF, Hugin NET, XDSL or UAI file, which may be gzipped. The content decides the format.
+ *
+ * A library built without the `formats` feature reads only BIF, and gives `SEPSET_UNSUPPORTED` for the others.
  */
-sepset_status sepset_network_load(const char *path, struct sepset_network **out, struct sepset_error *error);
+sepset_status sepset_network_load(const char *path,
+                                  struct sepset_network **out,
+                                  struct sepset_error *error);
 
 /**
  * `sepset_network_load` with options.
@@ -1676,29 +1898,6 @@ sepset_status sepset_network_load_memory(const void *bytes,
                                          const struct sepset_load_options *options,
                                          struct sepset_network **out,
                                          struct sepset_error *error);
-
-/**
- * Reads the findings in a UAI `.evid` file. A capacity of the network's variable count is always enough.
- */
-sepset_status sepset_network_load_evidence(const struct sepset_network *network,
-                                           const char *path,
-                                           uint32_t *variables,
-                                           uint32_t *states,
-                                           size_t capacity,
-                                           size_t *count,
-                                           struct sepset_error *error);
-
-/**
- * `sepset_network_load_evidence` from `size` bytes of memory.
- */
-sepset_status sepset_network_load_evidence_memory(const struct sepset_network *network,
-                                                  const void *bytes,
-                                                  size_t size,
-                                                  uint32_t *variables,
-                                                  uint32_t *states,
-                                                  size_t capacity,
-                                                  size_t *count,
-                                                  struct sepset_error *error);
 
 /**
  * Makes an empty Bayesian network.
@@ -1755,33 +1954,33 @@ sepset_status sepset_network_add_factor(struct sepset_network *network,
                                         struct sepset_error *error);
 
 /**
- * Sets the options to their defaults. Pass `sizeof *options` as `size`.
+ * Makes a two-state variable a noisy-OR. `parents[i]` in state `active[i]` alone brings about the state
+ * `present` with probability `strengths[i]`, and `leak` is its probability with no cause.
  */
-sepset_status sepset_query_options_init(struct sepset_query_options *options, size_t size);
-
-/**
- * Writes the joint posterior of `targets`, last one fastest, from only their ancestors and those of the
- * findings. It needs no tree, and allocates.
- */
-sepset_status sepset_network_posterior(const struct sepset_network *network,
-                                       const uint32_t *targets,
-                                       size_t target_count,
-                                       const struct sepset_finding *findings,
-                                       size_t finding_count,
-                                       const struct sepset_query_options *options,
-                                       double *out,
-                                       size_t capacity,
-                                       struct sepset_error *error);
-
-/**
- * Writes ln P(e), from only the ancestors of the findings. It needs no tree, and allocates.
- */
-sepset_status sepset_network_log_evidence(const struct sepset_network *network,
-                                          const struct sepset_finding *findings,
-                                          size_t finding_count,
-                                          const struct sepset_query_options *options,
-                                          double *out,
+sepset_status sepset_network_set_noisy_or(struct sepset_network *network,
+                                          uint32_t variable,
+                                          uint32_t present,
+                                          const uint32_t *parents,
+                                          const uint32_t *active,
+                                          const double *strengths,
+                                          size_t parent_count,
+                                          double leak,
                                           struct sepset_error *error);
+
+/**
+ * Makes a variable the highest of the states that its parents and the leak cause independently; state 0 is
+ * "absent". `effects` holds a distribution over its states for each state of each parent in turn, and
+ * `leak` the one with no cause.
+ */
+sepset_status sepset_network_set_noisy_max(struct sepset_network *network,
+                                           uint32_t variable,
+                                           const uint32_t *parents,
+                                           size_t parent_count,
+                                           const double *effects,
+                                           size_t effects_length,
+                                           const double *leak,
+                                           size_t leak_length,
+                                           struct sepset_error *error);
 
 /**
  * Writes the joint posterior of variables that share a clique, in their order, the last fastest. Safe in the loop.
@@ -1805,44 +2004,12 @@ sepset_status sepset_engine_joint_with_evidence(struct sepset_engine *engine,
                                                 size_t capacity);
 
 /**
- * Writes the joint posterior of any variables, in their order, the last fastest.
- */
-sepset_status sepset_engine_joint_of_any(struct sepset_engine *engine,
-                                         const uint32_t *variables,
-                                         size_t count,
-                                         double *out,
-                                         size_t capacity);
-
-/**
  * Writes the most probable explanation, one state per variable, and its ln P(x, e). Safe in the loop.
  */
 sepset_status sepset_engine_mpe(struct sepset_engine *engine,
                                 uint32_t *states,
                                 size_t capacity,
                                 double *log_probability);
-
-/**
- * Writes up to `count` most probable explanations, best first, and how many were found.
- *
- * Each gets a row of `states`, with one per variable, and one of the `count` entries of
- * `log_probabilities`, which are ln P(x, e).
- */
-sepset_status sepset_engine_best_explanations(struct sepset_engine *engine,
-                                              size_t count,
-                                              uint32_t *states,
-                                              size_t capacity,
-                                              double *log_probabilities,
-                                              size_t *found);
-
-/**
- * Writes the jointly most probable states of `count` variables, with the others summed out, and ln P(those states, e).
- */
-sepset_status sepset_engine_marginal_map(struct sepset_engine *engine,
-                                         const uint32_t *variables,
-                                         size_t count,
-                                         uint32_t *states,
-                                         size_t capacity,
-                                         double *log_probability);
 
 /**
  * Writes `count` samples from the posterior, each a row of one state per variable. Safe in the loop.
@@ -1911,28 +2078,23 @@ sepset_status sepset_engine_conflict(struct sepset_engine *engine,
                                      double *out);
 
 /**
- * Ranks the unobserved variables by their mutual information with `target`, in nats, highest first.
- *
- * `variables` and `information` each have room for `capacity` entries, and `count` gets how many are written.
+ * Sets the options to their defaults. Pass `sizeof *options` as `size`.
  */
-sepset_status sepset_engine_value_of_information(struct sepset_engine *engine,
-                                                 uint32_t target,
-                                                 uint32_t *variables,
-                                                 double *information,
-                                                 size_t capacity,
-                                                 size_t *count);
+sepset_status sepset_random_options_init(struct sepset_random_options *options, size_t size);
 
 /**
- * Writes the derivative of P(target = state | e) by every entry of every table: `sepset_tree_tables_len` numbers.
- *
- * As an entry rises, the others of its row fall in proportion, or equally if they are all zero. Unless
- * every variable is adjustable, each call compiles a tree on which they are.
+ * Makes a random Bayesian network.
  */
-sepset_status sepset_engine_sensitivity(struct sepset_engine *engine,
-                                        uint32_t target,
-                                        uint32_t state,
-                                        double *out,
-                                        size_t capacity);
+sepset_status sepset_network_random(const struct sepset_random_options *options,
+                                    struct sepset_network **out,
+                                    struct sepset_error *error);
+
+/**
+ * Keeps the structure, and draws every row of every table from a Dirichlet distribution.
+ */
+sepset_status sepset_network_randomise_tables(struct sepset_network *network,
+                                              double concentration,
+                                              uint64_t seed);
 
 /**
  * Starts a stream that depends on the network and the seed alone. The network may be freed afterwards.
@@ -1955,25 +2117,6 @@ sepset_status sepset_sampler_sample(struct sepset_sampler *sampler,
 void sepset_sampler_free(struct sepset_sampler *sampler);
 
 /**
- * Sets the options to their defaults. Pass `sizeof *options` as `size`.
- */
-sepset_status sepset_random_options_init(struct sepset_random_options *options, size_t size);
-
-/**
- * Makes a random Bayesian network.
- */
-sepset_status sepset_network_random(const struct sepset_random_options *options,
-                                    struct sepset_network **out,
-                                    struct sepset_error *error);
-
-/**
- * Keeps the structure, and draws every row of every table from a Dirichlet distribution.
- */
-sepset_status sepset_network_randomise_tables(struct sepset_network *network,
-                                              double concentration,
-                                              uint64_t seed);
-
-/**
  * Writes a file, gzipped if the path ends in .gz. After a failure the old file is whole.
  * Numbers keep their bits, and a name that the format cannot hold gives `SEPSET_UNSUPPORTED`.
  */
@@ -1985,10 +2128,10 @@ sepset_status sepset_network_save(const struct sepset_network *network,
 /**
  * The capacity that `sepset_network_save_memory` needs: the length of the text and its NUL.
  */
-sepset_status sepset_network_saved_size(const struct sepset_network *network,
-                                        sepset_format format,
-                                        size_t *out,
-                                        struct sepset_error *error);
+sepset_status sepset_network_saved_len(const struct sepset_network *network,
+                                       sepset_format format,
+                                       size_t *out,
+                                       struct sepset_error *error);
 
 /**
  * Writes the text of a file to memory, and a NUL after it.
@@ -2003,107 +2146,6 @@ sepset_status sepset_network_save_memory(const struct sepset_network *network,
  * A few words for a status. The text is static, and never null. Safe in the loop.
  */
 const char *sepset_status_string(sepset_status status);
-
-/**
- * Writes ln P(x), where `states` holds the state of every variable. An impossible x gives minus infinity.
- * For a Markov network it is the logarithm of the factors' product, without the normalising constant.
- */
-sepset_status sepset_network_log_probability(const struct sepset_network *network,
-                                             const uint32_t *states,
-                                             size_t count,
-                                             double *out);
-
-/**
- * Writes 1 if `given` blocks every path from `first` to `second`, and otherwise 0.
- */
-sepset_status sepset_network_is_d_separated(const struct sepset_network *network,
-                                            const uint32_t *first,
-                                            size_t first_count,
-                                            const uint32_t *second,
-                                            size_t second_count,
-                                            const uint32_t *given,
-                                            size_t given_count,
-                                            uint32_t *out);
-
-/**
- * The size of a variable's Markov blanket, or 0 for a null handle or a variable out of range.
- */
-uint32_t sepset_network_markov_blanket_count(const struct sepset_network *network, uint32_t variable);
-
-/**
- * Writes a variable's parents, children and their other parents, in ascending order.
- */
-sepset_status sepset_network_markov_blanket(const struct sepset_network *network,
-                                            uint32_t variable,
-                                            uint32_t *out,
-                                            size_t capacity);
-
-/**
- * Makes the network that results from do(`variables[i]` = `states[i]`). Variables keep their numbers.
- */
-sepset_status sepset_network_intervene(const struct sepset_network *network,
-                                       const uint32_t *variables,
-                                       const uint32_t *states,
-                                       size_t count,
-                                       struct sepset_network **out);
-
-/**
- * Makes a two-state variable a noisy-OR. `parents[i]` in state `active[i]` alone brings about the state
- * `present` with probability `strengths[i]`, and `leak` is its probability with no cause.
- */
-sepset_status sepset_network_set_noisy_or(struct sepset_network *network,
-                                          uint32_t variable,
-                                          uint32_t present,
-                                          const uint32_t *parents,
-                                          const uint32_t *active,
-                                          const double *strengths,
-                                          size_t parent_count,
-                                          double leak,
-                                          struct sepset_error *error);
-
-/**
- * Makes a variable the highest of the states that its parents and the leak cause independently; state 0 is
- * "absent". `effects` holds a distribution over its states for each state of each parent in turn, and
- * `leak` the one with no cause.
- */
-sepset_status sepset_network_set_noisy_max(struct sepset_network *network,
-                                           uint32_t variable,
-                                           const uint32_t *parents,
-                                           size_t parent_count,
-                                           const double *effects,
-                                           size_t effects_length,
-                                           const double *leak,
-                                           size_t leak_length,
-                                           struct sepset_error *error);
-
-/**
- * Writes the table of counts over `variables`, last one fastest. `states` holds `variable_count` state
- * names for each of the `configuration_count` counts.
- */
-sepset_status sepset_network_counts_to_table(const struct sepset_network *network,
-                                             const uint32_t *variables,
-                                             size_t variable_count,
-                                             const char *const *states,
-                                             const double *counts,
-                                             size_t configuration_count,
-                                             double *out,
-                                             size_t capacity,
-                                             struct sepset_error *error);
-
-/**
- * Lists the configurations with a positive count in `table`: `variable_count` names each in `states`, the
- * count in `counts`, and how many there are in `out`. `capacity` counts configurations, and `length` is
- * always enough. The names live until the network is edited or freed.
- */
-sepset_status sepset_network_table_to_counts(const struct sepset_network *network,
-                                             const uint32_t *variables,
-                                             size_t variable_count,
-                                             const double *table,
-                                             size_t length,
-                                             const char **states,
-                                             double *counts,
-                                             size_t capacity,
-                                             size_t *out);
 
 /**
  * Sets the options to their defaults. Pass `sizeof *options` as `size`.
@@ -2144,48 +2186,6 @@ size_t sepset_tree_tables_len(const struct sepset_tree *tree);
  * The bytes of the tree's steps and tables, which its engines share.
  */
 size_t sepset_tree_bytes(const struct sepset_tree *tree);
-
-/**
- * The multiply-adds of a propagation that can skip nothing. Findings and zeros only lower it.
- */
-double sepset_tree_operations(const struct sepset_tree *tree);
-
-/**
- * The size of the largest clique, less one.
- */
-size_t sepset_tree_width(const struct sepset_tree *tree);
-
-/**
- * The number of maximal cliques. There is one separator less.
- */
-size_t sepset_tree_clique_count(const struct sepset_tree *tree);
-
-/**
- * Writes the elimination order and its length, which is at most the number of variables.
- */
-sepset_status sepset_tree_elimination_order(const struct sepset_tree *tree,
-                                            uint32_t *out,
-                                            size_t capacity,
-                                            size_t *count);
-
-/**
- * Writes a clique's variables, ascending, and how many there are: at most the width plus one.
- */
-sepset_status sepset_tree_clique(const struct sepset_tree *tree,
-                                 size_t clique,
-                                 uint32_t *out,
-                                 size_t capacity,
-                                 size_t *count);
-
-/**
- * Writes the variables of the separator that joins clique `separator + 1` to an earlier one, and which one that is.
- */
-sepset_status sepset_tree_separator(const struct sepset_tree *tree,
-                                    size_t separator,
-                                    uint32_t *out,
-                                    size_t capacity,
-                                    size_t *count,
-                                    size_t *earlier_clique);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -21,12 +21,23 @@ pub use compile::{CompileOptions, Separator, Structure, Tree};
 #[cfg(feature = "draw")]
 pub use draw::Drawing;
 pub use engine::{Batch, BatchOptions, Engine, Explanation, Filter, UNOBSERVED};
-pub use error::{Bytes, Error, Result};
+pub use error::{Error, Result};
 pub use factor::Factor;
-pub use format::{FileFormat, LoadOptions, source_line};
+#[cfg(feature = "formats")]
+pub use format::FileFormat;
+pub use format::LoadOptions;
 pub use kernel::SimdLevel;
-pub use network::{Network, RandomOptions, Sampler, Unrolled};
+#[cfg(feature = "random")]
+pub use network::RandomOptions;
+pub use network::{Network, Sampler, Unrolled};
 pub use oneoff::{Finding, Method, QueryOptions};
+
+/// What the command shares with the library. It is no part of the API.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::{error::Bytes, format::source_line, learn::csv::csv_cell};
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -58,7 +58,7 @@ static void ask_engine(sepset_engine *engine, const sepset_tree *tree, const uin
     note(sepset_engine_mpe(engine, states + 2 * variables, variables, numbers), 1);
     mix(states, 3 * variables * sizeof *states);
     note(sepset_engine_adapt(engine, 0.9), 0);
-    note(sepset_engine_table(engine, 1, numbers, ROOM), sepset_network_table_length(network, 1));
+    note(sepset_engine_table(engine, 1, numbers, ROOM), sepset_network_table_len(network, 1));
 }
 
 static void ask_tree(const sepset_tree *tree, sepset_simd_level level) {

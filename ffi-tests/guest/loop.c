@@ -35,13 +35,13 @@ static subject prepare(sepset_network *network) {
     sepset_batch_options options;
     size_t size;
     s.tree = compile(network);
-    size = sepset_engine_size(s.tree);
+    size = sepset_engine_bytes(s.tree);
     OK(sepset_engine_new(s.tree, &s.saved));
     OK(sepset_engine_init(s.tree, untouched(size), size, &s.engine));
     s.spare = memset(untouched(size), 0, size);
     OK(sepset_batch_options_init(&options, sizeof options));
     options.expected_counts = 1;
-    OK(sepset_batch_size(s.tree, &options, &size));
+    OK(sepset_batch_bytes(s.tree, &options, &size));
     OK(sepset_batch_init(s.tree, &options, untouched(size), size, &s.batch));
     OK(sepset_sampler_new(network, 1, &s.sampler));
     return s;
@@ -74,14 +74,14 @@ static sepset_status call_batch(subject *s) {
 
 static sepset_status replace_table(subject *s, uint32_t v, size_t count) {
     sepset_status status = sepset_engine_table(s->engine, v, numbers, ROOM);
-    size_t state, rows = v == 1 ? sepset_network_table_length(sepset_tree_network(s->tree), 1) / count : 1;
+    size_t state, rows = v == 1 ? sepset_network_table_len(sepset_tree_network(s->tree), 1) / count : 1;
     for (state = 0; state < count; state++) numbers[state] = state == 0 ? 1.0 + draw(&seed, 2) : 0.0;
     return status ? status : sepset_engine_set_table(s->engine, v, numbers, rows * count);
 }
 
 static sepset_status spawn_and_release(subject *s) {
     sepset_engine *engine;
-    OK(sepset_engine_init(s->tree, s->spare, sepset_engine_size(s->tree), &engine));
+    OK(sepset_engine_init(s->tree, s->spare, sepset_engine_bytes(s->tree), &engine));
     sepset_engine_release(engine);
     return SEPSET_OK;
 }

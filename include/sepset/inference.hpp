@@ -43,7 +43,7 @@ class Engine : public detail::Handle<sepset_engine, sepset_engine_free> {
 public:
     using Handle::Handle;
     static Result<Engine> create(const Tree &tree) { return detail::one<Engine>(sepset_engine_new, tree.get()); }
-    static size_t size(const Tree &tree) { return sepset_engine_size(tree.get()); }
+    static size_t size(const Tree &tree) { return sepset_engine_bytes(tree.get()); }
     /// An engine in memory that outlives it: size(tree) bytes, aligned to SEPSET_ALIGNMENT.
     static Result<Engine> create_in(const Tree &tree, void *memory, size_t size) {
         sepset_engine *raw = nullptr;
@@ -156,7 +156,7 @@ public:
         return detail::one<Batch>(sepset_batch_new, tree.get(), &options);
     }
     static Result<size_t> size(const Tree &tree, const BatchOptions &options = {}) {
-        return detail::one<size_t>(sepset_batch_size, tree.get(), &options);
+        return detail::one<size_t>(sepset_batch_bytes, tree.get(), &options);
     }
     /// A batch in memory that outlives it: size(tree, options) bytes, aligned to SEPSET_ALIGNMENT.
     static Result<Batch> create_in(const Tree &tree, void *memory, size_t size, const BatchOptions &options = {}) {

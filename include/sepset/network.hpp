@@ -68,7 +68,7 @@ public:
         return detail::reported(sepset_network_save, get(), path.c_str(), format);
     }
     Result<std::string> save_memory(sepset_format format = SEPSET_FORMAT_BIF) const {
-        auto size = detail::one_reported<size_t>(sepset_network_saved_size, get(), format);
+        auto size = detail::one_reported<size_t>(sepset_network_saved_len, get(), format);
         if (!size) return {size, {}};
         std::string text(*size - 1, '\0');
         return {detail::reported(sepset_network_save_memory, get(), format, text.data(), *size), std::move(text)};
@@ -165,10 +165,10 @@ public:
     Result<Drawing> draw_moral_graph() const { return detail::one<Drawing>(sepset_network_draw_moral_graph, get()); }
 
     // Tables
-    size_t table_length(uint32_t variable) const { return sepset_network_table_length(get(), variable); }
+    size_t table_len(uint32_t variable) const { return sepset_network_table_len(get(), variable); }
     size_t tables_len() const { return sepset_network_tables_len(get()); }
     Table table(uint32_t variable) const {
-        return of<double>(variable, sepset_network_table_length, sepset_network_table);
+        return of<double>(variable, sepset_network_table_len, sepset_network_table);
     }
     Table row(uint32_t variable, Indices parent_states) const {
         return detail::many<double>(state_count(variable), sepset_network_row, get(), variable, parent_states.data(),
@@ -176,10 +176,10 @@ public:
     }
     uint32_t factor_count() const { return sepset_network_factor_count(get()); }
     List factor_scope(uint32_t factor) const {
-        return of<uint32_t>(factor, sepset_network_factor_scope_length, sepset_network_factor_scope);
+        return of<uint32_t>(factor, sepset_network_factor_scope_len, sepset_network_factor_scope);
     }
     Table factor_values(uint32_t factor) const {
-        return of<double>(factor, sepset_network_factor_length, sepset_network_factor_values);
+        return of<double>(factor, sepset_network_factor_len, sepset_network_factor_values);
     }
 
     /// Configurations by name: `states` holds one name per variable for each of the counts.
@@ -265,29 +265,29 @@ inline Result<Data> Data::from_cases(const Network &network, Indices cases) {
 }
 
 /// A t-cherry junction tree over the columns of a data set.
-class Cherry : public detail::Handle<sepset_cherry, sepset_cherry_free> {
+class CherryTree : public detail::Handle<sepset_cherry_tree, sepset_cherry_tree_free> {
 public:
     using Handle::Handle;
-    static Result<Cherry> learn(const Data &data, const SearchOptions &options = {}) {
-        return detail::one_reported<Cherry>(sepset_cherry_learn, data.get(), &options);
+    static Result<CherryTree> learn(const Data &data, const SearchOptions &options = {}) {
+        return detail::one_reported<CherryTree>(sepset_cherry_tree_learn, data.get(), &options);
     }
-    Result<Cherry> thin(const Data &data, double alpha, double smooth) const {
-        return detail::one_reported<Cherry>(sepset_cherry_thin, get(), data.get(), alpha, smooth);
+    Result<CherryTree> thin(const Data &data, double alpha, double smooth) const {
+        return detail::one_reported<CherryTree>(sepset_cherry_tree_thin, get(), data.get(), alpha, smooth);
     }
     Result<Network> to_network(const Data &data, uint32_t root = 0) const {
-        return detail::one_reported<Network>(sepset_cherry_to_network, get(), data.get(), root);
+        return detail::one_reported<Network>(sepset_cherry_tree_to_network, get(), data.get(), root);
     }
-    double weight() const { return sepset_cherry_weight(get()); }
-    uint32_t clique_count() const { return sepset_cherry_clique_count(get()); }
+    double weight() const { return sepset_cherry_tree_weight(get()); }
+    size_t clique_count() const { return sepset_cherry_tree_clique_count(get()); }
     /// These two return how many columns they wrote.
-    Result<size_t> clique(uint32_t index, Span<uint32_t> out) const {
-        return detail::one<size_t>(sepset_cherry_clique, get(), index, out.data(), out.size());
+    Result<size_t> clique(size_t index, Span<uint32_t> out) const {
+        return detail::one<size_t>(sepset_cherry_tree_clique, get(), index, out.data(), out.size());
     }
-    Result<size_t> separator(uint32_t index, Span<uint32_t> out) const {
-        return detail::one<size_t>(sepset_cherry_separator, get(), index, out.data(), out.size());
+    Result<size_t> separator(size_t index, Span<uint32_t> out) const {
+        return detail::one<size_t>(sepset_cherry_tree_separator, get(), index, out.data(), out.size());
     }
     Status adjacency_matrix(Span<uint8_t> out) const {
-        return sepset_cherry_adjacency_matrix(get(), out.data(), out.size());
+        return sepset_cherry_tree_adjacency_matrix(get(), out.data(), out.size());
     }
 };
 

@@ -107,6 +107,6 @@ pub(super) fn too_large(needed: f64, options: &CompileOptions) -> Error {
     }
     Error::TooLarge(format!(
         "the junction tree needs {}, and a tree holds at most 32 GiB",
-        crate::Bytes(needed)
+        crate::error::Bytes(needed)
     ))
 }

@@ -71,8 +71,9 @@ enum Stroke {
 impl Drawing {
     /// The variables and arcs, with no inference. A Markov network's variables are joined where they share a factor.
     pub fn network(network: &Network) -> Drawing {
-        let nodes =
-            (0..network.variable_count()).map(|variable| Node::named(network.name(variable))).collect();
+        let nodes = (0..network.variable_count())
+            .map(|variable| Node::named(network.variable_name(variable)))
+            .collect();
         if network.is_markov() {
             let edges = edges(pairs(network.factors().map(|(scope, _)| scope)), Stroke::Solid);
             return Drawing::from_centre(nodes, edges);
@@ -157,7 +158,7 @@ impl Node {
 
     fn of_set(network: &Network, variables: &[usize], role: Role) -> Node {
         let mut title: Vec<String> = Vec::new();
-        for name in variables.iter().map(|&variable| visible(network.name(variable))) {
+        for name in variables.iter().map(|&variable| visible(network.variable_name(variable))) {
             match title.last_mut() {
                 Some(line) if line.chars().count() + name.chars().count() < LINE_LENGTH => {
                     *line += &format!(", {name}");

@@ -102,7 +102,10 @@ impl Engine {
         };
         let mut network = Network::new_markov();
         for &variable in &variables {
-            network.add_variable(whole.name(variable), &whole.state_names(variable).collect::<Vec<_>>())?;
+            network.add_variable(
+                whole.variable_name(variable),
+                &whole.state_names(variable).collect::<Vec<_>>(),
+            )?;
         }
         factors.iter().try_for_each(|factor| {
             network.add_factor(&renumbered(factor.variables()), factor.values()).map(drop)

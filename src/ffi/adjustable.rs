@@ -3,7 +3,7 @@
 use libc::size_t;
 
 use super::{
-    engine::{SEPSET_UNOBSERVED, sepset_engine, with_engine},
+    engine::{sepset_engine, state_or_unobserved, with_engine},
     pointer::{Out, array, array_mut},
     status::sepset_status,
 };
@@ -78,8 +78,7 @@ pub unsafe extern "C" fn sepset_engine_intervention(
     // SAFETY: the header's rules for pointers.
     unsafe {
         with_engine(engine, |engine| {
-            let forced = engine.intervention(variable as usize)?;
-            Out::new(out)?.put(forced.map_or(SEPSET_UNOBSERVED, |state| state as u32))
+            Out::new(out)?.put(state_or_unobserved(engine.intervention(variable as usize)?))
         })
     }
 }

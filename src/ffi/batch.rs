@@ -5,9 +5,9 @@ use libc::{c_void, size_t};
 use super::{
     engine::{sepset_simd_level, simd_level},
     guard::{guard, guard_or},
-    options::{Options, init_options, read_options},
+    options::{Options, flag, init_options, read_options},
     placed::{place, placed_size, release},
-    pointer::{Out, array, array_mut, borrow, borrow_mut, free},
+    pointer::{Out, array, array_mut, borrow, borrow_mut, free, write_optional},
     status::sepset_status,
     tree::{sepset_tree, sepset_variables},
 };
@@ -39,13 +39,10 @@ unsafe fn translate(options: *const sepset_batch_options) -> Result<BatchOptions
     // SAFETY: the caller's promise.
     unsafe {
         let options = read_options(options)?;
-        if options.expected_counts > 1 {
-            return Err(Error::InvalidArgument("expected_counts must be 0 or 1"));
-        }
         Ok(BatchOptions {
             columns: options.columns.chosen()?,
             reads: options.reads.chosen()?,
-            expected_counts: options.expected_counts == 1,
+            expected_counts: flag(options.expected_counts)?,
             threads: options.threads as usize,
         })
     }
@@ -83,7 +80,7 @@ pub unsafe extern "C" fn sepset_batch_free(batch: *mut sepset_batch) {
 
 /// Writes the bytes that `sepset_batch_init` needs for this tree and these options.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_batch_size(
+pub unsafe extern "C" fn sepset_batch_bytes(
     tree: *const sepset_tree,
     options: *const sepset_batch_options,
     out: *mut size_t,
@@ -94,7 +91,7 @@ pub unsafe extern "C" fn sepset_batch_size(
     })
 }
 
-/// Makes a batch that works in the caller's memory: `sepset_batch_size` bytes, aligned to `SEPSET_ALIGNMENT`.
+/// Makes a batch that works in the caller's memory: `sepset_batch_bytes` bytes, aligned to `SEPSET_ALIGNMENT`.
 ///
 /// Its read-only program is still allocated here. The memory must stay where it is until `sepset_batch_release`.
 #[unsafe(no_mangle)]
@@ -152,12 +149,6 @@ unsafe fn optional<'a>(out: *mut f64, capacity: size_t, needed: size_t) -> Resul
     Error::check_buffer(unsafe { array_mut(out, capacity) }?, needed)
 }
 
-/// Writes to `out` unless it is null.
-unsafe fn report(impossible: usize, out: *mut size_t) -> Result<()> {
-    // SAFETY: the caller's promise.
-    unsafe { Out::new(out) }.map_or(Ok(()), |out| out.put(impossible))
-}
-
 /// Answers `count` cases, each a row with a state or `SEPSET_UNOBSERVED` per column. Safe in the loop, without threads.
 ///
 /// Each case gets a row of `marginals`, whose capacity is in numbers, and one of the `count` entries of
@@ -178,7 +169,7 @@ pub unsafe extern "C" fn sepset_batch_run(
         let batch = &mut borrow_mut(batch)?.0;
         let cases = array(cases, count.saturating_mul(batch.columns().len()))?;
         let marginals = optional(marginals, capacity, count.saturating_mul(batch.marginals_len()))?;
-        report(batch.run(cases, count, marginals, optional(log_evidence, count, count)?)?, impossible)
+        write_optional(batch.run(cases, count, marginals, optional(log_evidence, count, count)?)?, impossible)
     })
 }
 
@@ -203,6 +194,6 @@ pub unsafe extern "C" fn sepset_batch_add_expected_counts(
         let cases = array(cases, count.saturating_mul(batch.columns().len()))?;
         let weights = array(weights, if weights.is_null() { 0 } else { count })?;
         let (counts, log_evidence) = (array_mut(counts, capacity)?, optional(log_evidence, count, count)?);
-        report(batch.add_expected_counts(cases, count, weights, counts, log_evidence)?, impossible)
+        write_optional(batch.add_expected_counts(cases, count, weights, counts, log_evidence)?, impossible)
     })
 }

@@ -22,8 +22,13 @@ pub struct sepset_engine {
 /// The alignment, in bytes, of memory that the caller supplies.
 pub const SEPSET_ALIGNMENT: usize = 64;
 
-/// In place of a state: the variable has no finding.
+/// In place of a state: the variable has no finding, or the cell of a data set is missing.
 pub const SEPSET_UNOBSERVED: u32 = 0xFFFF_FFFF;
+const _: () = assert!(SEPSET_UNOBSERVED == crate::UNOBSERVED);
+
+pub(super) fn state_or_unobserved(state: Option<usize>) -> u32 {
+    state.map_or(SEPSET_UNOBSERVED, |state| state as u32)
+}
 
 /// An instruction set for the kernels. All give the same bits.
 pub type sepset_simd_level = u32;
@@ -84,12 +89,12 @@ pub unsafe extern "C" fn sepset_engine_free(engine: *mut sepset_engine) {
 
 /// The bytes that one engine on this tree takes, which is what `sepset_engine_init` needs. Safe in the loop.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_engine_size(tree: *const sepset_tree) -> size_t {
+pub unsafe extern "C" fn sepset_engine_bytes(tree: *const sepset_tree) -> size_t {
     // SAFETY: the header's rules for pointers.
     guard_or(0, || Ok(placed_size::<sepset_engine>(unsafe { borrow(tree) }?.0.engine_bytes())))
 }
 
-/// Makes an engine in the caller's memory: `sepset_engine_size` bytes, aligned to `SEPSET_ALIGNMENT`. Safe in the loop.
+/// Makes an engine in the caller's memory: `sepset_engine_bytes` bytes, aligned to `SEPSET_ALIGNMENT`. Safe in the loop.
 ///
 /// The memory must stay where it is until `sepset_engine_release`.
 #[unsafe(no_mangle)]
@@ -209,9 +214,12 @@ pub unsafe extern "C" fn sepset_engine_observed(
     variable: u32,
     out: *mut u32,
 ) -> sepset_status {
-    let state = |state: Option<usize>| state.map_or(SEPSET_UNOBSERVED, |state| state as u32);
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| Out::new(out)?.put(state(engine.observed(variable as usize)?))) }
+    unsafe {
+        with_engine(engine, |engine| {
+            Out::new(out)?.put(state_or_unobserved(engine.observed(variable as usize)?))
+        })
+    }
 }
 
 /// Removes a variable's finding, if it has one. Safe in the loop.

@@ -7,8 +7,7 @@ use super::{
     guard::{guard, guard_or, guard_poisoning, guard_reporting, status},
     network::sepset_network,
     options::read_options,
-    pointer::{Out, array, array_mut, borrow, borrow_mut, free, write_indices},
-    query::listed,
+    pointer::{Out, array, array_mut, borrow, borrow_mut, free, listed, write_indices},
     status::{SEPSET_INTERNAL_ERROR, SEPSET_OK, sepset_error, sepset_status},
     tree::sepset_compile_options,
 };
@@ -85,7 +84,7 @@ pub unsafe extern "C" fn sepset_filter_new(
     unsafe {
         guard_reporting(error, || {
             let (pairs, options) = (read_pairs(pairs, pair_count)?, read_options(options)?.translate()?);
-            Out::new(out)?.give(Filter::with_options(&borrow(network)?.0, &pairs, &options)?.into())
+            Out::new(out)?.give(Filter::new_with(&borrow(network)?.0, &pairs, &options)?.into())
         })
     }
 }

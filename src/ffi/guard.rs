@@ -51,8 +51,14 @@ pub(super) fn guard_or<T: Copy>(fallback: T, call: impl FnOnce() -> Result<T>) -
 /// For an export that also fills the caller's error struct. `error` must be null or writable.
 pub(super) unsafe fn guard_reporting(
     error: *mut sepset_error,
-    call: impl FnOnce() -> Result<()>,
+    mut call: impl FnMut() -> Result<()>,
 ) -> sepset_status {
+    // SAFETY: the caller's promise.
+    unsafe { run_and_report(error, &mut call) }
+}
+
+/// Not generic, so that all such exports share one copy.
+unsafe fn run_and_report(error: *mut sepset_error, call: &mut dyn FnMut() -> Result<()>) -> sepset_status {
     let describe =
         || call().map_or_else(|cause| sepset_error::of(&cause), |()| sepset_error::new(SEPSET_OK, &""));
     let details = catch(describe, || sepset_error::new(SEPSET_INTERNAL_ERROR, &"a bug in sepset was caught"));

@@ -67,7 +67,10 @@ pub unsafe extern "C" fn sepset_network_variable_name(
     variable: u32,
 ) -> *const c_char {
     // SAFETY: the header's rules for pointers.
-    guard_or(ptr::null(), || Ok(unsafe { of_variable(network, variable, Network::c_name) }?.as_ptr()))
+    guard_or(
+        ptr::null(),
+        || Ok(unsafe { of_variable(network, variable, Network::c_variable_name) }?.as_ptr()),
+    )
 }
 
 /// A state's name, or null for a null handle or an index out of range. Safe in the loop.
@@ -201,10 +204,7 @@ pub unsafe extern "C" fn sepset_network_adjacency_matrix(
 
 /// The number of entries in a variable's table, or 0 for a null handle or a variable out of range. Safe in the loop.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_network_table_length(
-    network: *const sepset_network,
-    variable: u32,
-) -> size_t {
+pub unsafe extern "C" fn sepset_network_table_len(network: *const sepset_network, variable: u32) -> size_t {
     // SAFETY: the header's rules for pointers.
     guard_or(0, || Ok(unsafe { of_variable(network, variable, Network::table) }?.len()))
 }
@@ -250,7 +250,7 @@ pub unsafe extern "C" fn sepset_network_factor_count(network: *const sepset_netw
 
 /// The number of variables in a factor's scope, or 0 for a null handle or a factor out of range.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_network_factor_scope_length(
+pub unsafe extern "C" fn sepset_network_factor_scope_len(
     network: *const sepset_network,
     factor: u32,
 ) -> size_t {
@@ -272,7 +272,7 @@ pub unsafe extern "C" fn sepset_network_factor_scope(
 
 /// The number of a factor's values, or 0 for a null handle or a factor out of range.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_network_factor_length(network: *const sepset_network, factor: u32) -> size_t {
+pub unsafe extern "C" fn sepset_network_factor_len(network: *const sepset_network, factor: u32) -> size_t {
     // SAFETY: the header's rules for pointers.
     guard_or(0, || Ok(unsafe { factor_of(network, factor) }?.1.len()))
 }
@@ -287,4 +287,11 @@ pub unsafe extern "C" fn sepset_network_factor_values(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     guard(|| unsafe { write_array(factor_of(network, factor)?.1.iter().copied(), out, capacity) })
+}
+
+/// The entries of all tables together, which is the length of a buffer of counts, or 0 for a null handle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_tables_len(network: *const sepset_network) -> size_t {
+    // SAFETY: the header's rules for pointers.
+    guard_or(0, || Ok(unsafe { borrow(network) }?.0.tables_len()))
 }

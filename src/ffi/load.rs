@@ -1,4 +1,4 @@
-//! Reading network and evidence files.
+//! Reading network files.
 
 use std::ptr;
 
@@ -7,11 +7,11 @@ use libc::{c_char, c_void, size_t};
 use super::{
     guard::{guard, guard_reporting},
     network::sepset_network,
-    options::{Options, init_options, read_options},
-    pointer::{Out, array, array_mut, borrow, file_path},
+    options::{Options, check_reserved, flag, init_options, or_default, read_options},
+    pointer::{Out, array, file_path},
     status::{sepset_error, sepset_status},
 };
-use crate::{Error, LoadOptions, Network, Result};
+use crate::{LoadOptions, Network, Result};
 
 /// How to read a network file. Zero means the default in every field.
 #[repr(C)]
@@ -31,14 +31,9 @@ unsafe impl Options for sepset_load_options {}
 
 impl sepset_load_options {
     fn translate(self) -> Result<LoadOptions> {
-        if self.rescale_rows > 1 || self.reserved != 0 {
-            return Err(Error::InvalidArgument("rescale_rows must be 0 or 1, and reserved must be 0"));
-        }
-        let mut options = LoadOptions { rescale_rows: self.rescale_rows == 1, ..LoadOptions::default() };
-        if self.memory_limit != 0 {
-            options.memory_limit = self.memory_limit as u64;
-        }
-        Ok(options)
+        check_reserved(self.reserved)?;
+        let memory_limit = or_default(self.memory_limit as u64, LoadOptions::default().memory_limit);
+        Ok(LoadOptions { rescale_rows: flag(self.rescale_rows)?, memory_limit })
     }
 }
 
@@ -53,6 +48,8 @@ pub unsafe extern "C" fn sepset_load_options_init(
 }
 
 /// Reads a BIF, XMLBIF, Hugin NET, XDSL or UAI file, which may be gzipped. The content decides the format.
+///
+/// A library built without the `formats` feature reads only BIF, and gives `SEPSET_UNSUPPORTED` for the others.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_network_load(
     path: *const c_char,
@@ -94,64 +91,6 @@ pub unsafe extern "C" fn sepset_network_load_memory(
         guard_reporting(error, || {
             let (bytes, options) = (array(bytes.cast(), size)?, read_options(options)?.translate()?);
             Out::new(out)?.give(sepset_network(Network::from_bytes_with(bytes, &options)?))
-        })
-    }
-}
-
-unsafe fn write_findings(
-    findings: &[(usize, usize)],
-    variables: *mut u32,
-    states: *mut u32,
-    capacity: size_t,
-    count: *mut size_t,
-) -> Result<()> {
-    // SAFETY: the header's rules for pointers.
-    let (variables, states, count) =
-        unsafe { (array_mut(variables, capacity)?, array_mut(states, capacity)?, Out::new(count)?) };
-    let slots = Error::check_buffer(variables, findings.len())?.iter_mut().zip(states);
-    for ((variable, state), finding) in slots.zip(findings) {
-        (*variable, *state) = (finding.0 as u32, finding.1 as u32);
-    }
-    count.put(findings.len())
-}
-
-/// Reads the findings in a UAI `.evid` file. A capacity of the network's variable count is always enough.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_network_load_evidence(
-    network: *const sepset_network,
-    path: *const c_char,
-    variables: *mut u32,
-    states: *mut u32,
-    capacity: size_t,
-    count: *mut size_t,
-    error: *mut sepset_error,
-) -> sepset_status {
-    // SAFETY: the header's rules for pointers.
-    unsafe {
-        guard_reporting(error, || {
-            let findings = borrow(network)?.0.load_evidence(file_path(path)?)?;
-            write_findings(&findings, variables, states, capacity, count)
-        })
-    }
-}
-
-/// `sepset_network_load_evidence` from `size` bytes of memory.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_network_load_evidence_memory(
-    network: *const sepset_network,
-    bytes: *const c_void,
-    size: size_t,
-    variables: *mut u32,
-    states: *mut u32,
-    capacity: size_t,
-    count: *mut size_t,
-    error: *mut sepset_error,
-) -> sepset_status {
-    // SAFETY: the header's rules for pointers.
-    unsafe {
-        guard_reporting(error, || {
-            let findings = borrow(network)?.0.evidence_from_bytes(array(bytes.cast(), size)?)?;
-            write_findings(&findings, variables, states, capacity, count)
         })
     }
 }

@@ -6,10 +6,14 @@
 #![allow(non_camel_case_types, clippy::missing_safety_doc)]
 
 mod adjustable;
+#[cfg(feature = "analysis")]
+mod analysis;
 mod batch;
 #[cfg(feature = "draw")]
 mod draw;
 mod engine;
+#[cfg(feature = "formats")]
+mod evidence;
 mod filter;
 mod guard;
 mod inspect;
@@ -17,15 +21,16 @@ mod inspect;
 mod learn;
 mod load;
 mod network;
-mod oneoff;
 mod options;
 mod placed;
 mod pointer;
 mod query;
+#[cfg(feature = "random")]
 mod random;
+mod sampler;
+#[cfg(feature = "formats")]
 mod save;
 mod status;
-mod structure;
 #[cfg(test)]
 mod tests;
 mod tree;

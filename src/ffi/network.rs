@@ -4,10 +4,10 @@ use libc::{c_char, size_t};
 
 use super::{
     guard::{guard, guard_reporting},
-    pointer::{Out, array, borrow, borrow_mut, free, indices, text},
+    pointer::{Out, array, borrow, borrow_mut, free, indices, text, texts},
     status::{sepset_error, sepset_status},
 };
-use crate::{Network, Result};
+use crate::Network;
 
 /// The editable model. One thread may edit it, or many may read it.
 pub struct sepset_network(pub(super) Network);
@@ -56,8 +56,7 @@ pub unsafe extern "C" fn sepset_network_add_variable(
     // SAFETY: the header's rules for pointers.
     unsafe {
         guard_reporting(error, || {
-            let states =
-                array(states, state_count)?.iter().map(|&state| text(state)).collect::<Result<Vec<_>>>()?;
+            let states = texts(states, state_count)?;
             Out::new(out)?.put(borrow_mut(network)?.0.add_variable(text(name)?, &states)? as u32)
         })
     }
@@ -103,6 +102,61 @@ pub unsafe extern "C" fn sepset_network_add_factor(
                 .0
                 .add_factor(&indices(scope, scope_length)?, array(values, length)?)
                 .map(drop)
+        })
+    }
+}
+
+/// Makes a two-state variable a noisy-OR. `parents[i]` in state `active[i]` alone brings about the state
+/// `present` with probability `strengths[i]`, and `leak` is its probability with no cause.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_set_noisy_or(
+    network: *mut sepset_network,
+    variable: u32,
+    present: u32,
+    parents: *const u32,
+    active: *const u32,
+    strengths: *const f64,
+    parent_count: size_t,
+    leak: f64,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let (parents, active) = (indices(parents, parent_count)?, indices(active, parent_count)?);
+            let strengths = array(strengths, parent_count)?;
+            let causes: Vec<_> =
+                (0..parent_count).map(|at| (parents[at], active[at], strengths[at])).collect();
+            borrow_mut(network)?.0.set_noisy_or(variable as usize, present as usize, &causes, leak)
+        })
+    }
+}
+
+/// Makes a variable the highest of the states that its parents and the leak cause independently; state 0 is
+/// "absent". `effects` holds a distribution over its states for each state of each parent in turn, and
+/// `leak` the one with no cause.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_set_noisy_max(
+    network: *mut sepset_network,
+    variable: u32,
+    parents: *const u32,
+    parent_count: size_t,
+    effects: *const f64,
+    effects_length: size_t,
+    leak: *const f64,
+    leak_length: size_t,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let (effects, leak) = (array(effects, effects_length)?, array(leak, leak_length)?);
+            borrow_mut(network)?.0.set_noisy_max(
+                variable as usize,
+                &indices(parents, parent_count)?,
+                effects,
+                leak,
+            )
         })
     }
 }

@@ -61,3 +61,11 @@ pub(super) fn or_default<T: Default + PartialEq>(given: T, default: T) -> T {
 pub(super) fn check_reserved(reserved: u32) -> Result<()> {
     if reserved == 0 { Ok(()) } else { Err(Error::InvalidArgument("a reserved option must be 0")) }
 }
+
+pub(super) fn flag(given: u32) -> Result<bool> {
+    if given <= 1 {
+        Ok(given == 1)
+    } else {
+        Err(Error::InvalidArgument("an option that is on or off must be 0 or 1"))
+    }
+}

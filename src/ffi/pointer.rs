@@ -8,7 +8,7 @@ use std::{ffi::CStr, path::Path, ptr::NonNull, slice};
 use libc::c_char;
 
 use super::guard::catch;
-use crate::{Error, Result};
+use crate::{Error, Result, engine::Variables};
 
 #[inline(always)]
 fn non_null<T>(pointer: *const T) -> Result<NonNull<T>> {
@@ -58,7 +58,13 @@ pub(super) unsafe fn array_mut<'a, T>(pointer: *mut T, capacity: usize) -> Resul
 /// An array of indices, widened into a new vector. Not for loop calls.
 pub(super) unsafe fn indices(pointer: *const u32, length: usize) -> Result<Vec<usize>> {
     // SAFETY: the caller's promise.
-    Ok(unsafe { array(pointer, length) }?.iter().map(|&index| index as usize).collect())
+    Ok(unsafe { listed(pointer, length) }?.collect())
+}
+
+/// An array of indices, widened without copying it.
+pub(super) unsafe fn listed<'a>(pointer: *const u32, length: usize) -> Result<impl Variables + 'a> {
+    // SAFETY: the caller's promise.
+    Ok(unsafe { array(pointer, length) }?.iter().map(|&index| index as usize))
 }
 
 /// Fills the start of an output array, or nothing if it is too short.
@@ -78,6 +84,34 @@ pub(super) unsafe fn write_indices(indices: &[usize], out: *mut u32, capacity: u
     unsafe { write_array(indices.iter().map(|&index| index as u32), out, capacity) }
 }
 
+/// The item at an index that came from C.
+#[cfg(any(feature = "analysis", feature = "learn"))]
+pub(super) fn nth<'a, T>(items: &'a [T], what: &'static str, index: usize) -> Result<&'a T> {
+    Error::check_index(what, index, items.len()).map(|()| &items[index])
+}
+
+/// Writes a list of indices and its length, or neither.
+#[cfg(any(feature = "analysis", feature = "learn"))]
+pub(super) unsafe fn write_list(
+    list: &[usize],
+    out: *mut u32,
+    capacity: usize,
+    count: *mut usize,
+) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let count = Out::new(count)?;
+        write_indices(list, out, capacity)?;
+        count.put(list.len())
+    }
+}
+
+/// Writes a result that the caller may decline by passing null.
+pub(super) unsafe fn write_optional<T>(value: T, out: *mut T) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe { Out::new(out) }.map_or(Ok(()), |out| out.put(value))
+}
+
 unsafe fn c_string<'a>(pointer: *const c_char) -> Result<&'a CStr> {
     // SAFETY: the caller's promise, up to and including a NUL.
     Ok(unsafe { CStr::from_ptr(non_null(pointer)?.as_ptr()) })
@@ -86,6 +120,11 @@ unsafe fn c_string<'a>(pointer: *const c_char) -> Result<&'a CStr> {
 pub(super) unsafe fn text<'a>(pointer: *const c_char) -> Result<&'a str> {
     // SAFETY: the caller's promise.
     unsafe { c_string(pointer) }?.to_str().map_err(|_| Error::InvalidArgument("text must be UTF-8"))
+}
+
+pub(super) unsafe fn texts<'a>(pointers: *const *const c_char, count: usize) -> Result<Vec<&'a str>> {
+    // SAFETY: the caller's promise, for each of `count` strings.
+    unsafe { array(pointers, count)?.iter().map(|&pointer| text(pointer)).collect() }
 }
 
 /// A file's path: any bytes on Unix, and UTF-8 elsewhere.

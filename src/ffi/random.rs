@@ -1,4 +1,4 @@
-//! Forward sampling and random networks.
+//! Random networks. A library built without the `random` feature lacks these functions.
 
 use libc::size_t;
 
@@ -6,43 +6,10 @@ use super::{
     guard::{guard, guard_reporting},
     network::sepset_network,
     options::{Options, check_reserved, init_options, or_default, read_options},
-    pointer::{Out, array_mut, borrow, borrow_mut, free},
+    pointer::{Out, borrow_mut},
     status::{sepset_error, sepset_status},
 };
-use crate::{Network, RandomOptions, Sampler};
-
-/// A stream of independent cases from a network's prior. It serves one thread at a time.
-pub struct sepset_sampler(Sampler);
-
-/// Starts a stream that depends on the network and the seed alone. The network may be freed afterwards.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_sampler_new(
-    network: *const sepset_network,
-    seed: u64,
-    out: *mut *mut sepset_sampler,
-) -> sepset_status {
-    // SAFETY: the header's rules for pointers.
-    guard(|| unsafe { Out::new(out)?.give(sepset_sampler(Sampler::new(&borrow(network)?.0, seed)?)) })
-}
-
-/// Writes the next `count` cases one after another, each as the state of every variable. Safe in the loop.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_sampler_sample(
-    sampler: *mut sepset_sampler,
-    count: size_t,
-    out: *mut u32,
-    capacity: size_t,
-) -> sepset_status {
-    // SAFETY: the header's rules for pointers.
-    guard(|| unsafe { borrow_mut(sampler)?.0.sample(count, array_mut(out, capacity)?) })
-}
-
-/// Frees a sampler.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_sampler_free(sampler: *mut sepset_sampler) {
-    // SAFETY: the header's rules for pointers.
-    unsafe { free(sampler) }
-}
+use crate::{Network, RandomOptions};
 
 /// The shape of a random network. Zero means the default in every field.
 #[repr(C)]

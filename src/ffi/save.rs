@@ -60,7 +60,7 @@ pub unsafe extern "C" fn sepset_network_save(
 
 /// The capacity that `sepset_network_save_memory` needs: the length of the text and its NUL.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_network_saved_size(
+pub unsafe extern "C" fn sepset_network_saved_len(
     network: *const sepset_network,
     format: sepset_format,
     out: *mut size_t,

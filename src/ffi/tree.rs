@@ -5,11 +5,11 @@ use libc::size_t;
 use super::{
     guard::{guard, guard_or, guard_reporting},
     network::sepset_network,
-    options::{Options, init_options, read_options},
-    pointer::{Out, array, borrow, free, indices, write_indices},
+    options::{Options, init_options, or_default, read_options},
+    pointer::{Out, array, borrow, free, indices},
     status::{sepset_error, sepset_status},
 };
-use crate::{CompileOptions, Error, Result, Tree};
+use crate::{CompileOptions, Result, Tree};
 
 /// A compiled network. It never changes, and any number of threads and engines may share it.
 pub struct sepset_tree(pub(super) Tree);
@@ -64,12 +64,8 @@ impl sepset_compile_options {
         let (reads, observes) = unsafe { (self.reads.chosen()?, self.observes.chosen()?) };
         let default = CompileOptions::default();
         Ok(CompileOptions {
-            memory_limit: if self.memory_limit == 0 {
-                default.memory_limit
-            } else {
-                self.memory_limit as u64
-            },
-            effort: if self.effort == 0.0 { default.effort } else { self.effort },
+            memory_limit: or_default(self.memory_limit as u64, default.memory_limit),
+            effort: or_default(self.effort, default.effort),
             reads,
             observes,
             // SAFETY: the caller's promise.
@@ -144,83 +140,4 @@ pub unsafe extern "C" fn sepset_tree_tables_len(tree: *const sepset_tree) -> siz
 pub unsafe extern "C" fn sepset_tree_bytes(tree: *const sepset_tree) -> size_t {
     // SAFETY: the header's rules for pointers.
     guard_or(0, || Ok(unsafe { borrow(tree) }?.0.bytes()))
-}
-
-/// The multiply-adds of a propagation that can skip nothing. Findings and zeros only lower it.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_tree_operations(tree: *const sepset_tree) -> f64 {
-    // SAFETY: the header's rules for pointers.
-    guard_or(0.0, || Ok(unsafe { borrow(tree) }?.0.structure().operations))
-}
-
-/// The size of the largest clique, less one.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_tree_width(tree: *const sepset_tree) -> size_t {
-    // SAFETY: the header's rules for pointers.
-    guard_or(0, || Ok(unsafe { borrow(tree) }?.0.structure().width))
-}
-
-/// The number of maximal cliques. There is one separator less.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_tree_clique_count(tree: *const sepset_tree) -> size_t {
-    // SAFETY: the header's rules for pointers.
-    guard_or(0, || Ok(unsafe { borrow(tree) }?.0.structure().cliques.len()))
-}
-
-/// Writes a list of variables and its length, or neither.
-unsafe fn write_list(list: &[usize], out: *mut u32, capacity: size_t, count: *mut size_t) -> Result<()> {
-    // SAFETY: the caller's promise.
-    unsafe {
-        let count = Out::new(count)?;
-        write_indices(list, out, capacity)?;
-        count.put(list.len())
-    }
-}
-
-/// Writes the elimination order and its length, which is at most the number of variables.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_tree_elimination_order(
-    tree: *const sepset_tree,
-    out: *mut u32,
-    capacity: size_t,
-    count: *mut size_t,
-) -> sepset_status {
-    // SAFETY: the header's rules for pointers.
-    guard(|| unsafe { write_list(&borrow(tree)?.0.structure().elimination_order, out, capacity, count) })
-}
-
-/// Writes a clique's variables, ascending, and how many there are: at most the width plus one.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_tree_clique(
-    tree: *const sepset_tree,
-    clique: size_t,
-    out: *mut u32,
-    capacity: size_t,
-    count: *mut size_t,
-) -> sepset_status {
-    // SAFETY: the header's rules for pointers.
-    guard(|| unsafe {
-        let cliques = &borrow(tree)?.0.structure().cliques;
-        Error::check_index("clique", clique, cliques.len())?;
-        write_list(&cliques[clique], out, capacity, count)
-    })
-}
-
-/// Writes the variables of the separator that joins clique `separator + 1` to an earlier one, and which one that is.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_tree_separator(
-    tree: *const sepset_tree,
-    separator: size_t,
-    out: *mut u32,
-    capacity: size_t,
-    count: *mut size_t,
-    earlier_clique: *mut size_t,
-) -> sepset_status {
-    // SAFETY: the header's rules for pointers.
-    guard(|| unsafe {
-        let (separators, earlier) = (&borrow(tree)?.0.structure().separators, Out::new(earlier_clique)?);
-        Error::check_index("separator", separator, separators.len())?;
-        write_list(&separators[separator].variables, out, capacity, count)?;
-        earlier.put(separators[separator].cliques[0])
-    })
 }

@@ -56,7 +56,7 @@ pub(super) fn require_any_order(
     if family.parents.iter().filter(|&&parent| network.state_count(parent) > 1).count() < 2 {
         return Ok(Order::Standard);
     }
-    let name = network.name(family.child);
+    let name = network.variable_name(family.child);
     let doubt = format!("the parents of `{name}` may be in reverse order, as the file comes from {writer}");
     unsupported(at, format!("{doubt}; save it from aGrUM as BIF or XMLBIF instead"))
 }

@@ -117,7 +117,7 @@ impl Draft {
     /// Starts the table of `child`, which must be its first and fit the memory limit.
     pub(super) fn family(&mut self, child: usize, parents: &[usize], at: usize) -> Parsed<Family> {
         if self.table_at[child].replace(at).is_some() {
-            return wrong(at, format!("`{}` has two tables", self.network.name(child)));
+            return wrong(at, format!("`{}` has two tables", self.network.variable_name(child)));
         }
         let size = self.network.table_size(child, parents).at(at)?;
         self.charge(size, size_of::<f64>(), at)?;
@@ -193,10 +193,14 @@ impl Draft {
             return Ok(network);
         }
         if let Some(variable) = self.table_at.iter().position(Option::is_none) {
-            return wrong(self.declared_at[variable], format!("`{}` has no table", network.name(variable)));
+            return wrong(
+                self.declared_at[variable],
+                format!("`{}` has no table", network.variable_name(variable)),
+            );
         }
         let Some(cycle) = network.find_cycle() else { return Ok(network) };
-        let mut names: Vec<&str> = cycle.iter().take(8).map(|&variable| network.name(variable)).collect();
+        let mut names: Vec<&str> =
+            cycle.iter().take(8).map(|&variable| network.variable_name(variable)).collect();
         names.extend((cycle.len() > 8).then_some("..."));
         let message = format!("the arcs form a cycle: {} -> {}", names.join(" -> "), names[0]);
         wrong(self.table_at[cycle[0]].unwrap_or(NOWHERE), message)

@@ -1,33 +1,42 @@
 //! Network files. Each format has a reader and a writer, which know only `network`.
 
+#[cfg(feature = "formats")]
 mod agrum;
 mod bif;
+#[cfg_attr(not(feature = "formats"), allow(dead_code, reason = "parts serve only the other formats"))]
 mod draft;
 mod fault;
+#[cfg(feature = "formats")]
 mod net;
+#[cfg(feature = "formats")]
 mod save;
+#[cfg_attr(not(feature = "formats"), allow(dead_code, reason = "parts serve only the other formats"))]
 mod scanner;
 mod text;
+#[cfg(feature = "formats")]
 mod uai;
+#[cfg(feature = "formats")]
 mod writing;
+#[cfg(feature = "formats")]
 mod xdsl;
+#[cfg(feature = "formats")]
 mod xml;
+#[cfg(feature = "formats")]
 mod xmlbif;
 
 use std::path::Path;
 
 use crate::{Network, Result};
 use draft::Draft;
-use fault::{NOWHERE, Parsed, excerpt, wrong};
+use fault::{NOWHERE, Parsed, wrong};
+#[cfg(feature = "formats")]
 pub use save::FileFormat;
 #[cfg(feature = "learn")]
 pub(crate) use save::replace_file;
 use text::Text;
-use xml::Xml;
 
-/// How to read a network file.
+/// How to read a network file. Start from [`Default`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct LoadOptions {
     /// Divide every row by its sum, however far that is from 1. By default only rows within 0.01 are.
     pub rescale_rows: bool,
@@ -68,32 +77,38 @@ impl Network {
 
 fn read(text: &str, draft: Draft) -> Parsed<Network> {
     if text.bytes().take(4).any(|byte| byte == 0) {
-        wrong(
-            NOWHERE,
-            "the file is binary, or its encoding is UTF-16 without a byte-order mark; save it as UTF-8",
-        )
-    } else if text.trim_ascii_start().starts_with('<') {
-        let mut xml = Xml::new(text);
-        match xml.child()? {
-            Some(root) if root.is("BIF") => xmlbif::read(&mut xml, &root, draft),
-            Some(root) if root.is("smile") => xdsl::read(&mut xml, draft),
-            Some(root) => wrong(
-                root.at,
-                format!("expected `<BIF>` or `<smile>`, but found `<{}>`", excerpt(root.name())),
-            ),
-            None => wrong(NOWHERE, "the XML holds no element"),
-        }
+        let cause =
+            "the file is binary, or its encoding is UTF-16 without a byte-order mark; save it as UTF-8";
+        return wrong(NOWHERE, cause);
+    }
+    #[cfg(feature = "formats")]
+    if text.trim_ascii_start().starts_with('<') {
+        return read_xml(text, draft);
     } else if uai::recognises(text) {
-        uai::read(text, draft)
+        return uai::read(text, draft);
     } else if net::recognises(text) {
-        net::read(text, draft)
-    } else {
-        // BIF allows free text before its first block, so it has no mark to look for.
-        bif::read(text, draft)
+        return net::read(text, draft);
+    }
+    // BIF allows free text before its first block, so it has no mark to look for.
+    bif::read(text, draft)
+}
+
+#[cfg(feature = "formats")]
+fn read_xml(text: &str, draft: Draft) -> Parsed<Network> {
+    let mut xml = xml::Xml::new(text);
+    match xml.child()? {
+        Some(root) if root.is("BIF") => xmlbif::read(&mut xml, &root, draft),
+        Some(root) if root.is("smile") => xdsl::read(&mut xml, draft),
+        Some(root) => {
+            let name = fault::excerpt(root.name());
+            wrong(root.at, format!("expected `<BIF>` or `<smile>`, but found `<{name}>`"))
+        }
+        None => wrong(NOWHERE, "the XML holds no element"),
     }
 }
 
 /// A line of a network file's content, decoded and counted as the position in an error is.
+#[cfg(feature = "cli")]
 pub fn source_line(bytes: &[u8], options: &LoadOptions, line: u32) -> Option<String> {
     let bytes = text::unpack(bytes, options.memory_limit).ok()?;
     let text = Text::decode(&bytes).content;

@@ -105,7 +105,7 @@ fn deterministic_table(network: &Network, family: &Family, results: &Content) ->
     let width = network.state_count(family.child);
     let (count, needed) = (results.text.split_ascii_whitespace().count(), family.size / width);
     if count != needed {
-        let name = network.name(family.child);
+        let name = network.variable_name(family.child);
         return wrong(results.at, format!("`{name}` has {count} resulting states, but needs {needed}"));
     }
     let mut table = zeros(family.size)?;
@@ -116,7 +116,7 @@ fn deterministic_table(network: &Network, family: &Family, results: &Content) ->
 }
 
 fn noisy_table(network: &Network, family: &Family, node: &Node) -> Parsed<Vec<f64>> {
-    let (name, width) = (network.name(family.child), network.state_count(family.child));
+    let (name, width) = (network.variable_name(family.child), network.state_count(family.child));
     let counts: Vec<usize> = family.parents.iter().map(|&parent| network.state_count(parent)).collect();
     let needed = (counts.iter().sum::<usize>() + 1) * width;
     let mut parameters = Vec::new();
@@ -164,7 +164,7 @@ pub(super) fn write(network: &Network, out: &mut String) -> Result<()> {
     );
     // GeNIe needs each node after its parents.
     for variable in network.topological_order() {
-        let name = network.name(variable);
+        let name = network.variable_name(variable);
         if name.contains(char::is_whitespace) {
             return cannot_hold("XDSL", name, "a node's id has no white space");
         }
@@ -172,7 +172,7 @@ pub(super) fn write(network: &Network, out: &mut String) -> Result<()> {
         for state in network.state_names(variable) {
             push_all(out, &["      <state id=\"", &escaped(state)?, "\" />\n"]);
         }
-        let parents = network.parents(variable).iter().map(|&parent| escaped(network.name(parent)));
+        let parents = network.parents(variable).iter().map(|&parent| escaped(network.variable_name(parent)));
         let parents = parents.collect::<Result<Vec<_>>>()?;
         if !parents.is_empty() {
             push_all(out, &["      <parents>", &parents.join(" "), "</parents>\n"]);
@@ -198,7 +198,7 @@ fn write_layout(network: &Network, out: &mut String) -> Result<()> {
         let (left, top) = (20 + 130 * row_lengths[row], 20 + 90 * row);
         rows[variable] = row;
         row_lengths[row] += 1;
-        let name = escaped(network.name(variable))?;
+        let name = escaped(network.variable_name(variable))?;
         let position = format!("<position>{left} {top} {} {}</position>", left + 100, top + 40);
         push_all(
             out,

@@ -98,7 +98,7 @@ fn read_definition<'a>(xml: &mut Xml<'a>, definition: &Element, order: Order) ->
 }
 
 pub(super) fn write(network: &Network, out: &mut String) -> Result<()> {
-    let names = (0..network.variable_count()).map(|variable| escaped(network.name(variable)));
+    let names = (0..network.variable_count()).map(|variable| escaped(network.variable_name(variable)));
     let names = names.collect::<Result<Vec<_>>>()?;
     out.push_str("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     out.push_str("<BIF VERSION=\"0.3\">\n<NETWORK>\n<NAME>unknown</NAME>\n");

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::network::suggestion;
-use crate::{Error, Network, Result};
+use crate::{Error, Network, Result, UNOBSERVED};
 
 /// The byte of a missing cell. Every smaller one can be a state.
 pub(super) const GAP: u8 = u8::MAX;
@@ -31,15 +31,12 @@ impl Column {
 }
 
 impl Data {
-    /// Marks a missing cell in an array.
-    pub const MISSING: u32 = u32::MAX;
-
     /// A data set of `rows` rows with no columns yet.
     pub fn new(rows: usize) -> Data {
         Data { rows, ..Data::default() }
     }
 
-    /// Cases of a network, one after another, each holding the state of every variable or [`Data::MISSING`].
+    /// Cases of a network, one after another, each holding the state of every variable or [`UNOBSERVED`].
     pub fn from_cases(network: &Network, cases: &[u32]) -> Result<Data> {
         let width = network.variable_count();
         if width == 0 || !cases.len().is_multiple_of(width) {
@@ -49,7 +46,7 @@ impl Data {
         for variable in 0..width {
             let states: Vec<&str> = network.state_names(variable).collect();
             data.add_column(
-                network.name(variable),
+                network.variable_name(variable),
                 &states,
                 cases.iter().skip(variable).step_by(width).copied(),
             )?;
@@ -57,7 +54,7 @@ impl Data {
         Ok(data)
     }
 
-    /// Adds a column and returns its number. Each cell is an index into `states`, or [`Data::MISSING`].
+    /// Adds a column and returns its number. Each cell is an index into `states`, or [`UNOBSERVED`].
     pub fn add_column(
         &mut self,
         name: &str,
@@ -80,7 +77,7 @@ impl Data {
         let mut bytes = Vec::new();
         bytes.try_reserve_exact(self.rows).map_err(|_| Error::OutOfMemory { bytes: self.rows })?;
         for cell in cells.into_iter().take(self.rows + 1) {
-            if cell != Data::MISSING && cell as usize >= states.len() {
+            if cell != UNOBSERVED && cell as usize >= states.len() {
                 let (row, count) = (bytes.len() + 1, states.len());
                 return Err(Error::UnknownName(format!(
                     "row {row} of column `{name}` holds state {cell}, but there are {count} states"
@@ -126,7 +123,7 @@ impl Data {
     }
 
     /// The name of a column.
-    pub fn name(&self, column: usize) -> &str {
+    pub fn column_name(&self, column: usize) -> &str {
         &self.columns[column].name
     }
 

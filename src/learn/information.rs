@@ -29,7 +29,7 @@ impl Data {
         let cells = cell_count(columns.iter().map(|&column| self.states(column).len().max(1)));
         if cells > MAX_CELLS {
             let names: Vec<String> =
-                columns.iter().map(|&column| format!("`{}`", self.name(column))).collect();
+                columns.iter().map(|&column| format!("`{}`", self.column_name(column))).collect();
             return Err(Error::TooLarge(format!(
                 "a table over {} would have {cells:.3e} cells, over the limit of {MAX_CELLS}",
                 names.join(", ")

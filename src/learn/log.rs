@@ -140,7 +140,7 @@ impl<'a> Steps<'a> {
             observes: Some(observed),
             ..options.compile.clone()
         };
-        let filter = Filter::with_options(network, options.pairs, &compile)?;
+        let filter = Filter::new_with(network, options.pairs, &compile)?;
         let marginal = vec![0.0; filter.marginals_len()];
         Ok(Steps { filter, targets, ahead: options.ahead, marginal, text: Vec::new(), output })
     }
@@ -150,7 +150,7 @@ impl<'a> Steps<'a> {
         let when = if self.ahead == 0 { String::new() } else { format!("@+{}", self.ahead) };
         let mut names = copied.to_vec();
         for &target in &self.targets {
-            let name = network.name(target);
+            let name = network.variable_name(target);
             names.extend(network.state_names(target).map(|state| format!("P({name}{when}={state})")));
         }
         names.iter().for_each(|name| self.text.extend((csv_cell(name) + ",").bytes()));

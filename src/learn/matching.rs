@@ -26,14 +26,14 @@ pub(super) fn match_state(
 ) -> std::result::Result<usize, String> {
     let states = network.state_names(variable);
     network.find_state(variable, text).or_else(|| find_ignoring_case(text, states.clone())).ok_or_else(|| {
-        format!("`{}` has no state `{text}`{}", network.name(variable), suggestion(text, states))
+        format!("`{}` has no state `{text}`{}", network.variable_name(variable), suggestion(text, states))
     })
 }
 
 /// The variable of each column. A column that names none is left out, unless it looks like a slip for a
 /// variable that has no column: that variable would pass for unobserved.
 pub(super) fn match_columns(network: &Network, columns: &[&str]) -> Result<Vec<Option<usize>>> {
-    let names = (0..network.variable_count()).map(|variable| network.name(variable));
+    let names = (0..network.variable_count()).map(|variable| network.variable_name(variable));
     let mut variables: Vec<Option<usize>> = columns.iter().map(|name| network.find_variable(name)).collect();
     let mut taken = vec![false; network.variable_count()];
     variables.iter().flatten().for_each(|&variable| taken[variable] = true);

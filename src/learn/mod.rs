@@ -2,7 +2,7 @@
 
 mod cherry;
 mod counting;
-mod csv;
+pub(crate) mod csv;
 mod data;
 mod expectation;
 mod fit;
@@ -14,7 +14,7 @@ mod progress;
 mod tally;
 
 pub use self::cherry::{CherryTree, Search, SearchOptions};
-pub use self::csv::{CsvOptions, LetterCase, csv_cell};
+pub use self::csv::{CsvOptions, LetterCase};
 pub use self::data::Data;
 pub use self::fit::{Fit, FitOptions, Score};
 pub use self::log::{EmptyRows, LogOptions};

@@ -151,7 +151,7 @@ impl<'a> Pending<'a> {
     fn header(&self, copied: &[String]) -> String {
         let mut names = copied.to_vec();
         for &target in self.batch.reads() {
-            let name = self.network.name(target);
+            let name = self.network.variable_name(target);
             names.push(format!("best({name})"));
             names.extend(self.network.state_names(target).map(|state| format!("P({name}={state})")));
         }

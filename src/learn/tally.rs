@@ -8,11 +8,6 @@ use super::{Progress, Stage};
 use crate::{Error, Network, Result};
 
 impl Network {
-    /// The length of a buffer of counts: one for each entry of each table, in the order of the variables.
-    pub fn tables_len(&self) -> usize {
-        self.factors().map(|(_, table)| table.len()).sum()
-    }
-
     /// Adds the counts of each variable's family in `data` to `counts`, and returns the data's log-likelihood.
     /// Where cells are missing they are expected counts under the present tables.
     ///

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Factor, Names, Network, Rescale, Variable, rows::checked_sum};
+use super::{Names, Network, Rescale, Table, Variable, rows::checked_sum};
 use crate::{Error, Result};
 
 impl Network {
@@ -20,7 +20,7 @@ impl Network {
         let names = Names::new(name, states)?;
         let values =
             if self.is_markov() { Vec::new() } else { vec![1.0 / states.len() as f64; states.len()] };
-        let family = Factor { scope: smallvec![index], values };
+        let family = Table { scope: smallvec![index], values };
         self.variables.push(Variable { names, family, children: SmallVec::new() });
         self.by_name.insert(name.into(), index);
         Ok(index)
@@ -59,17 +59,17 @@ impl Network {
         if let Err(fault) = checked_sum(&mut values) {
             return invalid(format!("factor {index} {fault}"));
         }
-        factors.push(Factor { scope: scope.into(), values });
+        factors.push(Table { scope: scope.into(), values });
         Ok(index)
     }
 
     /// The number of joint states of distinct variables.
     pub(crate) fn scope_size(&self, scope: &[usize]) -> Result<usize> {
-        scope.iter().try_for_each(|&variable| self.check_variable(variable))?;
+        self.check_variables(scope)?;
         let mut sorted = SmallVec::<[usize; 8]>::from_slice(scope);
         sorted.sort_unstable();
         if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
-            return Err(Error::InvalidNetwork(format!("`{}` is listed twice", self.name(pair[0]))));
+            return Err(Error::InvalidNetwork(format!("`{}` is listed twice", self.variable_name(pair[0]))));
         }
         scope
             .iter()
@@ -83,7 +83,7 @@ impl Network {
     pub(crate) fn table_size(&self, variable: usize, parents: &[usize]) -> Result<usize> {
         self.check_variable(variable)?;
         if parents.contains(&variable) {
-            let name = self.name(variable);
+            let name = self.variable_name(variable);
             return Err(Error::InvalidNetwork(format!("the arcs form a cycle: `{name}` is its own parent")));
         }
         let mut scope = SmallVec::<[usize; 8]>::from_slice(parents);
@@ -94,7 +94,7 @@ impl Network {
     pub(crate) fn check_table_size(&self, variable: usize, parents: &[usize], length: usize) -> Result<()> {
         let size = self.table_size(variable, parents)?;
         if length != size {
-            let name = self.name(variable);
+            let name = self.variable_name(variable);
             let message = format!("the table of `{name}` has {length} numbers, but needs {size}");
             return Err(Error::InvalidNetwork(message));
         }

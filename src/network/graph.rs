@@ -95,7 +95,7 @@ impl Network {
         let down = Walk::new(self.children(variable), |next| self.children(next));
         let up = Walk::new(parents, |next| self.parents(next));
         if down.zip(up).any(|(below, above)| above == variable || targets.contains(&below)) {
-            let name = self.name(variable);
+            let name = self.variable_name(variable);
             let message = format!("these parents would make a cycle: one of them descends from `{name}`");
             return Err(Error::InvalidNetwork(message));
         }

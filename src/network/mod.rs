@@ -6,6 +6,7 @@ mod graph;
 mod intervention;
 mod names;
 pub(crate) mod noisy;
+#[cfg(feature = "random")]
 mod random;
 mod rows;
 mod sampling;
@@ -22,6 +23,7 @@ use smallvec::SmallVec;
 use crate::{Error, Result};
 use names::Names;
 pub(crate) use names::suggestion;
+#[cfg(feature = "random")]
 pub use random::RandomOptions;
 pub(crate) use rows::{Rescale, normalise_row, row_divisor};
 pub use sampling::Sampler;
@@ -46,7 +48,7 @@ pub struct Network {
     variables: Vec<Variable>,
     by_name: FxHashMap<Box<str>, usize>,
     /// Present in a Markov network, whose variables have no parents and no tables.
-    plain_factors: Option<Vec<Factor>>,
+    plain_factors: Option<Vec<Table>>,
     /// Arcs from a later variable to an earlier one. Every cycle has one.
     backward_arcs: usize,
 }
@@ -55,12 +57,12 @@ pub struct Network {
 struct Variable {
     names: Names,
     /// The scope is the parents, then the variable itself.
-    family: Factor,
+    family: Table,
     children: SmallVec<[usize; 4]>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-struct Factor {
+struct Table {
     scope: SmallVec<[usize; 4]>,
     values: Vec<f64>,
 }
@@ -82,6 +84,7 @@ impl Network {
     }
 
     /// Refuses a Markov network, naming `what` as the thing that needs a DAG.
+    #[doc(hidden)]
     pub fn require_dag(&self, what: &str) -> Result<()> {
         if self.is_markov() {
             let message = format!("{what} needs a Bayesian network, but this is a Markov network");
@@ -101,7 +104,7 @@ impl Network {
     }
 
     /// The name of a variable.
-    pub fn name(&self, variable: usize) -> &str {
+    pub fn variable_name(&self, variable: usize) -> &str {
         self.variables[variable].names.variable()
     }
 
@@ -116,12 +119,12 @@ impl Network {
     }
 
     /// The name of a variable as a C string, without copying.
-    pub fn c_name(&self, variable: usize) -> &CStr {
+    pub(crate) fn c_variable_name(&self, variable: usize) -> &CStr {
         self.variables[variable].names.c_variable()
     }
 
     /// The name of a state as a C string, without copying.
-    pub fn c_state_name(&self, variable: usize, state: usize) -> &CStr {
+    pub(crate) fn c_state_name(&self, variable: usize, state: usize) -> &CStr {
         self.variables[variable].names.c_state(state)
     }
 
@@ -148,7 +151,7 @@ impl Network {
         self.check_variable(variable)?;
         self.find_state(variable, name).ok_or_else(|| {
             let hint = suggestion(name, self.state_names(variable));
-            Error::UnknownName(format!("`{}` has no state `{name}`{hint}", self.name(variable)))
+            Error::UnknownName(format!("`{}` has no state `{name}`{hint}", self.variable_name(variable)))
         })
     }
 
@@ -196,8 +199,17 @@ impl Network {
         (0..self.factor_count()).map(|index| self.factor(index))
     }
 
+    /// The length of a buffer of counts: one for each entry of each table, in the order of the variables.
+    pub fn tables_len(&self) -> usize {
+        self.factors().map(|(_, table)| table.len()).sum()
+    }
+
     pub(crate) fn check_variable(&self, variable: usize) -> Result<()> {
         Error::check_index("variable", variable, self.variable_count())
+    }
+
+    pub(crate) fn check_variables(&self, variables: &[usize]) -> Result<()> {
+        variables.iter().try_for_each(|&v| self.check_variable(v))
     }
 }
 

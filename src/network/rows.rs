@@ -99,11 +99,11 @@ impl Network {
         let mut given = Vec::new();
         for &parent in parents.iter().rev() {
             let state = self.state_name(parent, row % self.state_count(parent));
-            given.push(format!("{} = {state}", self.name(parent)));
+            given.push(format!("{} = {state}", self.variable_name(parent)));
             row /= self.state_count(parent);
         }
         given.reverse();
-        let name = self.name(variable);
+        let name = self.variable_name(variable);
         if given.is_empty() {
             format!("the table of `{name}`")
         } else {

@@ -62,11 +62,6 @@ impl Network {
         factors.extend(self.factors().zip(wanted).filter_map(|(factor, wanted)| wanted.then_some(factor)));
         factors
     }
-
-    /// Passes a list of this network's variables.
-    pub(crate) fn check_variables(&self, variables: &[usize]) -> Result<()> {
-        variables.iter().try_for_each(|&v| self.check_variable(v))
-    }
 }
 
 /// The connected pieces of a graph, by union and find.

@@ -27,7 +27,7 @@ pub(crate) fn roles(network: &Network, pairs: &[(usize, usize)]) -> Result<Vec<R
     let mut is_current = vec![false; roles.len()];
     for &(previous, current) in pairs {
         network.check_variables(&[previous, current])?;
-        let (before, now) = (network.name(previous), network.name(current));
+        let (before, now) = (network.variable_name(previous), network.variable_name(current));
         if std::mem::replace(&mut is_current[current], true) {
             return invalid(format!("`{now}` is the current variable of two pairs"));
         }
@@ -54,8 +54,8 @@ pub(crate) fn roles(network: &Network, pairs: &[(usize, usize)]) -> Result<Vec<R
             roles[variable] = Role::Initial;
         }
         if is_current[variable] && roles[variable] == Role::Initial {
-            let now = network.name(variable);
-            return invalid(match cause.map(|cause| network.name(cause)) {
+            let now = network.variable_name(variable);
+            return invalid(match cause.map(|cause| network.variable_name(cause)) {
                 Some(cause) => format!(
                     "`{now}` depends on `{cause}`, which comes before the first step; put `{cause}` in a pair, \
                      with itself if it never changes"
@@ -104,7 +104,7 @@ impl Network {
             return Err(Error::InvalidArgument("unrolling needs at least one step"));
         }
         let bytes = |v: usize| {
-            let names = self.state_names(v).map(str::len).sum::<usize>() + 2 * self.name(v).len();
+            let names = self.state_names(v).map(str::len).sum::<usize>() + 2 * self.variable_name(v).len();
             VARIABLE_BYTES + names + size_of_val(self.table(v))
         };
         let needed = steps as f64 * (0..width).map(bytes).sum::<usize>().max(1) as f64;
@@ -118,7 +118,7 @@ impl Network {
             let (start, first_new) = (variables.len(), network.variable_count());
             for (variable, &role) in roles.iter().enumerate() {
                 let states = || self.state_names(variable).collect::<Vec<_>>();
-                let name = self.name(variable);
+                let name = self.variable_name(variable);
                 variables.push(match role {
                     Role::Repeated => network.add_variable(&format!("{name}@{step}"), &states())?,
                     _ if step == 0 => network.add_variable(name, &states())?,

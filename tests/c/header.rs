@@ -39,10 +39,7 @@ fn compiles_as_c99_and_cpp17() {
 }
 
 #[test]
-#[cfg_attr(
-    not(all(feature = "learn", feature = "threads")),
-    ignore = "the header describes the full library"
-)]
+#[cfg_attr(not(all(feature = "analysis", feature = "cli")), ignore = "the header describes the full library")]
 fn declares_exactly_the_exported_symbols() {
     let declared: BTreeSet<&str> = functions(GENERATED).collect();
     let library = library_folder().join("libsepset.so");

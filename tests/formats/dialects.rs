@@ -50,7 +50,7 @@ fn bare_bif_names_are_text() {
         probability (a b) {{ table 1 0 0 0 0 0 0 0 0 0 0; }} probability (c | a b) {{ {rows} }}",
         names.join(", ")
     ));
-    assert_eq!((network.name(0), states(&network, 0)), ("a b", names.to_vec()));
+    assert_eq!((network.variable_name(0), states(&network, 0)), ("a b", names.to_vec()));
     assert_eq!(network.row(1, &[8]).unwrap(), [0.8, 0.2]);
 }
 
@@ -147,7 +147,7 @@ fn uai_functions_come_in_any_order() {
         "c a comment\nBAYES\t3\n2 3 2 # sizes\n3\n3 0 1 2\n1 1\n1 0\n12 {STANDARD}\n3 .2\nc more\n.3 .5\n2 3E-1 .7\nextra"
     ));
     assert!(network.factors().eq(crop().factors()));
-    assert_eq!((network.name(2), states(&network, 1)), ("2", vec!["0", "1", "2"]));
+    assert_eq!((network.variable_name(2), states(&network, 1)), ("2", vec!["0", "1", "2"]));
 }
 
 #[test]

@@ -41,8 +41,7 @@ fn decompression_stops_at_the_limit() {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
     encoder.write_all(&vec![b' '; 1 << 20]).unwrap();
     let member = encoder.finish().unwrap();
-    let mut options = LoadOptions::default();
-    options.memory_limit = 8 << 20;
+    let options = LoadOptions { memory_limit: 8 << 20, ..Default::default() };
     assert!(matches!(Network::from_bytes_with(&member.repeat(1000), &options), Err(Error::TooLarge(_))));
     assert!(Network::from_bytes(&member[..member.len() / 2]).unwrap_err().to_string().contains("gzip"));
 }

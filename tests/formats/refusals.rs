@@ -100,8 +100,7 @@ fn a_file_cut_short_is_never_another_network() {
 
 #[test]
 fn weights_load_when_asked() {
-    let mut options = LoadOptions::default();
-    options.rescale_rows = true;
+    let options = LoadOptions { rescale_rows: true, ..Default::default() };
     let text = edited(Bif, "table 0.3, 0.7", "table 3, 7");
     assert_eq!(Network::from_bytes_with(text.as_bytes(), &options).unwrap(), crop());
 }

@@ -82,10 +82,10 @@ prop_compose! {
 fn assert_same_by_name(network: &Network, copy: &Network) {
     assert_eq!(network.variable_count(), copy.variable_count());
     for variable in 0..network.variable_count() {
-        let twin = copy.variable(network.name(variable)).unwrap();
+        let twin = copy.variable(network.variable_name(variable)).unwrap();
         assert!(network.state_names(variable).eq(copy.state_names(twin)));
-        let parents = network.parents(variable).iter().map(|&parent| network.name(parent));
-        assert!(parents.eq(copy.parents(twin).iter().map(|&parent| copy.name(parent))));
+        let parents = network.parents(variable).iter().map(|&parent| network.variable_name(parent));
+        assert!(parents.eq(copy.parents(twin).iter().map(|&parent| copy.variable_name(parent))));
         assert_eq!(network.table(variable), copy.table(twin));
     }
 }
@@ -102,7 +102,7 @@ proptest! {
                 (_, Ok(text)) => assert_eq!(read(&text), network),
                 (_, Err(error)) => {
                     let variables = 0..network.variable_count();
-                    let mut names = variables.flat_map(|v| network.state_names(v).chain([network.name(v)]));
+                    let mut names = variables.flat_map(|v| network.state_names(v).chain([network.variable_name(v)]));
                     let is_odd = |name: &str| name.chars().any(|c| !c.is_alphanumeric() && c != '_');
                     assert!(names.any(|name| is_odd(name) && error.to_string().contains(&format!("`{name}`"))));
                     assert_ne!(format, FileFormat::Bif);

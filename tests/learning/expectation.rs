@@ -19,7 +19,7 @@ fn expected_counts_are_sums_of_posteriors_and_add_up_over_parts() {
     let weight = |row: usize| (row % 4) as f64 / 2.0;
     let (mut expected, mut log_likelihood) = (vec![0.0; network.tables_len()], 0.0);
     for (row, case) in cases.chunks(7).enumerate() {
-        let observed = case.iter().enumerate().filter(|(_, state)| **state != Data::MISSING);
+        let observed = case.iter().enumerate().filter(|(_, state)| **state != sepset::UNOBSERVED);
         let findings =
             Vec::from_iter(observed.map(|(variable, &state)| Finding::State(variable, state as usize)));
         let posterior = |family| network.posterior(family, &findings, &options).unwrap().values().to_vec();
@@ -66,7 +66,8 @@ fn a_variable_without_a_column_is_recovered_from_uniform_tables() {
     }
     let cases = sample_cases(&truth, 4000, None);
     for child in 1..5 {
-        data.add_column(truth.name(child), &["a", "b"], cases[child..].iter().step_by(5).copied()).unwrap();
+        data.add_column(truth.variable_name(child), &["a", "b"], cases[child..].iter().step_by(5).copied())
+            .unwrap();
     }
     for seed in 0..8 {
         let fit = network.fit(&data, &FitOptions { seed, ..Default::default() }).unwrap();

@@ -31,7 +31,7 @@ fn sample_cases(network: &Network, rows: usize, gap_period: Option<u64>) -> Vec<
     for cell in &mut cases {
         noise = noise.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         if gap_period.is_some_and(|period| (noise >> 33).is_multiple_of(period)) {
-            *cell = Data::MISSING;
+            *cell = sepset::UNOBSERVED;
         }
     }
     cases

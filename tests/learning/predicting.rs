@@ -1,4 +1,4 @@
-use sepset::learn::{Data, PredictOptions, Predictions};
+use sepset::learn::{PredictOptions, Predictions};
 use sepset::{Finding, Network, QueryOptions};
 
 use crate::{assert_close, random_network, sample_cases};
@@ -14,14 +14,14 @@ fn predict(network: &Network, text: &str, targets: &[usize]) -> (String, Predict
 fn each_row_gets_the_posteriors_given_its_other_cells() {
     let (network, options) = (random_network(5, 3, 8), QueryOptions::default());
     let cases = sample_cases(&network, 512, Some(3));
-    let cell = |&state: &u32| if state == Data::MISSING { "?".into() } else { format!("s{state}") };
+    let cell = |&state: &u32| if state == sepset::UNOBSERVED { "?".into() } else { format!("s{state}") };
     let lines = cases.chunks(5).map(|case| Vec::from_iter(case.iter().map(cell)).join(",") + "\n");
     let (output, summary) =
         predict(&network, &format!("X0,X1,X2,X3,X4\n{}", String::from_iter(lines)), &[3, 1]);
     assert_eq!((summary.rows, summary.impossible_rows, output.lines().count()), (512, 0, 513));
 
     for (line, case) in output.lines().skip(1).zip(cases.chunks(5)) {
-        let observed = [0, 2, 4].into_iter().filter(|&variable| case[variable] != Data::MISSING);
+        let observed = [0, 2, 4].into_iter().filter(|&variable| case[variable] != sepset::UNOBSERVED);
         let findings =
             Vec::from_iter(observed.map(|variable| Finding::State(variable, case[variable] as usize)));
         let mut cells = line.split(',');

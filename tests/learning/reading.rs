@@ -1,7 +1,7 @@
 use std::io::Write;
 
-use sepset::Network;
-use sepset::learn::{CsvOptions, Data, LetterCase, csv_cell};
+use sepset::learn::{CsvOptions, Data, LetterCase};
+use sepset::{Network, internal::csv_cell};
 
 const CLEAN: &str = "size,kind,n\nbig,None,10\n?,NA,9\nsmall,,10\n";
 
@@ -116,7 +116,7 @@ fn written_text_is_no_formula_and_reads_back() {
         let cell = csv_cell(text);
         assert!(text == "-1.5" || !cell.trim_start_matches('"').starts_with(['=', '+', '-', '@']));
         let data = read(format!("{cell},other\n{cell},x\n"));
-        assert_eq!((data.name(0), data.states(0)[0].as_str()), (text, text));
+        assert_eq!((data.column_name(0), data.states(0)[0].as_str()), (text, text));
     }
 }
 
@@ -126,7 +126,7 @@ fn arrays_are_checked() {
     assert!(data.add_column("a", &["x"], [0, 1]).unwrap_err().to_string().starts_with("row 2 of column `a`"));
     assert!(data.add_column("a", &["x"], [0]).is_err());
     assert!(data.add_column("a", &["x", "x"], [0, 0]).is_err());
-    data.add_column("a", &["x"], [0, Data::MISSING]).unwrap();
+    data.add_column("a", &["x"], [0, sepset::UNOBSERVED]).unwrap();
     assert!(data.add_column("a", &["x"], [0, 0]).is_err());
     assert!(data.set_weights(vec![1.0, -1.0]).is_err());
     assert_eq!((data.column_count(), data.missing_count()), (1, 1));

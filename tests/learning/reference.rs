@@ -43,7 +43,7 @@ fn check_data_set(name: &str) {
             "chow_liu" => greedy(2),
             "k_tcherry_step_" => greedy(order()),
             "thin_edges_" => greedy(order()).thin(&data, 0.05, 0.1).unwrap(),
-            "lookahead_3_p" => learn(3, Search::LookAhead(2), None),
+            "lookahead_3_p" => learn(3, Search::Lookahead(2), None),
             "increase_order_complete_search_2_to_" => learn(3, Search::Complete, Some(&greedy(2))),
             _ => learn(order(), Search::Greedy, Some(&greedy(order() - 1))),
         };

@@ -45,14 +45,14 @@ fn every_search_builds_a_tree_and_reports_its_weight() {
         let data = sample_data(&random_network(6, max_states, seed as u64), rows, gaps);
         assert_close(data.mutual_information(&[4, 0, 2], 0.0).unwrap(), plain_information(&data, &[4, 0, 2]));
         for order in [1, 2, 3, 4, 6] {
-            let trees = [Search::Greedy, Search::Regrow, Search::LookAhead(2), Search::Complete]
+            let trees = [Search::Greedy, Search::Regrow, Search::Lookahead(2), Search::Complete]
                 .map(|search| learn(&data, order, search));
             for tree in &trees {
                 assert_is_tree_with_its_weight(&data, tree, order);
                 assert!(tree.weight() <= trees[3].weight() + 1e-9);
             }
             assert!(trees[1].weight() >= trees[0].weight() - 1e-9);
-            assert_eq!(learn(&data, order, Search::LookAhead(1)).cliques(), trees[0].cliques());
+            assert_eq!(learn(&data, order, Search::Lookahead(1)).cliques(), trees[0].cliques());
         }
     }
 }
@@ -85,7 +85,7 @@ fn the_default_search_beats_the_greedy_one_reproducibly() {
 fn a_raised_tree_keeps_its_edges() {
     let data = sample_data(&random_network(8, 3, 2), 500, None);
     let low = learn(&data, 2, Search::Greedy);
-    for search in [Search::Greedy, Search::Regrow, Search::LookAhead(2), Search::Complete] {
+    for search in [Search::Greedy, Search::Regrow, Search::Lookahead(2), Search::Complete] {
         let options =
             SearchOptions { order: 4, search, smooth: 0.0, raise: Some(&low), ..Default::default() };
         let high = CherryTree::learn(&data, &options).unwrap();

@@ -12,7 +12,9 @@ fn both_methods() -> [QueryOptions; 2] {
 fn as_markov(network: &Network) -> Network {
     let mut markov = Network::new_markov();
     for variable in 0..network.variable_count() {
-        markov.add_variable(network.name(variable), &Vec::from_iter(network.state_names(variable))).unwrap();
+        markov
+            .add_variable(network.variable_name(variable), &Vec::from_iter(network.state_names(variable)))
+            .unwrap();
     }
     for (scope, values) in network.factors().skip(1) {
         markov.add_factor(scope, &Vec::from_iter(values.iter().map(|value| 3.0 * value))).unwrap();

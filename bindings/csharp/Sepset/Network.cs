@@ -115,7 +115,7 @@ namespace Sepset
         /// <summary>A copy of the table, with the first parent slowest and the variable fastest.</summary>
         public double[] Table(int variable)
         {
-            double[] table = new double[sepset_network_table_length(Raw, (uint)variable)];
+            double[] table = new double[sepset_network_table_len(Raw, (uint)variable)];
             fixed (double* entries = table)
             {
                 Check(sepset_network_table(Raw, (uint)variable, entries, (nuint)table.Length));

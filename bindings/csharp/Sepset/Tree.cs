@@ -64,7 +64,7 @@ namespace Sepset
         public int MarginalsLength => (int)Alive(sepset_tree_marginals_len(Raw));
 
         /// <summary>The memory that each engine takes, outside the collector's heap.</summary>
-        public long EngineBytes => (long)Alive(sepset_engine_size(Raw));
+        public long EngineBytes => (long)Alive(sepset_engine_bytes(Raw));
 
         private protected override void Free(void* handle) => sepset_tree_free((sepset_tree*)handle);
     }

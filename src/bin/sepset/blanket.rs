@@ -19,7 +19,7 @@ pub struct Args {
 pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let network = args.network.load()?;
     for member in network.markov_blanket(network.variable(&args.variable)?)? {
-        writeln!(out, "{}", printable(network.name(member)))?;
+        writeln!(out, "{}", printable(network.variable_name(member)))?;
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::{Result, anyhow};
-use sepset::{Error, Network};
+use sepset::{Error, Network, internal::source_line};
 use unicode_width::UnicodeWidthStr;
 
 use crate::{input::NetworkFile, output::printable};
@@ -33,7 +33,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
         Err(Error::Parse { line, column, message } | Error::Unsupported { line, column, message })
             if line > 0 =>
         {
-            let text = sepset::source_line(&bytes, &options, line).unwrap_or_default();
+            let text = source_line(&bytes, &options, line).unwrap_or_default();
             Err(anyhow!("{path}:{line}:{column}: {message}\n{}", with_caret(&text, line, column as usize)))
         }
         Err(error) => Err(anyhow!(error).context(path.to_string())),

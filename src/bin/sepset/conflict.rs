@@ -39,7 +39,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
 
     let header = ["variable", "probability_given_others", "likeliest_given_others"];
     let rows = checks.iter().map(|(variable, check)| {
-        vec![json!(network.name(*variable)), json!(check.map(|c| c.0)), json!(check.map(|c| c.1))]
+        vec![json!(network.variable_name(*variable)), json!(check.map(|c| c.0)), json!(check.map(|c| c.1))]
     });
     if format == Format::Json {
         let findings: Value = rows.map(|row| header.into_iter().zip(row).collect::<Value>()).collect();

@@ -47,7 +47,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
 
 fn has_names(network: &Network) -> bool {
     let is_name = |(index, name): (usize, &str)| name != index.to_string();
-    let has_name = |variable| is_name((variable, network.name(variable)));
+    let has_name = |variable| is_name((variable, network.variable_name(variable)));
     (0..network.variable_count())
         .any(|variable| has_name(variable) || network.state_names(variable).enumerate().any(is_name))
 }

@@ -102,7 +102,7 @@ impl WeightedDataFile {
             Data::read(input, &CsvOptions { weights, letter_case, network, ..options })
         })?;
         if let Some(network) = network.filter(|network| network.variable_count() > data.column_count()) {
-            let names = (0..network.variable_count()).map(|variable| network.name(variable));
+            let names = (0..network.variable_count()).map(|variable| network.variable_name(variable));
             let hidden: Vec<_> = names.filter(|name| data.column(name).is_err()).map(printable).collect();
             bar.bar.suspend(|| eprintln!("sepset: no column, so taken as unobserved: {}", hidden.join(", ")));
         }

@@ -82,7 +82,7 @@ fn without_repeats(network: &Network, observations: Vec<(usize, usize)>) -> Resu
         match observed[variable].replace(state) {
             None => distinct.push((variable, state)),
             Some(earlier) if earlier == state => {}
-            Some(_) => bail!("`{}` is given two different states", network.name(variable)),
+            Some(_) => bail!("`{}` is given two different states", network.variable_name(variable)),
         }
     }
     Ok(distinct)
@@ -94,7 +94,7 @@ fn weights(network: &Network, variable: usize, text: &str) -> Result<Vec<f64>> {
         weight.with_context(|| format!("`{word}` is no weight: expected a number that is not negative"))
     };
     let weights = text.split(',').map(weight).collect::<Result<Vec<f64>>>()?;
-    let (name, count) = (network.name(variable), network.state_count(variable));
+    let (name, count) = (network.variable_name(variable), network.state_count(variable));
     ensure!(weights.len() == count, "`{name}` has {count} states, but its likelihood has {}", weights.len());
     Ok(weights)
 }

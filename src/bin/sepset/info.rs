@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use sepset::{Bytes, CompileOptions, Network, Tree};
+use sepset::{CompileOptions, Network, Tree, internal::Bytes};
 use serde_json::{Value, json};
 
 use crate::{
@@ -56,14 +56,15 @@ pub fn write(
 ) -> Result<()> {
     let tree = || compile(network, options);
     let list = |names: Vec<&str>| if format == Format::Json { json!(names) } else { json!(names.join(", ")) };
-    let names =
-        |variables: &[usize]| list(variables.iter().map(|&variable| network.name(variable)).collect());
+    let names = |variables: &[usize]| {
+        list(variables.iter().map(|&variable| network.variable_name(variable)).collect())
+    };
     Ok(match part {
         Part::Summary => return write_summary(out, format, network, tree()),
         Part::Variables => {
             let row = |v| {
                 vec![
-                    json!(network.name(v)),
+                    json!(network.variable_name(v)),
                     list(network.state_names(v).collect()),
                     names(network.parents(v)),
                 ]
@@ -91,7 +92,7 @@ pub fn write(
                 .structure()
                 .elimination_order
                 .iter()
-                .map(|&variable| vec![json!(network.name(variable))]);
+                .map(|&variable| vec![json!(network.variable_name(variable))]);
             write_table(out, format, &["variable"], rows)
         }
     }?)
@@ -109,7 +110,7 @@ fn write_summary(out: &mut dyn Write, format: Format, network: &Network, tree: R
         } else {
             ("arcs", json!(network.arc_count()))
         },
-        ("table_entries", json!(network.factors().map(|(_, values)| values.len()).sum::<usize>())),
+        ("table_entries", json!(network.tables_len())),
     ];
     if let Ok(tree) = &tree {
         let structure = tree.structure();

@@ -22,6 +22,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let network = args.question.load()?;
     let target = network.variable(&args.target)?;
     let ranking = args.question.engine(&network, |options| options)?.value_of_information(target)?;
-    let rows = ranking.into_iter().map(|(variable, nats)| vec![json!(network.name(variable)), json!(nats)]);
+    let rows =
+        ranking.into_iter().map(|(variable, nats)| vec![json!(network.variable_name(variable)), json!(nats)]);
     Ok(write_table(out, args.question.format, &["variable", "nats"], rows)?)
 }

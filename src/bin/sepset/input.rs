@@ -33,10 +33,8 @@ impl NetworkFile {
     }
 
     pub fn options(&self) -> LoadOptions {
-        let mut options = LoadOptions::default();
-        options.rescale_rows = self.rescale_rows;
-        options.memory_limit = self.load_limit.unwrap_or(options.memory_limit);
-        options
+        let memory_limit = self.load_limit.unwrap_or(LoadOptions::default().memory_limit);
+        LoadOptions { rescale_rows: self.rescale_rows, memory_limit }
     }
 
     /// The file's bytes, or enough of them for the library to refuse it as too large.

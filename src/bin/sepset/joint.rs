@@ -55,7 +55,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
         None => engine.joint(&targets, &mut table),
     }?;
 
-    let mut header: Vec<&str> = targets.iter().map(|&variable| network.name(variable)).collect();
+    let mut header: Vec<&str> = targets.iter().map(|&variable| network.variable_name(variable)).collect();
     // A variable may have the last column's name, and JSON would then lose one of the two.
     let mut title = String::from(if args.samples.is_some() { "count" } else { "probability" });
     while header.contains(&title.as_str()) {

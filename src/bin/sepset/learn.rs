@@ -81,7 +81,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let search = match args.search {
         Method::Regrow => Search::Regrow,
         Method::Greedy => Search::Greedy,
-        Method::Lookahead => Search::LookAhead(args.depth),
+        Method::Lookahead => Search::Lookahead(args.depth),
         Method::Complete => Search::Complete,
     };
     let order = args.order.unwrap_or(data.column_count().clamp(1, SearchOptions::default().order));
@@ -114,7 +114,7 @@ fn write_report(
     tree: &CherryTree,
     mut report: Value,
 ) -> Result<()> {
-    let names = |set: &Vec<usize>| set.iter().map(|&column| data.name(column)).collect::<Vec<_>>();
+    let names = |set: &Vec<usize>| set.iter().map(|&column| data.column_name(column)).collect::<Vec<_>>();
     report["weight"] = json!(tree.weight());
     report["edges"] = json!(tree.edge_count());
     if tree.trees_compared() > 0 {

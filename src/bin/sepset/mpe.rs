@@ -42,9 +42,9 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let log_evidence = engine.log_evidence()?;
     let named = |rank: usize| {
         let (network, states) = (&network, &explanations[rank].states);
-        shown
-            .iter()
-            .map(move |&(variable, at)| (network.name(variable), network.state_name(variable, states[at])))
+        shown.iter().map(move |&(variable, at)| {
+            (network.variable_name(variable), network.state_name(variable, states[at]))
+        })
     };
     let posterior = |rank: usize| (explanations[rank].log_probability - log_evidence).exp().min(1.0);
     let ranks = 0..explanations.len();

@@ -88,7 +88,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
         }
     }?;
     let named = |(variable, marginal): &(usize, Vec<f64>)| {
-        (network.name(*variable), network.state_names(*variable).zip(marginal.clone()))
+        (network.variable_name(*variable), network.state_names(*variable).zip(marginal.clone()))
     };
     let marginals = answer.marginals.iter().map(named);
     Ok(match args.format {
@@ -181,7 +181,7 @@ pub fn write_bars(
     let width = states.map(|state| printable(state).width()).max().unwrap_or(0);
     let (bold, tint, plain) = if wants_colour() { ("\x1b[1m", "\x1b[36m", "\x1b[0m") } else { ("", "", "") };
     for (variable, marginal) in &answer.marginals {
-        writeln!(out, "{bold}{}{plain}{}", printable(network.name(*variable)), notes[*variable])?;
+        writeln!(out, "{bold}{}{plain}{}", printable(network.variable_name(*variable)), notes[*variable])?;
         for (state, &probability) in network.state_names(*variable).zip(marginal) {
             let (state, number) = (padded(&printable(state), width), rounded(probability));
             writeln!(

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use sepset::{Sampler, learn::csv_cell};
+use sepset::{Sampler, internal::csv_cell};
 
 use crate::{
     compiling::{CompileArgs, engine_for},
@@ -55,7 +55,8 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let cells: Vec<Vec<String>> =
         variables.clone().map(|v| network.state_names(v).map(|state| cell(v, state)).collect()).collect();
 
-    let mut text: String = variables.clone().map(|variable| cell(variable, network.name(variable))).collect();
+    let mut text: String =
+        variables.clone().map(|variable| cell(variable, network.variable_name(variable))).collect();
     let mut cases = vec![0; AT_ONCE as usize * variables.end];
     for first in (0..args.rows).step_by(AT_ONCE as usize) {
         let count = AT_ONCE.min(args.rows - first) as usize;

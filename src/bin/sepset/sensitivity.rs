@@ -41,8 +41,8 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
         let (parents, states) = (network.parents(variable), network.state_count(variable));
         let given = parents.iter().zip(configuration(&network, parents, cell / states));
         let given: Vec<String> =
-            given.map(|(&parent, state)| format!("{}={state}", network.name(parent))).collect();
-        let (name, state) = (network.name(variable), network.state_name(variable, cell % states));
+            given.map(|(&parent, state)| format!("{}={state}", network.variable_name(parent))).collect();
+        let (name, state) = (network.variable_name(variable), network.state_name(variable, cell % states));
         vec![
             json!(name),
             json!(state),

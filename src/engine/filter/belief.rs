@@ -103,7 +103,7 @@ fn compile_step(
     }
     let named = options.reads.iter().chain(&options.observes).chain(&options.sets).flatten();
     if let Some(&variable) = named.into_iter().find(|&&v| roles.get(v) == Some(&Role::Initial)) {
-        let name = network.name(variable);
+        let name = network.variable_name(variable);
         return Err(Error::InvalidNetwork(format!(
             "`{name}` comes before the first step, because it is or depends on an unpaired ancestor of a \
              previous variable"

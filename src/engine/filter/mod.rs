@@ -41,15 +41,11 @@ pub struct Filter {
 impl Filter {
     /// A filter at step 0, without findings. A variable that never changes is paired with itself.
     pub fn new(network: &Network, pairs: &[(usize, usize)]) -> Result<Filter> {
-        Self::with_options(network, pairs, &CompileOptions::default())
+        Self::new_with(network, pairs, &CompileOptions::default())
     }
 
     /// As [`new`](Self::new), with options for compiling a step. No variable can be adjustable.
-    pub fn with_options(
-        network: &Network,
-        pairs: &[(usize, usize)],
-        options: &CompileOptions,
-    ) -> Result<Filter> {
+    pub fn new_with(network: &Network, pairs: &[(usize, usize)], options: &CompileOptions) -> Result<Filter> {
         Self::start(Arc::new(Model::new(network, pairs, options)?))
     }
 

@@ -9,7 +9,7 @@ use crate::ffi::{
     guard::{guard, guard_or, guard_reporting},
     network::sepset_network,
     options::{Options, init_options, read_options},
-    pointer::{Out, array, borrow, borrow_mut, file_path, free, indices, text},
+    pointer::{Out, array, borrow, borrow_mut, file_path, free, indices, nth, text, texts},
     status::{sepset_error, sepset_status},
 };
 use crate::learn::{CsvOptions, Data, LetterCase, Progress};
@@ -23,7 +23,7 @@ pub struct sepset_data {
 
 impl sepset_data {
     fn new(data: Data) -> sepset_data {
-        let names = (0..data.column_count()).map(|column| c_text(data.name(column))).collect();
+        let names = (0..data.column_count()).map(|column| c_text(data.column_name(column))).collect();
         sepset_data { data, names }
     }
 }
@@ -31,10 +31,6 @@ impl sepset_data {
 fn c_text(name: &str) -> CString {
     CString::new(name).expect("no source of names lets a NUL through")
 }
-
-/// Marks a missing cell in an array.
-pub const SEPSET_MISSING: u32 = 0xFFFF_FFFF;
-const _: () = assert!(SEPSET_MISSING == Data::MISSING);
 
 /// What to make of a column that holds values such as "Yes" and "yes", or "AA" and "Aa".
 pub type sepset_letter_case = u32;
@@ -74,11 +70,6 @@ pub struct sepset_csv_options {
 
 // SAFETY: integers and nullable pointers only, without padding, and `struct_size` is first.
 unsafe impl Options for sepset_csv_options {}
-
-unsafe fn texts<'a>(pointers: *const *const c_char, count: usize) -> Result<Vec<&'a str>> {
-    // SAFETY: the header's rules for pointers.
-    unsafe { array(pointers, count)?.iter().map(|&pointer| text(pointer)).collect() }
-}
 
 /// Calls `work` with the translated options, which borrow from this frame.
 pub(super) unsafe fn with_csv_options<T>(
@@ -157,7 +148,7 @@ pub unsafe extern "C" fn sepset_data_load_memory(
     }
 }
 
-/// Copies cases of a network, one after another, each holding every variable's state or `SEPSET_MISSING`.
+/// Copies cases of a network, one after another, each holding every variable's state or `SEPSET_UNOBSERVED`.
 /// `length` counts cells.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_data_from_cases(
@@ -183,7 +174,7 @@ pub unsafe extern "C" fn sepset_data_new(rows: size_t, out: *mut *mut sepset_dat
     guard(|| unsafe { Out::new(out) }?.give(sepset_data::new(Data::new(rows))))
 }
 
-/// Adds a column. `cells` holds, for each row, an index into `states` or `SEPSET_MISSING`.
+/// Adds a column. `cells` holds, for each row, an index into `states` or `SEPSET_UNOBSERVED`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_data_add_column(
     data: *mut sepset_data,
@@ -249,9 +240,7 @@ pub unsafe extern "C" fn sepset_data_missing_count(data: *const sepset_data) -> 
 pub unsafe extern "C" fn sepset_data_column_name(data: *const sepset_data, column: u32) -> *const c_char {
     guard_or(ptr::null(), || {
         // SAFETY: the header's rules for pointers.
-        let names = &unsafe { borrow(data) }?.names;
-        Error::check_index("column", column as usize, names.len())?;
-        Ok(names[column as usize].as_ptr())
+        Ok(nth(&unsafe { borrow(data) }?.names, "column", column as usize)?.as_ptr())
     })
 }
 

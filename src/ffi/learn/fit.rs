@@ -3,15 +3,15 @@
 use libc::{c_void, size_t};
 
 use super::{data::sepset_data, relay, sepset_progress, smoothing};
+use crate::Result;
 use crate::ffi::{
-    guard::{guard, guard_or, guard_reporting},
+    guard::{guard, guard_reporting},
     network::sepset_network,
-    options::{Options, init_options, or_default, read_options},
-    pointer::{Out, array, array_mut, borrow, borrow_mut},
+    options::{Options, check_reserved, flag, init_options, or_default, read_options},
+    pointer::{Out, array, array_mut, borrow, borrow_mut, write_optional},
     status::{sepset_error, sepset_status},
 };
 use crate::learn::{Fit, FitOptions, Progress, Score};
-use crate::{Error, Result};
 
 /// How to fit tables. Zero means the default in every field.
 #[repr(C)]
@@ -79,8 +79,7 @@ impl sepset_fit {
     pub(super) unsafe fn report(fit: &Fit, out: *mut sepset_fit) -> Result<()> {
         let (iterations, converged) = (fit.iterations() as u32, fit.converged.into());
         // SAFETY: the caller's promise.
-        unsafe { Out::new(out) }
-            .map_or(Ok(()), |out| out.put(sepset_fit { score: fit.score.into(), iterations, converged }))
+        unsafe { write_optional(sepset_fit { score: fit.score.into(), iterations, converged }, out) }
     }
 }
 
@@ -108,15 +107,13 @@ pub unsafe extern "C" fn sepset_network_fit(
     unsafe {
         guard_reporting(error, || {
             let (given, default) = (read_options(options)?, FitOptions::default());
-            if given.warm_start > 1 || given.reserved != 0 {
-                return Err(Error::InvalidArgument("warm_start must be 0 or 1, and reserved must be 0"));
-            }
+            check_reserved(given.reserved)?;
             let progress = relay(given.progress, given.context);
             let options = FitOptions {
                 smooth: smoothing(given.smooth, default.smooth),
                 max_iterations: or_default(given.max_iterations, default.max_iterations),
                 tolerance: or_default(given.tolerance, default.tolerance),
-                warm_start: given.warm_start == 1,
+                warm_start: flag(given.warm_start)?,
                 seed: given.seed,
                 progress: Progress(Some(&progress)),
             };
@@ -137,13 +134,6 @@ pub unsafe extern "C" fn sepset_network_score(
     unsafe {
         guard_reporting(error, || Out::new(out)?.put(borrow(network)?.0.score(&borrow(data)?.data)?.into()))
     }
-}
-
-/// The length of a buffer of counts, or 0 for a null handle: every table's entries, variable by variable.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_network_tables_len(network: *const sepset_network) -> size_t {
-    // SAFETY: the header's rules for pointers.
-    guard_or(0, || Ok(unsafe { borrow(network) }?.0.tables_len()))
 }
 
 /// Adds each family's counts in the data to `counts`, and writes the data's log-likelihood. Where cells are

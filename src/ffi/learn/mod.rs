@@ -1,9 +1,9 @@
 //! Learning from data. A library built without the `learn` feature lacks these functions.
 
+mod cherry;
 mod data;
 mod fit;
 mod predict;
-mod tree;
 
 use std::ops::ControlFlow;
 

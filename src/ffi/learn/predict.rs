@@ -8,10 +8,10 @@ use super::data::{sepset_csv_options, with_csv_options};
 use crate::ffi::{
     guard::{guard, guard_reporting},
     network::sepset_network,
-    options::{Options, init_options, read_options},
-    pointer::{Out, borrow, file_path, indices},
+    options::{Options, check_reserved, init_options, read_options},
+    pointer::{borrow, file_path, indices, write_optional},
     status::{sepset_error, sepset_status},
-    tree::sepset_compile_options,
+    tree::{sepset_compile_options, sepset_variables},
 };
 use crate::{
     Error,
@@ -25,15 +25,15 @@ pub struct sepset_predict_options {
     pub struct_size: size_t,
     /// The variables to predict, whose own columns are then no evidence. If there are none, every variable's
     /// posterior is written and every column is evidence.
-    pub targets: *const u32,
-    /// The length of `targets`.
-    pub target_count: size_t,
+    pub targets: sepset_variables,
     /// How to read the cases, and the progress callback. An ignored column is no evidence, but is still copied.
     pub csv: *const sepset_csv_options,
     /// How to compile the network. Which variables are read and observed follows from the targets and the file.
     pub compile: *const sepset_compile_options,
     /// How many threads share the cases. By default the caller's does all the work.
-    pub threads: size_t,
+    pub threads: u32,
+    /// Must be 0.
+    pub reserved: u32,
 }
 
 // SAFETY: integers and nullable pointers only, without padding, and `struct_size` is first.
@@ -76,7 +76,8 @@ pub unsafe extern "C" fn sepset_network_predict(
         guard_reporting(error, || {
             let (network, given) = (&borrow(network)?.0, read_options(options)?);
             let (input, output) = (file_path(input_path)?, file_path(output_path)?);
-            let targets = &indices(given.targets, given.target_count)?;
+            check_reserved(given.reserved)?;
+            let targets = &indices(given.targets.items, given.targets.count)?;
             let compile = read_options(given.compile)?.translate()?;
             let file = File::open(input).map_err(|cause| Error::Io { path: input.into(), cause })?;
             let length = file.metadata().map_or(0, |metadata| metadata.len());
@@ -86,12 +87,12 @@ pub unsafe extern "C" fn sepset_network_predict(
                     network.predict_to_file(
                         file,
                         output,
-                        &PredictOptions { targets, csv, compile, threads: given.threads },
+                        &PredictOptions { targets, csv, compile, threads: given.threads as usize },
                     )
                 })?;
             let found =
                 sepset_predictions { rows, impossible_rows, unknown_columns: unknown_columns.len() as u64 };
-            Out::new(summary).map_or(Ok(()), |out| out.put(found))
+            write_optional(found, summary)
         })
     }
 }

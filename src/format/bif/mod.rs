@@ -3,6 +3,9 @@
 mod list;
 mod read;
 mod table;
+#[cfg(feature = "formats")]
 mod write;
 
-pub(super) use {read::read, write::write};
+pub(super) use read::read;
+#[cfg(feature = "formats")]
+pub(super) use write::write;

@@ -51,7 +51,14 @@ pub(in crate::format) fn read(text: &str, mut draft: Draft) -> Parsed<Network> {
         }
     }
     if !has_network && draft.network.variable_count() == 0 {
-        return wrong(NOWHERE, "this is no BIF, XMLBIF, Hugin NET, XDSL or UAI file");
+        return if cfg!(feature = "formats") {
+            wrong(NOWHERE, "this is no BIF, XMLBIF, Hugin NET, XDSL or UAI file")
+        } else {
+            unsupported(
+                NOWHERE,
+                "this is no BIF file, and the library was built without the `formats` feature",
+            )
+        };
     }
     let mut reader = TableReader::default();
     scanner.offset = 0;

@@ -139,7 +139,7 @@ impl<'a> TableReader<'a> {
                 count if count == width => Ok(()),
                 _ if !matches!(scanner.peek(), Some(b';' | b'}' | b'(')) => scanner.expected("a number"),
                 count => {
-                    let name = network.name(family.child);
+                    let name = network.variable_name(family.child);
                     wrong(at, format!("this row has {count} numbers, but `{name}` has {width} states"))
                 }
             };
@@ -180,7 +180,7 @@ impl<'a> TableReader<'a> {
                 }
                 draft.check_length(family, count, at)?;
             } else if is(word, "default") || is(word, "table") {
-                return wrong(at, format!("`{}` has a second `{word}`", network.name(family.child)));
+                return wrong(at, format!("`{}` has a second `{word}`", network.variable_name(family.child)));
             } else {
                 scanner.offset = at;
                 return scanner.expected("a row, `table`, `default` or `}`");
@@ -204,7 +204,7 @@ impl<'a> TableReader<'a> {
         read_list(scanner, b')', &mut self.names)?;
         let count = family.parents.len();
         if let Err(listed) = fit_count(&mut self.names, count, scanner.text) {
-            let name = network.name(family.child);
+            let name = network.variable_name(family.child);
             return wrong(at, format!("this row names {listed} states, but `{name}` has {count} parents"));
         }
         let (mut row, mut stride, mut open_axes) = (0, 1, Vec::new());

@@ -11,7 +11,7 @@ pub(in crate::format) fn write(network: &Network, out: &mut String) {
         variables.clone().map(|variable| network.state_names(variable).map(spelled).collect()).collect();
     out.push_str("network unknown {\n}\n");
     for (variable, states) in states.iter().enumerate() {
-        let (name, count) = (spelled(network.name(variable)), states.len().to_string());
+        let (name, count) = (spelled(network.variable_name(variable)), states.len().to_string());
         push_all(
             out,
             &["variable ", &name, " {\n  type discrete [ ", &count, " ] { ", &states.join(", "), " };\n}\n"],
@@ -19,9 +19,9 @@ pub(in crate::format) fn write(network: &Network, out: &mut String) {
     }
     for variable in variables {
         let parents = network.parents(variable);
-        push_all(out, &["probability ( ", &spelled(network.name(variable))]);
+        push_all(out, &["probability ( ", &spelled(network.variable_name(variable))]);
         for (place, &parent) in parents.iter().enumerate() {
-            push_all(out, &[if place == 0 { " | " } else { ", " }, &spelled(network.name(parent))]);
+            push_all(out, &[if place == 0 { " | " } else { ", " }, &spelled(network.variable_name(parent))]);
         }
         out.push_str(" ) {\n");
         let counts: Vec<usize> = parents.iter().map(|&parent| network.state_count(parent)).collect();

@@ -208,7 +208,7 @@ fn read_potential(scanner: &mut Scanner, draft: &mut Draft, agrum: Option<agrum:
     match (has_data, other_key) {
         (true, _) => Ok(()),
         (false, Some(key)) => {
-            let name = draft.network.name(family.child);
+            let name = draft.network.variable_name(family.child);
             unsupported(
                 at,
                 format!("the potential of `{name}` has `{key}` but no `data`; formulas are not supported"),

@@ -10,7 +10,7 @@ use crate::{
 pub(in crate::format) fn write(network: &Network, out: &mut String) -> Result<()> {
     out.push_str("net\n{\n}\n");
     for variable in 0..network.variable_count() {
-        let name = network.name(variable);
+        let name = network.variable_name(variable);
         if !name.chars().all(|character| character.is_alphanumeric() || character == '_') {
             return cannot_hold("NET", name, "a node's name has only letters, digits and `_`");
         }
@@ -19,8 +19,11 @@ pub(in crate::format) fn write(network: &Network, out: &mut String) -> Result<()
     }
     for variable in 0..network.variable_count() {
         let parents = network.parents(variable);
-        push_all(out, &["\npotential (", network.name(variable), if parents.is_empty() { "" } else { " |" }]);
-        parents.iter().for_each(|&parent| push_all(out, &[" ", network.name(parent)]));
+        push_all(
+            out,
+            &["\npotential (", network.variable_name(variable), if parents.is_empty() { "" } else { " |" }],
+        );
+        parents.iter().for_each(|&parent| push_all(out, &[" ", network.variable_name(parent)]));
         out.push_str(")\n{\n    data =");
         let counts: Vec<usize> = parents.iter().map(|&parent| network.state_count(parent)).collect();
         let mut given = vec![0; parents.len()];

@@ -30,7 +30,7 @@ pub enum Search {
     /// Always adds the best clique. At order 2 this is the method of Chow and Liu.
     Greedy,
     /// Always adds the best batch of this many cliques.
-    LookAhead(usize),
+    Lookahead(usize),
     /// Tries every tree. It suits up to about nine variables.
     Complete,
 }
@@ -201,7 +201,7 @@ fn search(data: &Data, order: usize, base: Option<&Graph>, options: &SearchOptio
     };
     let mut trees_compared = 0;
     match options.search {
-        Search::LookAhead(depth) => trees_compared = growth.look_ahead(depth)?,
+        Search::Lookahead(depth) => trees_compared = growth.look_ahead(depth)?,
         Search::Complete => trees_compared = growth.look_ahead(usize::MAX)?,
         Search::Greedy | Search::Regrow => {
             // Scoring every first clique makes the start the greedy tree, but must not outweigh the search.
@@ -221,7 +221,7 @@ fn search(data: &Data, order: usize, base: Option<&Graph>, options: &SearchOptio
 
 fn check_options(data: &Data, options: &SearchOptions) -> Result<()> {
     check_smooth(options.smooth)?;
-    if options.order == 0 || options.search == Search::LookAhead(0) {
+    if options.order == 0 || options.search == Search::Lookahead(0) {
         return Err(Error::InvalidArgument("the order and the look-ahead must be at least 1"));
     }
     if !(options.effort > 0.0 && options.effort.is_finite()) {

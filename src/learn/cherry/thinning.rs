@@ -18,7 +18,7 @@ impl CherryTree {
         check_alpha(alpha)?;
         let by_name = |sets: &[Vec<usize>]| {
             let mut sets = sets.to_vec();
-            sets.iter_mut().for_each(|set| set.sort_by_key(|&variable| data.name(variable)));
+            sets.iter_mut().for_each(|set| set.sort_by_key(|&variable| data.column_name(variable)));
             sets
         };
         let (mut cliques, mut separators) = (by_name(&self.cliques), by_name(&self.separators));

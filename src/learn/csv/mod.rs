@@ -88,7 +88,9 @@ fn read<'a>(source: Source<'a>, options: &CsvOptions<'a>) -> Result<Data> {
     let mut columns: Vec<GrowingColumn> = match options.network {
         Some(network) => {
             let matched = rows.match_cells(network, cells)?.into_iter();
-            matched.map(|(cell, v)| GrowingColumn::new(cell, network.name(v), Some((network, v)))).collect()
+            matched
+                .map(|(cell, v)| GrowingColumn::new(cell, network.variable_name(v), Some((network, v))))
+                .collect()
         }
         None => cells.into_iter().map(|cell| GrowingColumn::new(cell, &rows.names[cell], None)).collect(),
     };

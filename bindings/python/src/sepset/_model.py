@@ -202,7 +202,7 @@ class Model:
         """A copy of the table, with an axis for each parent and then one for the variable."""
         v = self.variable(variable)
         with self._lock:
-            table = self._values(lib.sepset_network_table_length, lib.sepset_network_table, v)
+            table = self._values(lib.sepset_network_table_len, lib.sepset_network_table, v)
             return table.reshape(self._shape([*self._parents(v), v]))
 
     def row(self, variable: Key, given: Assignment) -> Floats:
@@ -217,8 +217,8 @@ class Model:
         factors = []
         with self._lock:
             for f in range(self._read(lib.sepset_network_factor_count)):
-                scope = self._related(lib.sepset_network_factor_scope_length, lib.sepset_network_factor_scope, f)
-                values = self._values(lib.sepset_network_factor_length, lib.sepset_network_factor_values, f)
+                scope = self._related(lib.sepset_network_factor_scope_len, lib.sepset_network_factor_scope, f)
+                values = self._values(lib.sepset_network_factor_len, lib.sepset_network_factor_values, f)
                 factors.append((self._names(scope), values.reshape(self._shape(scope))))
         return factors
 

@@ -72,7 +72,7 @@ class Batch:
     ) -> int:
         """The memory that such a batch works in."""
         options, out = batch_options(tree, columns, reads, threads, expected_counts), ffi.new("size_t *")
-        check(lib.sepset_batch_size(tree._handle, options.pointer, out))
+        check(lib.sepset_batch_bytes(tree._handle, options.pointer, out))
         return int(out[0])
 
     def _chosen(self, variables: Keys | None, allowed: list[int] | None) -> list[int]:

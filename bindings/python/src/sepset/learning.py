@@ -19,13 +19,13 @@ class SearchOptions(TypedDict, total=False):
 
     order: int
     """The number of variables in a clique. 3 by default."""
-    search: Literal["regrow", "greedy", "look_ahead", "complete"]
+    search: Literal["regrow", "greedy", "lookahead", "complete"]
     smooth: float
     """Added to every count. 0.1 by default."""
     effort: float
     """Scales the work of "regrow", the default search."""
     depth: int
-    """The cliques in a batch of "look_ahead". 2 by default."""
+    """The cliques in a batch of "lookahead". 2 by default."""
     seed: int
 
 
@@ -66,43 +66,43 @@ class CherryTree:
         rows, options = as_data(data), search_options(search)
         options.set(**{"raise": None if raise_from is None else raise_from._handle})
         with options.telling(progress) as pointer:
-            self._own(rows, lib.sepset_cherry_learn, rows._handle, pointer)
+            self._own(rows, lib.sepset_cherry_tree_learn, rows._handle, pointer)
 
     def _own(self, data: Data, function: Function, *arguments: object) -> Self:
         self.data = data
-        self._handle = make("sepset_cherry", lib.sepset_cherry_free, function, *arguments)
+        self._handle = make("sepset_cherry_tree", lib.sepset_cherry_tree_free, function, *arguments)
         return self
 
     def thin(self, alpha: float = 0.05, smooth: float = 0.1) -> Self:
         """The tree without the edges whose test of conditional independence has a p-value of at least `alpha`."""
         arguments = self._handle, self.data._handle, alpha, smooth
-        return self.__new__(type(self))._own(self.data, lib.sepset_cherry_thin, *arguments)
+        return self.__new__(type(self))._own(self.data, lib.sepset_cherry_tree_thin, *arguments)
 
     def to_network(self, root: Key = 0) -> Network:
         """A network whose arcs lead away from `root`. Its tables are uniform until `Network.fit`."""
-        return Network._own(lib.sepset_cherry_to_network, self._handle, self.data._handle, self.data._column(root))
+        return Network._own(lib.sepset_cherry_tree_to_network, self._handle, self.data._handle, self.data._column(root))
 
     @property
     def weight(self) -> float:
         """The information of the cliques less that of the separators, in bits."""
-        return float(lib.sepset_cherry_weight(self._handle))
+        return float(lib.sepset_cherry_tree_weight(self._handle))
 
     def _sets(self, write: Function, fewer: int) -> list[list[str]]:
         names, sets = self.data.columns, []
         out, count = ffi.new("uint32_t[]", len(names)), ffi.new("size_t *")
-        for index in range(lib.sepset_cherry_clique_count(self._handle) - fewer):
+        for index in range(lib.sepset_cherry_tree_clique_count(self._handle) - fewer):
             check(write(self._handle, index, out, len(out), count))
             sets.append([names[column] for column in out[0 : count[0]]])
         return sets
 
     def cliques(self) -> list[list[str]]:
-        return self._sets(lib.sepset_cherry_clique, 0)
+        return self._sets(lib.sepset_cherry_tree_clique, 0)
 
     def separators(self) -> list[list[str]]:
-        return self._sets(lib.sepset_cherry_separator, 1)
+        return self._sets(lib.sepset_cherry_tree_separator, 1)
 
     def adjacency_matrix(self) -> NDArray[np.bool_]:
         """`matrix[a, b]` is true where two columns share a clique."""
         matrix, *buffer = adjacency(len(self.data.columns))
-        check(lib.sepset_cherry_adjacency_matrix(self._handle, *buffer))
+        check(lib.sepset_cherry_tree_adjacency_matrix(self._handle, *buffer))
         return matrix

@@ -78,7 +78,7 @@ class Network(Builder):
     def to_bytes(self, format: Format = "bif") -> bytes:
         """The content of a file, which `load` takes."""
         handle, code, size = self._snapshot(), constant("FORMAT", format), ffi.new("size_t *")
-        report(lib.sepset_network_saved_size, handle, code, size)
+        report(lib.sepset_network_saved_len, handle, code, size)
         out = ffi.new("char[]", size[0])
         report(lib.sepset_network_save_memory, handle, code, out, len(out))
         return bytes(ffi.string(out))
@@ -263,7 +263,7 @@ class Network(Builder):
         """Copies a CSV file in constant memory, adding to each row the posteriors of the targets and ln P(e)."""
         reading, compiling, numbers = csv_options(csv), compile_options(self, memory_limit, effort), self._list(targets)
         options = Options(lib.sepset_predict_options_init, csv=reading.pointer, compile=compiling.pointer)
-        options.set(targets=options.array("uint32_t", numbers), target_count=len(numbers), threads=threads)
+        options.set(targets={"items": options.array("uint32_t", numbers), "count": len(numbers)}, threads=threads)
         paths, out = (path_text(source), path_text(destination)), ffi.new("sepset_predictions *")
         with reading.telling(progress):
             report(lib.sepset_network_predict, self._snapshot(), *paths, options.pointer, out)

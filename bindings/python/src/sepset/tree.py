@@ -89,7 +89,7 @@ class Tree:
     @property
     def engine_nbytes(self) -> int:
         """The memory of each engine."""
-        return int(lib.sepset_engine_size(self._handle))
+        return int(lib.sepset_engine_bytes(self._handle))
 
     def _variables(self, write: Function, capacity: int, before: tuple[int, ...] = (), *after: object) -> list[str]:
         out, count = ffi.new("uint32_t[]", capacity), ffi.new("size_t *")

@@ -52,7 +52,7 @@ impl Completer for Names {
 
 impl Names {
     fn variables(&self) -> impl Iterator<Item = (usize, &str)> {
-        (0..self.0.variable_count()).map(|variable| (variable, self.0.name(variable)))
+        (0..self.0.variable_count()).map(|variable| (variable, self.0.variable_name(variable)))
     }
 
     /// A variable as far as its `=`, and after that its states.

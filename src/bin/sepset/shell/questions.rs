@@ -17,9 +17,9 @@ pub fn write_findings(out: &mut dyn Write, session: &Session) -> Result<()> {
     let network = session.network()?;
     let describe = |finding: &Finding| match finding {
         Finding::State(variable, state) => {
-            format!("{}={}", network.name(*variable), network.state_name(*variable, *state))
+            format!("{}={}", network.variable_name(*variable), network.state_name(*variable, *state))
         }
-        Finding::Likelihood(variable, weights) => format!("{}={weights:?}", network.name(*variable)),
+        Finding::Likelihood(variable, weights) => format!("{}={weights:?}", network.variable_name(*variable)),
     };
     let findings: Vec<String> = session.findings.iter().map(describe).collect();
     let list = if findings.is_empty() { "none".into() } else { findings.join(" ") };
@@ -54,7 +54,7 @@ fn write_rows(
     titles: &[String],
     numbers: &[f64],
 ) -> Result<()> {
-    let names = variables.iter().map(|&variable| network.name(variable));
+    let names = variables.iter().map(|&variable| network.variable_name(variable));
     let header: Vec<&str> = names.chain(titles.iter().map(String::as_str)).collect();
     let row = |(cell, numbers): (usize, &[f64])| {
         let states = configuration(network, variables, cell).into_iter().map(Value::from);
@@ -67,7 +67,8 @@ pub fn write_mpe(out: &mut dyn Write, session: &Session) -> Result<()> {
     let (network, mut engine) = (session.network()?, session.engine(None)?);
     let mut states = vec![0; network.variable_count()];
     let posterior = (engine.mpe(&mut states)? - engine.log_evidence()?).exp();
-    let row = |v: usize| vec![json!(network.name(v)), json!(network.state_name(v, states[v] as usize))];
+    let row =
+        |v: usize| vec![json!(network.variable_name(v)), json!(network.state_name(v, states[v] as usize))];
     write_table(
         out,
         Format::Human,

@@ -2,7 +2,7 @@
 
 use libc::size_t;
 
-use super::{
+use crate::ffi::{
     guard::{guard, guard_reporting},
     network::sepset_network,
     options::{Options, check_reserved, init_options, or_default, read_options},

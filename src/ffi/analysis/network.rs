@@ -2,13 +2,13 @@
 
 use libc::{c_char, size_t};
 
-use super::{
+use crate::Error;
+use crate::ffi::{
     guard::{guard, guard_or, guard_reporting},
     network::sepset_network,
-    pointer::{Out, array, array_mut, borrow, borrow_mut, indices, text, write_array, write_indices},
+    pointer::{Out, array, array_mut, borrow, indices, texts, write_array, write_indices},
     status::{sepset_error, sepset_status},
 };
-use crate::{Error, Result};
 
 /// Writes ln P(x), where `states` holds the state of every variable. An impossible x gives minus infinity.
 /// For a Markov network it is the logarithm of the factors' product, without the normalising constant.
@@ -49,9 +49,9 @@ pub unsafe extern "C" fn sepset_network_is_d_separated(
 pub unsafe extern "C" fn sepset_network_markov_blanket_count(
     network: *const sepset_network,
     variable: u32,
-) -> u32 {
+) -> size_t {
     // SAFETY: the header's rules for pointers.
-    guard_or(0, || Ok(unsafe { borrow(network) }?.0.markov_blanket(variable as usize)?.len() as u32))
+    guard_or(0, || Ok(unsafe { borrow(network) }?.0.markov_blanket(variable as usize)?.len()))
 }
 
 /// Writes a variable's parents, children and their other parents, in ascending order.
@@ -82,61 +82,6 @@ pub unsafe extern "C" fn sepset_network_intervene(
     })
 }
 
-/// Makes a two-state variable a noisy-OR. `parents[i]` in state `active[i]` alone brings about the state
-/// `present` with probability `strengths[i]`, and `leak` is its probability with no cause.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_network_set_noisy_or(
-    network: *mut sepset_network,
-    variable: u32,
-    present: u32,
-    parents: *const u32,
-    active: *const u32,
-    strengths: *const f64,
-    parent_count: size_t,
-    leak: f64,
-    error: *mut sepset_error,
-) -> sepset_status {
-    // SAFETY: the header's rules for pointers.
-    unsafe {
-        guard_reporting(error, || {
-            let (parents, active) = (indices(parents, parent_count)?, indices(active, parent_count)?);
-            let strengths = array(strengths, parent_count)?;
-            let causes: Vec<_> =
-                (0..parent_count).map(|at| (parents[at], active[at], strengths[at])).collect();
-            borrow_mut(network)?.0.set_noisy_or(variable as usize, present as usize, &causes, leak)
-        })
-    }
-}
-
-/// Makes a variable the highest of the states that its parents and the leak cause independently; state 0 is
-/// "absent". `effects` holds a distribution over its states for each state of each parent in turn, and
-/// `leak` the one with no cause.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_network_set_noisy_max(
-    network: *mut sepset_network,
-    variable: u32,
-    parents: *const u32,
-    parent_count: size_t,
-    effects: *const f64,
-    effects_length: size_t,
-    leak: *const f64,
-    leak_length: size_t,
-    error: *mut sepset_error,
-) -> sepset_status {
-    // SAFETY: the header's rules for pointers.
-    unsafe {
-        guard_reporting(error, || {
-            let (effects, leak) = (array(effects, effects_length)?, array(leak, leak_length)?);
-            borrow_mut(network)?.0.set_noisy_max(
-                variable as usize,
-                &indices(parents, parent_count)?,
-                effects,
-                leak,
-            )
-        })
-    }
-}
-
 /// Writes the table of counts over `variables`, last one fastest. `states` holds `variable_count` state
 /// names for each of the `configuration_count` counts.
 #[unsafe(no_mangle)]
@@ -154,8 +99,7 @@ pub unsafe extern "C" fn sepset_network_counts_to_table(
     // SAFETY: the header's rules for pointers.
     unsafe {
         guard_reporting(error, || {
-            let names = array(states, variable_count.saturating_mul(configuration_count))?;
-            let names = names.iter().map(|&name| text(name)).collect::<Result<Vec<_>>>()?;
+            let names = texts(states, variable_count.saturating_mul(configuration_count))?;
             let counts = array(counts, configuration_count)?.iter().enumerate();
             let named: Vec<_> =
                 counts.map(|(at, &n)| (&names[at * variable_count..][..variable_count], n)).collect();

@@ -7,14 +7,14 @@ use crate::ffi::{
     guard::{guard, guard_or, guard_reporting},
     network::sepset_network,
     options::{Options, check_reserved, init_options, or_default, read_options},
-    pointer::{Out, array_mut, borrow, free, write_indices},
+    pointer::{Out, array_mut, borrow, free, nth, write_list},
     status::{sepset_error, sepset_status},
 };
 use crate::learn::{CherryTree, Progress, Search, SearchOptions};
 use crate::{Error, Network, Result};
 
 /// A junction tree over the columns of a data set. Immutable.
-pub struct sepset_cherry(CherryTree);
+pub struct sepset_cherry_tree(CherryTree);
 
 /// How to look for a heavy tree.
 pub type sepset_search = u32;
@@ -23,7 +23,7 @@ pub const SEPSET_SEARCH_REGROW: sepset_search = 0;
 /// Always adds the best clique. At order 2 this is the method of Chow and Liu.
 pub const SEPSET_SEARCH_GREEDY: sepset_search = 1;
 /// Always adds the best batch of `depth` cliques.
-pub const SEPSET_SEARCH_LOOK_AHEAD: sepset_search = 2;
+pub const SEPSET_SEARCH_LOOKAHEAD: sepset_search = 2;
 /// Tries every tree. It suits up to about nine variables.
 pub const SEPSET_SEARCH_COMPLETE: sepset_search = 3;
 
@@ -33,7 +33,7 @@ pub struct sepset_search_options {
     /// Set by `sepset_search_options_init`.
     pub struct_size: size_t,
     /// An unthinned tree of lower order, which is raised to `order` and keeps its edges.
-    pub raise: *const sepset_cherry,
+    pub raise: *const sepset_cherry_tree,
     /// Hears how far the search is.
     pub progress: sepset_progress,
     /// Passed to `progress`.
@@ -48,7 +48,7 @@ pub struct sepset_search_options {
     pub order: u32,
     /// The method.
     pub search: sepset_search,
-    /// The cliques in a batch of `SEPSET_SEARCH_LOOK_AHEAD`. 2 by default.
+    /// The cliques in a batch of `SEPSET_SEARCH_LOOKAHEAD`. 2 by default.
     pub depth: u32,
     /// Must be 0.
     pub reserved: u32,
@@ -70,7 +70,7 @@ unsafe fn with_options<T>(
     let search = match given.search {
         SEPSET_SEARCH_REGROW => Search::Regrow,
         SEPSET_SEARCH_GREEDY => Search::Greedy,
-        SEPSET_SEARCH_LOOK_AHEAD => Search::LookAhead(or_default(given.depth as usize, 2)),
+        SEPSET_SEARCH_LOOKAHEAD => Search::Lookahead(or_default(given.depth as usize, 2)),
         SEPSET_SEARCH_COMPLETE => Search::Complete,
         _ => return Err(Error::InvalidArgument("search must be one of the SEPSET_SEARCH_ constants")),
     };
@@ -117,41 +117,41 @@ pub unsafe extern "C" fn sepset_network_learn(
 
 /// Searches for the heaviest t-cherry tree.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_cherry_learn(
+pub unsafe extern "C" fn sepset_cherry_tree_learn(
     data: *const sepset_data,
     options: *const sepset_search_options,
-    out: *mut *mut sepset_cherry,
+    out: *mut *mut sepset_cherry_tree,
     error: *mut sepset_error,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
         let learn = |options: &SearchOptions| CherryTree::learn(&borrow(data)?.data, options);
-        guard_reporting(error, || Out::new(out)?.give(sepset_cherry(with_options(options, learn)?)))
+        guard_reporting(error, || Out::new(out)?.give(sepset_cherry_tree(with_options(options, learn)?)))
     }
 }
 
 /// Makes the tree without the edges whose G-test of conditional independence has a p-value of at least `alpha`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_cherry_thin(
-    cherry: *const sepset_cherry,
+pub unsafe extern "C" fn sepset_cherry_tree_thin(
+    cherry: *const sepset_cherry_tree,
     data: *const sepset_data,
     alpha: f64,
     smooth: f64,
-    out: *mut *mut sepset_cherry,
+    out: *mut *mut sepset_cherry_tree,
     error: *mut sepset_error,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
         let thin = || borrow(cherry)?.0.thin(&borrow(data)?.data, alpha, smooth);
-        guard_reporting(error, || Out::new(out)?.give(sepset_cherry(thin()?)))
+        guard_reporting(error, || Out::new(out)?.give(sepset_cherry_tree(thin()?)))
     }
 }
 
 /// Makes a network over the data's columns, with arcs that lead away from `root`. Its tables are uniform
 /// until `sepset_network_fit`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_cherry_to_network(
-    cherry: *const sepset_cherry,
+pub unsafe extern "C" fn sepset_cherry_tree_to_network(
+    cherry: *const sepset_cherry_tree,
     data: *const sepset_data,
     root: u32,
     out: *mut *mut sepset_network,
@@ -166,71 +166,64 @@ pub unsafe extern "C" fn sepset_cherry_to_network(
 
 /// Frees a t-cherry tree.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_cherry_free(cherry: *mut sepset_cherry) {
+pub unsafe extern "C" fn sepset_cherry_tree_free(cherry: *mut sepset_cherry_tree) {
     // SAFETY: the header's rules for pointers.
     unsafe { free(cherry) }
 }
 
 /// The information of the cliques less that of the separators, in bits, or 0 for a null handle.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_cherry_weight(cherry: *const sepset_cherry) -> f64 {
+pub unsafe extern "C" fn sepset_cherry_tree_weight(cherry: *const sepset_cherry_tree) -> f64 {
     // SAFETY: the header's rules for pointers.
     guard_or(0.0, || Ok(unsafe { borrow(cherry) }?.0.weight()))
 }
 
 /// The number of cliques, or 0 for a null handle. There is one separator fewer.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_cherry_clique_count(cherry: *const sepset_cherry) -> u32 {
+pub unsafe extern "C" fn sepset_cherry_tree_clique_count(cherry: *const sepset_cherry_tree) -> size_t {
     // SAFETY: the header's rules for pointers.
-    guard_or(0, || Ok(unsafe { borrow(cherry) }?.0.cliques().len() as u32))
-}
-
-unsafe fn write_set(
-    sets: &[Vec<usize>],
-    index: u32,
-    out: *mut u32,
-    capacity: usize,
-    count: *mut usize,
-) -> Result<()> {
-    Error::check_index("set", index as usize, sets.len())?;
-    // SAFETY: the header's rules for pointers.
-    unsafe {
-        let count = Out::new(count)?;
-        write_indices(&sets[index as usize], out, capacity)?;
-        count.put(sets[index as usize].len())
-    }
+    guard_or(0, || Ok(unsafe { borrow(cherry) }?.0.cliques().len()))
 }
 
 /// Writes a clique's columns to `out` and their number to `count`. The tree's order is capacity enough.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_cherry_clique(
-    cherry: *const sepset_cherry,
-    clique: u32,
+pub unsafe extern "C" fn sepset_cherry_tree_clique(
+    cherry: *const sepset_cherry_tree,
+    clique: size_t,
     out: *mut u32,
     capacity: size_t,
     count: *mut size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    guard(|| unsafe { write_set(borrow(cherry)?.0.cliques(), clique, out, capacity, count) })
+    guard(|| unsafe {
+        write_list(nth(borrow(cherry)?.0.cliques(), "clique", clique)?.as_slice(), out, capacity, count)
+    })
 }
 
-/// As `sepset_cherry_clique`, for a separator.
+/// As `sepset_cherry_tree_clique`, for a separator.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_cherry_separator(
-    cherry: *const sepset_cherry,
-    separator: u32,
+pub unsafe extern "C" fn sepset_cherry_tree_separator(
+    cherry: *const sepset_cherry_tree,
+    separator: size_t,
     out: *mut u32,
     capacity: size_t,
     count: *mut size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    guard(|| unsafe { write_set(borrow(cherry)?.0.separators(), separator, out, capacity, count) })
+    guard(|| unsafe {
+        write_list(
+            nth(borrow(cherry)?.0.separators(), "separator", separator)?.as_slice(),
+            out,
+            capacity,
+            count,
+        )
+    })
 }
 
 /// Fills `out[a * columns + b]` with 1 where a and b share a clique, and the rest of the square with 0.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_cherry_adjacency_matrix(
-    cherry: *const sepset_cherry,
+pub unsafe extern "C" fn sepset_cherry_tree_adjacency_matrix(
+    cherry: *const sepset_cherry_tree,
     out: *mut u8,
     capacity: size_t,
 ) -> sepset_status {

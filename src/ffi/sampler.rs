@@ -1,0 +1,44 @@
+//! Forward sampling.
+
+use libc::size_t;
+
+use super::{
+    guard::guard,
+    network::sepset_network,
+    pointer::{Out, array_mut, borrow, borrow_mut, free},
+    status::sepset_status,
+};
+use crate::Sampler;
+
+/// A stream of independent cases from a network's prior. It serves one thread at a time.
+pub struct sepset_sampler(Sampler);
+
+/// Starts a stream that depends on the network and the seed alone. The network may be freed afterwards.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_sampler_new(
+    network: *const sepset_network,
+    seed: u64,
+    out: *mut *mut sepset_sampler,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe { Out::new(out)?.give(sepset_sampler(Sampler::new(&borrow(network)?.0, seed)?)) })
+}
+
+/// Writes the next `count` cases one after another, each as the state of every variable. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_sampler_sample(
+    sampler: *mut sepset_sampler,
+    count: size_t,
+    out: *mut u32,
+    capacity: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    guard(|| unsafe { borrow_mut(sampler)?.0.sample(count, array_mut(out, capacity)?) })
+}
+
+/// Frees a sampler.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_sampler_free(sampler: *mut sepset_sampler) {
+    // SAFETY: the header's rules for pointers.
+    unsafe { free(sampler) }
+}
