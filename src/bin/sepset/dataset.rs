@@ -1,24 +1,22 @@
-//! The CSV argument of the subcommands that read data, and the bar that shows their progress.
+//! The CSV argument of the subcommands that read data.
 
 use std::{
-    cell::Cell,
+    collections::HashSet,
     fs::File,
     io::{self, Read},
-    ops::ControlFlow,
     path::PathBuf,
-    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use sepset::{
     Network,
-    learn::{CsvOptions, Data, LetterCase, Progress, Score, Stage},
+    learn::{CsvOptions, Data, LetterCase, Progress, Score},
 };
 use serde_json::{Value, json};
 
-use crate::output::printable;
+use crate::bar::Bar;
 
+pub const ONLY_COPIED: &str = "not in the network, so only copied";
 const HEADING: &str = "Reading the data";
 
 #[derive(clap::Args)]
@@ -101,10 +99,14 @@ impl WeightedDataFile {
         let data = self.file.read(bar, |input, options| {
             Data::read(input, &CsvOptions { weights, letter_case, network, ..options })
         })?;
-        if let Some(network) = network.filter(|network| network.variable_count() > data.column_count()) {
+        if let Some(network) = network {
+            let columns: HashSet<&str> =
+                (0..data.column_count()).map(|column| data.column_name(column)).collect();
             let names = (0..network.variable_count()).map(|variable| network.variable_name(variable));
-            let hidden: Vec<_> = names.filter(|name| data.column(name).is_err()).map(printable).collect();
-            bar.bar.suspend(|| eprintln!("sepset: no column, so taken as unobserved: {}", hidden.join(", ")));
+            bar.note(
+                "no column, so taken as unobserved",
+                &Vec::from_iter(names.filter(|name| !columns.contains(name))),
+            );
         }
         Ok(data)
     }
@@ -120,32 +122,4 @@ pub fn describe(data: &Data, score: &Score) -> Value {
         "log_likelihood_per_row": score.log_likelihood / data.total_weight(),
         "bic": score.bic,
     })
-}
-
-/// Shows on a terminal, once the work has lasted a moment, and is gone when it ends.
-pub struct Bar {
-    bar: ProgressBar,
-    next_drawing: Cell<Instant>,
-}
-
-impl Bar {
-    const PAUSE: Duration = Duration::from_millis(100);
-
-    pub fn new() -> Bar {
-        let style = ProgressStyle::with_template("{msg:10} [{bar:40}] {percent:>3}% {elapsed}")
-            .expect("a valid template");
-        let bar = ProgressBar::new(1000)
-            .with_style(style.progress_chars("=> "))
-            .with_finish(ProgressFinish::AndClear);
-        Bar { bar, next_drawing: Cell::new(Instant::now() + Bar::PAUSE) }
-    }
-
-    pub fn show(&self, stage: Stage, done: f64) -> ControlFlow<()> {
-        if Instant::now() >= self.next_drawing.get() {
-            self.next_drawing.set(Instant::now() + Bar::PAUSE);
-            self.bar.set_position((done * 1000.0) as u64);
-            self.bar.set_message(format!("{stage:?}"));
-        }
-        ControlFlow::Continue(())
-    }
 }

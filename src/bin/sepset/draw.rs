@@ -27,7 +27,7 @@ pub struct Args {
     #[command(flatten)]
     findings: FindingArgs,
     /// What to draw
-    #[arg(long, value_enum, default_value_t = View::Posteriors)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t = View::Posteriors)]
     show: View,
     /// The file to write; - writes to standard output
     #[arg(long, short, value_name = "FILE", default_value = "-")]

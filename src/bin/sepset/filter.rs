@@ -1,15 +1,16 @@
 //! `sepset filter`.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::Write;
 
 use anyhow::Result;
 use sepset::learn::{EmptyRows, LogOptions};
 
 use crate::{
+    bar::Bar,
     compiling::CompileArgs,
-    dataset::{Bar, DataFile},
+    dataset::{DataFile, ONLY_COPIED},
+    findings::find_variables,
     input::NetworkFile,
-    output::printable,
     pairs::PairArgs,
 };
 
@@ -41,26 +42,17 @@ pub struct Args {
 pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let network = args.network.load()?;
     let pairs = &args.pairs.read(&network)?;
-    let targets = &args.target.iter().map(|name| network.variable(name)).collect::<Result<Vec<_>, _>>()?;
+    let targets = &find_variables(&network, &args.target)?;
     let empty_rows = match args.empty_rows.as_deref() {
         Some("step") => EmptyRows::Step,
         Some(_) => EmptyRows::Skip,
         None => EmptyRows::Ask,
     };
-    let copied = args.log.read(&Bar::new(), |input, mut csv| {
-        if io::stdout().is_terminal() {
-            // A bar would be drawn over the rows.
-            csv.progress = Default::default();
-        }
-        let compile = args.compile.options();
-        network.filter_log(
-            input,
-            out,
-            &LogOptions { pairs, targets, ahead: args.ahead, empty_rows, csv, compile },
-        )
+    let (bar, compile) = (Bar::beside_rows(), args.compile.options());
+    let copied = args.log.read(&bar, |input, csv| {
+        let options = LogOptions { pairs, targets, ahead: args.ahead, empty_rows, csv, compile };
+        network.filter_log(input, out, &options)
     })?;
-    if !copied.is_empty() {
-        eprintln!("sepset: not in the network, so only copied: {}", printable(&copied.join(", ")));
-    }
+    bar.note(ONLY_COPIED, &copied);
     Ok(())
 }

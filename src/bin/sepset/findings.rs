@@ -64,6 +64,10 @@ impl FindingArgs {
     }
 }
 
+pub fn find_variables(network: &Network, names: &[String]) -> Result<Vec<usize>> {
+    names.iter().map(|name| Ok(network.variable(name)?)).collect()
+}
+
 pub fn variable_of(finding: &Finding) -> usize {
     let (Finding::State(variable, _) | Finding::Likelihood(variable, _)) = finding;
     *variable

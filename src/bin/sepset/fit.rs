@@ -7,11 +7,11 @@ use sepset::learn::{Data, Fit, FitOptions, Progress};
 use serde_json::{Value, json};
 
 use crate::{
-    dataset::{Bar, WeightedDataFile, describe},
+    bar::Bar,
+    dataset::describe,
     destination::{self, Destination},
-    input::NetworkFile,
-    output::Format,
     record::write_record,
+    score::Scoring,
 };
 
 /// Fit a network's tables to a CSV file: by counting, or by EM where cells or columns are missing
@@ -35,26 +35,21 @@ pub struct Args {
     seed: u64,
     #[arg(short, long, default_value = "-", value_parser = Destination::parse, help = destination::HELP)]
     output: Destination,
-    /// How to print the scores
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
     #[command(flatten)]
-    network: NetworkFile,
-    #[command(flatten)]
-    data: WeightedDataFile,
+    scoring: Scoring,
 }
 
 pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let Args { smooth, max_iterations, tolerance, warm_start, seed, .. } = args;
-    let (mut network, bar) = (args.network.load()?, Bar::new());
+    let (mut network, bar) = (args.scoring.network.load()?, Bar::new());
     let progress = Progress(Some(&|stage, done| bar.show(stage, done)));
-    let data = args.data.load(Some(&network), &bar)?;
+    let data = args.scoring.data.load(Some(&network), &bar)?;
     let fit =
         network.fit(&data, &FitOptions { smooth, max_iterations, tolerance, warm_start, seed, progress })?;
     drop(bar);
 
     let mut report = Vec::new();
-    write_record(&mut report, args.format, describe_fit(&data, &fit))?;
+    write_record(&mut report, args.scoring.format, describe_fit(&data, &fit))?;
     args.output.write_with_report(&network, &report, out)
 }
 

@@ -22,10 +22,10 @@ pub struct Args {
     #[command(flatten)]
     network: NetworkFile,
     /// What to describe
-    #[arg(long, value_enum, default_value_t = Part::Summary)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Part::Summary)]
     show: Part,
     /// How to print it
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: Format,
     #[command(flatten)]
     compile: CompileArgs,

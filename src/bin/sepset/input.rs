@@ -54,13 +54,7 @@ impl NetworkFile {
 }
 
 /// Reads a size such as `4096`, `512M` or `1.5GiB`. Units are powers of 1024.
-pub fn parse_size(text: &str) -> Result<u64, String> {
-    let lower = text.to_ascii_lowercase();
-    let short = lower.trim_end_matches('b').trim_end_matches('i');
-    let power =
-        ['k', 'm', 'g', 't'].iter().position(|&unit| short.ends_with(unit)).map_or(0, |place| place + 1);
-    match short[..short.len() - power.min(1)].trim().parse::<f64>() {
-        Ok(amount) if amount > 0.0 => Ok((amount * 1024f64.powi(power as i32)).ceil() as u64),
-        _ => Err("expected a size such as 512MiB or 4GiB".into()),
-    }
+pub fn parse_size(text: &str) -> Result<u64, &'static str> {
+    let size = parse_size::Config::new().with_binary().parse_size(text);
+    size.ok().filter(|&bytes| bytes > 0).ok_or("expected a size such as 512MiB or 4GiB")
 }

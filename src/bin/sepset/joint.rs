@@ -7,7 +7,7 @@ use sepset::{CompileOptions, Network};
 use serde_json::{Value, json};
 
 use crate::{
-    findings::parse_observations,
+    findings::{find_variables, parse_observations},
     output::write_table,
     question::{Question, configuration},
 };
@@ -40,7 +40,7 @@ pub struct Args {
 
 pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let network = args.question.load()?;
-    let targets = args.target.iter().map(|name| network.variable(name)).collect::<Result<Vec<_>, _>>()?;
+    let targets = find_variables(&network, &args.target)?;
     let counted = read_counts(&network, &args.count)?;
     let sets = counted.iter().map(|(set, _)| set.clone()).chain([targets.clone()]).collect();
     let reads = args.samples.is_none().then(Vec::new);

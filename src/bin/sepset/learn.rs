@@ -7,7 +7,8 @@ use sepset::learn::{CherryTree, Data, FitOptions, Progress, Search, SearchOption
 use serde_json::{Value, json};
 
 use crate::{
-    dataset::{Bar, WeightedDataFile},
+    bar::Bar,
+    dataset::WeightedDataFile,
     destination::{self, Destination},
     fit::describe_fit,
     output::{Format, write_json, write_table},
@@ -27,7 +28,7 @@ pub struct Args {
     #[arg(long, default_value_t = SearchOptions::default().smooth)]
     smooth: f64,
     /// How to look for the tree
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
     search: Method,
     /// The cliques that --search lookahead adds at once
     #[arg(long, default_value_t = 2)]
@@ -53,7 +54,7 @@ pub struct Args {
     #[arg(short, long, value_parser = Destination::parse, help = destination::HELP)]
     output: Option<Destination>,
     /// How to print the tree and its scores
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: Format,
     #[command(flatten)]
     data: WeightedDataFile,

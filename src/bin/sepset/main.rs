@@ -1,5 +1,6 @@
 //! The `sepset` command. Each subcommand is a module with an `Args` struct and a `run` function.
 
+mod bar;
 mod blanket;
 mod check;
 mod compiling;

@@ -7,6 +7,7 @@ use sepset::CompileOptions;
 use serde_json::{Value, json};
 
 use crate::{
+    findings::find_variables,
     output::{Format, rounded, write_json, write_table},
     question::Question,
 };
@@ -30,7 +31,7 @@ pub struct Args {
 
 pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let (network, format) = (args.question.load()?, args.question.format);
-    let targets = args.target.iter().map(|name| network.variable(name)).collect::<Result<Vec<_>, _>>()?;
+    let targets = find_variables(&network, &args.target)?;
     let reads = (!targets.is_empty()).then(Vec::new);
     let mut engine = args.question.engine(&network, |options| CompileOptions { reads, ..options })?;
     let (shown, explanations) = if targets.is_empty() {

@@ -1,18 +1,16 @@
 //! `sepset predict`.
 
-use std::{
-    io::{self, IsTerminal, Write},
-    path::PathBuf,
-};
+use std::{io::Write, path::PathBuf};
 
 use anyhow::Result;
 use sepset::learn::{PredictOptions, Predictions};
 
 use crate::{
+    bar::Bar,
     compiling::CompileArgs,
-    dataset::{Bar, DataFile},
+    dataset::{DataFile, ONLY_COPIED},
+    findings::find_variables,
     input::NetworkFile,
-    output::printable,
 };
 
 /// Add posteriors to each case of a CSV file, in constant memory
@@ -38,24 +36,18 @@ pub struct Args {
 
 pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let network = args.network.load()?;
-    let targets = &args.target.iter().map(|name| network.variable(name)).collect::<Result<Vec<_>, _>>()?;
+    let targets = &find_variables(&network, &args.target)?;
     let output = args.output.filter(|path| path.as_os_str() != "-");
-    let Predictions { rows, impossible_rows, unknown_columns } =
-        args.cases.read(&Bar::new(), |input, csv| {
-            let mut options =
-                PredictOptions { targets, csv, compile: args.compile.options(), threads: args.threads };
-            if let Some(path) = output {
-                return network.predict_to_file(input, path, &options);
-            }
-            if io::stdout().is_terminal() {
-                // A bar would be drawn over the rows.
-                options.csv.progress = Default::default();
-            }
-            network.predict(input, out, &options)
-        })?;
-    if !unknown_columns.is_empty() {
-        eprintln!("sepset: not in the network, so only copied: {}", printable(&unknown_columns.join(", ")));
-    }
+    let bar = if output.is_some() { Bar::new() } else { Bar::beside_rows() };
+    let Predictions { rows, impossible_rows, unknown_columns } = args.cases.read(&bar, |input, csv| {
+        let options = PredictOptions { targets, csv, compile: args.compile.options(), threads: args.threads };
+        match output {
+            Some(path) => network.predict_to_file(input, path, &options),
+            None => network.predict(input, out, &options),
+        }
+    })?;
+    bar.note(ONLY_COPIED, &unknown_columns);
+    drop(bar);
     if impossible_rows > 0 {
         eprintln!(
             "sepset: {impossible_rows} of {rows} cases are impossible, and their answers are left empty"

@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(value_name = "VARIABLE=STATE", required = true)]
     assignment: Vec<String>,
     /// How to print it
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: Format,
 }
 

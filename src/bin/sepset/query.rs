@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(long, short, value_name = "VARIABLE")]
     target: Vec<String>,
     /// How to compute the answer
-    #[arg(long, value_enum, default_value_t = Method::Tree)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Method::Tree)]
     method: Method,
     /// How to print it
     #[arg(long, value_enum, ignore_case = true, default_value_t = Format::Human)]

@@ -2,10 +2,13 @@
 
 use std::{io::Write, path::PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use sepset::{Network, RandomOptions};
 
-use crate::destination::{self, Destination};
+use crate::{
+    destination::{self, Destination},
+    input::NetworkFile,
+};
 
 /// Make a random network, or random tables for a given structure
 #[derive(clap::Args)]
@@ -44,7 +47,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let Args { variables, max_parents, states: (min_states, max_states), concentration, seed, .. } = args;
     let network = match &args.structure {
         Some(path) => {
-            let mut network = Network::load(path).context("--structure")?;
+            let mut network = NetworkFile::at(path.clone()).load()?;
             network.randomise_tables(concentration, seed)?;
             network
         }

@@ -5,7 +5,8 @@ use std::io::Write;
 use anyhow::Result;
 
 use crate::{
-    dataset::{Bar, WeightedDataFile, describe},
+    bar::Bar,
+    dataset::{WeightedDataFile, describe},
     input::NetworkFile,
     output::Format,
     record::write_record,
@@ -15,17 +16,23 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sepset score model.bif test.csv")]
 pub struct Args {
-    /// How to print the scores
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
     #[command(flatten)]
-    network: NetworkFile,
-    #[command(flatten)]
-    data: WeightedDataFile,
+    scoring: Scoring,
 }
 
-pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
-    let network = args.network.load()?;
-    let data = args.data.load(Some(&network), &Bar::new())?;
-    Ok(write_record(out, args.format, describe(&data, &network.score(&data)?))?)
+#[derive(clap::Args)]
+pub struct Scoring {
+    /// How to print the scores
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    pub format: Format,
+    #[command(flatten)]
+    pub network: NetworkFile,
+    #[command(flatten)]
+    pub data: WeightedDataFile,
+}
+
+pub fn run(Args { scoring }: Args, out: &mut dyn Write) -> Result<()> {
+    let network = scoring.network.load()?;
+    let data = scoring.data.load(Some(&network), &Bar::new())?;
+    Ok(write_record(out, scoring.format, describe(&data, &network.score(&data)?))?)
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use crate::input::NetworkFile;
+use crate::{findings::find_variables, input::NetworkFile};
 
 /// Print true if the graph makes two sets of variables independent (d-separated), and otherwise false
 #[derive(clap::Args)]
@@ -25,11 +25,7 @@ pub struct Args {
 
 pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let network = args.network.load()?;
-    let find =
-        |names: &[String]| names.iter().map(|name| network.variable(name)).collect::<Result<Vec<_>, _>>();
-    Ok(writeln!(
-        out,
-        "{}",
-        network.is_d_separated(&find(&args.first)?, &find(&args.from)?, &find(&args.given)?)?
-    )?)
+    let [first, second, given] =
+        [&args.first, &args.from, &args.given].map(|names| find_variables(&network, names));
+    Ok(writeln!(out, "{}", network.is_d_separated(&first?, &second?, &given?)?)?)
 }

@@ -8,7 +8,7 @@ use sepset::Network;
 use super::{console::Console, questions, session::Session};
 use crate::{
     draw::{self, View},
-    findings::{FindingArgs, variable_of},
+    findings::{FindingArgs, find_variables, variable_of},
     info::{self, Part},
     input::NetworkFile,
     output::{Format, printable},
@@ -118,7 +118,7 @@ pub struct Family {
 impl Family {
     fn give_to(&self, variable: usize, network: &mut Network) -> Result<()> {
         let parents = match &self.parents {
-            Some(names) => find(network, names)?,
+            Some(names) => find_variables(network, names)?,
             None if self.table.is_empty() => return Ok(()),
             None => network.parents(variable).to_vec(),
         };
@@ -127,10 +127,6 @@ impl Family {
             |word: &str| word.trim().parse().ok().with_context(|| format!("`{word}` is not a number"));
         Ok(network.set_table(variable, &parents, &words.map(number).collect::<Result<Vec<f64>>>()?)?)
     }
-}
-
-fn find(network: &Network, names: &[String]) -> Result<Vec<usize>> {
-    names.iter().map(|name| Ok(network.variable(name)?)).collect()
 }
 
 impl Command {
@@ -162,7 +158,7 @@ impl Command {
                 questions::write_findings(out, session)?;
             }
             Command::Retract { variables } => {
-                let named = find(session.network()?, &variables)?;
+                let named = find_variables(session.network()?, &variables)?;
                 session
                     .findings
                     .retain(|finding| !named.is_empty() && !named.contains(&variable_of(finding)));
@@ -170,10 +166,10 @@ impl Command {
             }
             Command::Findings => questions::write_findings(out, session)?,
             Command::Marginals { variables } => {
-                questions::write_marginals(out, session, find(session.network()?, &variables)?)?;
+                questions::write_marginals(out, session, find_variables(session.network()?, &variables)?)?;
             }
             Command::Joint { variables } => {
-                questions::write_joint(out, session, &find(session.network()?, &variables)?)?;
+                questions::write_joint(out, session, &find_variables(session.network()?, &variables)?)?;
             }
             Command::Mpe => questions::write_mpe(out, session)?,
             Command::Probability { assignment } => {
