@@ -2,13 +2,12 @@
 
 use std::io::{Read, Write};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::Stage;
 use super::csv::{CsvOptions, Rows, Source, csv_cell};
-use super::matching::match_state;
 use crate::factor::check_distinct;
-use crate::{CompileOptions, Error, Filter, Network, Result};
+use crate::{CompileOptions, Error, Filter, Network, Result, UNOBSERVED};
 
 /// What to make of an empty row in a log. Each row is a step, so dropping one changes the answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,15 +64,11 @@ impl Network {
     ) -> Result<Vec<String>> {
         self.check_variables(options.targets)?;
         check_distinct(options.targets)?;
-        let mut others = rows.data_cells(options.csv.ignore)?;
-        let evidence = rows.match_cells(self, others.clone())?;
-        others.retain(|&cell| {
-            !rows.names[cell].is_empty() && evidence.binary_search_by_key(&cell, |e| e.0).is_err()
-        });
-        let mut steps = Steps::new(self, evidence.iter().map(|e| e.1).collect(), output, options)?;
+        let (mut evidence, unknown_columns) = rows.split_evidence(self, options.csv.ignore)?;
+        let mut steps =
+            Steps::new(self, evidence.iter().map(|column| column.variable).collect(), output, options)?;
         steps.write_header(&rows.names)?;
 
-        let mut codes = vec![FxHashMap::default(); evidence.len()];
         let mut spellings = vec![FxHashSet::default(); rows.names.len()];
         let mut last = (rows.line(), rows.empty_rows);
         while rows.advance()? {
@@ -90,11 +85,10 @@ impl Network {
                 }
                 steps.finish()?;
             }
-            for (&(cell, variable), known) in evidence.iter().zip(&mut codes) {
-                if let Some(state) =
-                    rows.code(cell, known, None, |text| match_state(self, variable, text).map(Some))?
-                {
-                    steps.filter.observe(variable, state)?;
+            for column in &mut evidence {
+                match column.state(&rows, self)? {
+                    UNOBSERVED => {}
+                    state => steps.filter.observe(column.variable, state as usize)?,
                 }
             }
             for (cell, known) in spellings.iter_mut().enumerate() {
@@ -107,7 +101,7 @@ impl Network {
                 _ => error,
             })?;
         }
-        Ok(others.into_iter().map(|cell| rows.names[cell].clone()).collect())
+        Ok(unknown_columns)
     }
 }
 

@@ -6,13 +6,25 @@ use super::data::Data;
 use crate::network::suggestion;
 use crate::{Error, Network, Result};
 
-/// Text without its letter case, and with one Unicode form for each character.
+/// Text without what typing and spreadsheets vary: letter case, Unicode form, spacing, and a final `.` or `.0`.
 pub(super) fn fold(text: &str) -> String {
-    if text.is_ascii() { text.to_ascii_lowercase() } else { text.nfkc().collect::<String>().to_lowercase() }
+    let lower = if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        text.nfkc().collect::<String>().to_lowercase()
+    };
+    let bare = match lower.rsplit_once('.') {
+        Some((start, "")) if !start.is_empty() => start,
+        Some((whole, zeros)) if zeros.bytes().all(|byte| byte == b'0') && whole.parse::<i64>().is_ok() => {
+            whole
+        }
+        _ => &lower,
+    };
+    bare.split_whitespace().collect::<Vec<_>>().join(" ").replace('\u{2212}', "-").replace('\u{2019}', "'")
 }
 
-/// The one name that differs from `name` only in letter case, as spreadsheets change it.
-pub(super) fn find_ignoring_case<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> Option<usize> {
+/// The one name that differs from `name` only in what [`fold`] takes away.
+pub(super) fn find_folded<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> Option<usize> {
     let name = fold(name);
     let mut matches = names.enumerate().filter(|(_, other)| fold(other) == name);
     matches.next().filter(|_| matches.next().is_none()).map(|(at, _)| at)
@@ -25,7 +37,7 @@ pub(super) fn match_state(
     text: &str,
 ) -> std::result::Result<usize, String> {
     let states = network.state_names(variable);
-    network.find_state(variable, text).or_else(|| find_ignoring_case(text, states.clone())).ok_or_else(|| {
+    network.find_state(variable, text).or_else(|| find_folded(text, states.clone())).ok_or_else(|| {
         format!("`{}` has no state `{text}`{}", network.variable_name(variable), suggestion(text, states))
     })
 }
@@ -38,8 +50,7 @@ pub(super) fn match_columns(network: &Network, columns: &[&str]) -> Result<Vec<O
     let mut taken = vec![false; network.variable_count()];
     variables.iter().flatten().for_each(|&variable| taken[variable] = true);
     for (variable, name) in variables.iter_mut().zip(columns).filter(|(variable, _)| variable.is_none()) {
-        *variable =
-            find_ignoring_case(name, names.clone()).filter(|&v| !std::mem::replace(&mut taken[v], true));
+        *variable = find_folded(name, names.clone()).filter(|&v| !std::mem::replace(&mut taken[v], true));
     }
 
     for (_, name) in variables.iter().zip(columns).filter(|(variable, _)| variable.is_none()) {

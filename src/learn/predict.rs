@@ -3,14 +3,13 @@
 use std::io::{ErrorKind, Read, Write};
 use std::path::Path;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::Stage;
 use super::csv::{CsvOptions, Rows, Source, csv_cell};
-use super::matching::match_state;
 use crate::factor::check_distinct;
 use crate::format::replace_file;
-use crate::{Batch, BatchOptions, CompileOptions, Error, Network, Result, Tree, UNOBSERVED};
+use crate::{Batch, BatchOptions, CompileOptions, Error, Network, Result, Tree};
 
 /// The most rows, and roughly the most bytes of them and their answers, that are held at one time.
 const ROWS_AT_ONCE: usize = 256;
@@ -81,15 +80,10 @@ impl Network {
         self.check_variables(options.targets)?;
         check_distinct(options.targets)?;
         let mut rows = Rows::new(Source::stream(input), &options.csv, Stage::Predicting)?;
-        let cells = rows.data_cells(options.csv.ignore)?;
-        let mut evidence = rows.match_cells(self, cells.clone())?;
-        let unknown =
-            cells.into_iter().filter(|&cell| evidence.binary_search_by_key(&cell, |e| e.0).is_err());
-        let unknown_columns =
-            unknown.map(|cell| rows.names[cell].clone()).filter(|name| !name.is_empty()).collect();
-        evidence.retain(|(_, variable)| !options.targets.contains(variable));
+        let (mut evidence, unknown_columns) = rows.split_evidence(self, options.csv.ignore)?;
+        evidence.retain(|column| !options.targets.contains(&column.variable));
 
-        let columns = Some(evidence.iter().map(|&(_, variable)| variable).collect());
+        let columns = Some(evidence.iter().map(|column| column.variable).collect());
         let reads =
             Some(if options.targets.is_empty() { self.topological_order() } else { options.targets.into() });
         let compile =
@@ -99,14 +93,12 @@ impl Network {
         write(pending.header(&rows.names).as_bytes())?;
 
         let mut summary = Predictions { unknown_columns, ..Predictions::default() };
-        let mut codes = vec![FxHashMap::default(); evidence.len()];
         let mut copies = vec![FxHashSet::default(); rows.names.len()];
         loop {
             let has_row = rows.advance()?;
             if has_row {
-                for (&(cell, variable), known) in evidence.iter().zip(&mut codes) {
-                    let state = |text: &str| match_state(self, variable, text).map(|state| state as u32);
-                    pending.cases.push(rows.code(cell, known, UNOBSERVED, state)?);
+                for column in &mut evidence {
+                    pending.cases.push(column.state(&rows, self)?);
                 }
                 for (cell, known) in copies.iter_mut().enumerate() {
                     rows.copy(cell, known, &mut pending.copied)?;

@@ -95,6 +95,38 @@ fn values_that_differ_in_case_alone_are_not_guessed_at() {
 }
 
 #[test]
+fn a_final_period_makes_no_state_of_its_own() {
+    for (text, merged) in [("a\nyes\nno\nyes.\n", ["no", "yes"]), ("a\n1\n2.0\n1.00\n", ["1", "2.0"])] {
+        assert!(refusal(text, &CsvOptions::default()).starts_with("line 4, column 1: column `a` holds both"));
+        assert_eq!(read_as(text, LetterCase::Merge).states(0), merged);
+    }
+    assert_eq!(read("a\n1.1\n1.10\n01\n1\n.\n1\n").states(0).len(), 5);
+
+    // A data frame writes whole numbers like this once a cell is missing.
+    let mut network = Network::new();
+    network.add_variable("a", &["0", "1"]).unwrap();
+    let options = CsvOptions { network: Some(&network), ..Default::default() };
+    assert_eq!(Data::read("a\n1.0\n?\n0.0\n".as_bytes(), &options).unwrap(), read("a\n1\n?\n0\n"));
+}
+
+#[test]
+fn units_and_totals_are_not_taken_for_cases() {
+    let (header, rows) = ("kind,length\n", "ant,1\nbee,2\n".repeat(6));
+    for (text, line) in [
+        (format!("{header},mm\nant,1\nbee,1\n"), 2),
+        (format!("Animal,Size\n{header}{rows}"), 2),
+        (format!("{header}{rows}Total,18\n"), 14),
+        (format!("{header}{rows}Source: a survey,\n\n"), 14),
+    ] {
+        let message = refusal(text, &CsvOptions::default());
+        assert!(message.starts_with(&format!("line {line}: this row shares no value")), "{message}");
+    }
+    for rare in ["wasp,2\n", ",3\n", "wasp,3\nfly,4\n"] {
+        assert_eq!(read(format!("{header}{rows}{rare}")).row_count(), 12 + rare.lines().count());
+    }
+}
+
+#[test]
 fn a_network_decides_the_columns_and_states() {
     let mut network = Network::new();
     network.add_variable("smoker", &["true", "false"]).unwrap();

@@ -2,6 +2,7 @@
 
 mod dialect;
 mod rows;
+mod strays;
 
 use std::borrow::Cow;
 use std::io::Read;
@@ -18,7 +19,7 @@ use crate::{Error, Network, Result};
 /// A column with more distinct values is taken for an identifier or a measurement.
 const MAX_FOUND_STATES: usize = 199;
 
-/// What to make of a column that holds values such as `Yes` and `yes`, or `AA` and `Aa`.
+/// What to make of a column that holds values such as `Yes` and `yes`, `no` and `no.`, or `AA` and `Aa`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum LetterCase {
     /// Refuse the file, since either reading may be meant.
@@ -41,7 +42,8 @@ pub struct CsvOptions<'a> {
     pub weights: Option<&'a str>,
     /// By default, whichever of comma, semicolon and tab the first rows use.
     pub separator: Option<u8>,
-    /// For values that differ only in letter case or Unicode form. A network settles this by its own states.
+    /// For values that differ only in letter case, Unicode form, spacing, or a final `.` or `.0`.
+    /// A network settles this by its own states.
     pub letter_case: LetterCase,
     /// The network that the data is for. Only its variables' columns are read, and only its states accepted.
     pub network: Option<&'a Network>,
@@ -95,8 +97,10 @@ fn read<'a>(source: Source<'a>, options: &CsvOptions<'a>) -> Result<Data> {
         None => cells.into_iter().map(|cell| GrowingColumn::new(cell, &rows.names[cell], None)).collect(),
     };
 
-    let (mut row_count, mut weights) = (0, Vec::new());
+    let (mut row_count, mut weights, mut first_line, mut last_line) = (0, Vec::new(), None, 0);
     while rows.advance()? {
+        last_line = rows.line();
+        first_line.get_or_insert(last_line);
         for column in &mut columns {
             column.read_cell(&rows, options.letter_case)?;
         }
@@ -107,12 +111,25 @@ fn read<'a>(source: Source<'a>, options: &CsvOptions<'a>) -> Result<Data> {
         }
         row_count += 1;
     }
-    if row_count == 0 {
-        let message = "there are no rows below the header".into();
-        return Err(Error::Parse { line: rows.header_line(), column: 0, message });
-    }
+    let refuse = |line, message: &str| Err(Error::Parse { line, column: 0, message: message.into() });
+    let Some(first_line) = first_line else {
+        return refuse(rows.header_line(), "there are no rows below the header");
+    };
     let columns = columns.into_iter().filter(|column| !column.name.is_empty()).map(GrowingColumn::finish);
-    Ok(Data { columns: columns.collect(), weights: weight_cell.map(|_| weights), rows: row_count })
+    let data = Data { columns: columns.collect(), weights: weight_cell.map(|_| weights), rows: row_count };
+    // A network's own states already tell a case from anything else.
+    let mut ends = [(0, first_line), (row_count - 1, last_line)].into_iter();
+    match ends.find(|&(row, _)| options.network.is_none() && strays::is_stray(&data, row)) {
+        Some((_, line)) => refuse(line, STRAY_ROW),
+        None => Ok(data),
+    }
+}
+
+const STRAY_ROW: &str = "this row shares no value with any other, like a row of units, names or totals; delete it, \
+                         or if it is a case move it among the others";
+
+fn number(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 struct GrowingColumn<'a> {
@@ -138,35 +155,13 @@ impl<'a> GrowingColumn<'a> {
             if name.is_empty() {
                 return Err(format!("this column has no name in the header on line {}", rows.header_line()));
             }
-            let (text, limit) = match *variable {
+            match *variable {
                 Some((network, v)) => {
-                    (network.state_name(v, match_state(network, v, text)?), usize::from(GAP))
+                    let text = network.state_name(v, match_state(network, v, text)?);
+                    find_or_add(states, name, text, LetterCase::Keep, usize::from(GAP))
                 }
-                None => (text, MAX_FOUND_STATES),
-            };
-            if let Some(state) = states.iter().position(|state| state == text) {
-                return Ok(state as u8);
+                None => find_or_add(states, name, text, letter_case, MAX_FOUND_STATES),
             }
-            if variable.is_none() && letter_case != LetterCase::Keep {
-    let folded = fold(text);
-    match states.iter().position(|state| fold(state) == folded) {
-        Some(state) if letter_case == LetterCase::Merge => return Ok(state as u8),
-        Some(state) => return Err(format!(
-            "column `{name}` holds both `{}` and `{text}`; if they are one state set the letter-case option \
-                         to merge, and if not to keep",
-            states[state]
-        )),
-        None => {}
-    }
-}
-if states.len() == limit {
-                return Err(format!(
-                    "column `{name}` has over {limit} distinct values, like an identifier or a measurement; \
-                     ignore it, or group its values"
-                ));
-            }
-            states.push(text.into());
-            Ok((states.len() - 1) as u8)
         })?;
         if cells.len() == cells.capacity() {
             // Doubling could reserve twice the data.
@@ -181,7 +176,6 @@ if states.len() == limit {
     fn finish(mut self) -> Column {
         let mut sorted = self.states.clone();
         sorted.sort_unstable();
-        let number = |state: &String| state.parse::<f64>().ok().filter(|number| number.is_finite());
         if sorted.iter().all(|state| number(state).is_some()) {
             sorted.sort_by(|a, b| number(a).partial_cmp(&number(b)).expect("the numbers are finite"));
         }
@@ -192,6 +186,36 @@ if states.len() == limit {
         self.cells.iter_mut().for_each(|cell| *cell = renumbered[usize::from(*cell)]);
         self.cells.shrink_to_fit();
         Column::new(self.name, sorted, self.cells)
+    }
+}
+
+/// The number of `text` among a column's states, or a message for the user.
+fn find_or_add(
+    states: &mut Vec<String>,
+    column: &str,
+    text: &str,
+    letter_case: LetterCase,
+    limit: usize,
+) -> Result<u8, String> {
+    if let Some(state) = states.iter().position(|state| state == text) {
+        return Ok(state as u8);
+    }
+    let folded = (letter_case != LetterCase::Keep).then(|| fold(text));
+    match folded.and_then(|folded| states.iter().position(|state| fold(state) == folded)) {
+        Some(state) if letter_case == LetterCase::Merge => Ok(state as u8),
+        Some(state) => Err(format!(
+            "column `{column}` holds both `{}` and `{text}`; if they are one state set the letter-case option to \
+             merge, and if not to keep",
+            states[state]
+        )),
+        None if states.len() == limit => Err(format!(
+            "column `{column}` has over {limit} distinct values, like an identifier or a measurement; ignore it, or \
+             group its values"
+        )),
+        None => {
+            states.push(text.into());
+            Ok((states.len() - 1) as u8)
+        }
     }
 }
 

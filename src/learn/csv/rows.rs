@@ -12,10 +12,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dialect::{Dialect, filled_width};
 use super::{CsvOptions, csv_cell, unescape};
-use crate::learn::matching::{find_ignoring_case, match_columns};
+use crate::learn::matching::{find_folded, match_columns, match_state};
 use crate::learn::{Progress, Stage};
 use crate::network::suggestion;
-use crate::{Error, Network, Result};
+use crate::{Error, Network, Result, UNOBSERVED};
 
 const SAMPLE_BYTES: u64 = 1 << 18;
 const MAX_ROW_BYTES: u64 = 1 << 26;
@@ -181,11 +181,21 @@ impl<'a> Rows<'a> {
         Ok(cells.into_iter().zip(variables).filter_map(|(cell, variable)| Some((cell, variable?))).collect())
     }
 
+    /// The cells that are evidence, each with its variable, and the names of the columns that name none.
+    pub fn split_evidence(&self, network: &Network, ignore: &[&str]) -> Result<(Vec<Evidence>, Vec<String>)> {
+        let cells = self.data_cells(ignore)?;
+        let matched = self.match_cells(network, cells.clone())?;
+        let others =
+            cells.into_iter().filter(|&cell| matched.binary_search_by_key(&cell, |pair| pair.0).is_err());
+        let unknown = others.map(|cell| self.names[cell].clone()).filter(|name| !name.is_empty()).collect();
+        let evidence = |(cell, variable)| Evidence { cell, variable, known: FxHashMap::default() };
+        Ok((matched.into_iter().map(evidence).collect(), unknown))
+    }
+
     /// The cell of the column with this name.
     pub fn find(&self, name: &str) -> Result<usize> {
         let names = self.names.iter().map(String::as_str);
-        let found =
-            names.clone().position(|own| own == name).or_else(|| find_ignoring_case(name, names.clone()));
+        let found = names.clone().position(|own| own == name).or_else(|| find_folded(name, names.clone()));
         found.ok_or_else(|| {
             Error::UnknownName(format!("there is no column `{name}`{}", suggestion(name, names)))
         })
@@ -268,6 +278,22 @@ impl<'a> Rows<'a> {
     pub fn line(&self) -> u32 {
         let position = self.reader.position();
         u32::try_from((position.line() - 1).max(position.record())).unwrap_or(0)
+    }
+}
+
+/// A column that holds the findings on a variable.
+pub(crate) struct Evidence {
+    cell: usize,
+    pub variable: usize,
+    known: FxHashMap<Box<[u8]>, u32>,
+}
+
+impl Evidence {
+    /// The state in the current row, or `UNOBSERVED`.
+    #[inline]
+    pub fn state(&mut self, rows: &Rows, network: &Network) -> Result<u32> {
+        let state = |text: &str| match_state(network, self.variable, text).map(|state| state as u32);
+        rows.code(self.cell, &mut self.known, UNOBSERVED, state)
     }
 }
 
