@@ -36,18 +36,14 @@ static void options_and_errors(void) {
 
 static void round_trip(const sepset_network *network, sepset_format format) {
     sepset_network *copy;
-    size_t size;
-    char *text;
-    OK(sepset_network_saved_len(network, format, &size, NULL));
-    text = calloc(size, 1);
-    FAILS(sepset_network_save_memory(network, format, text, size - 1, NULL), SEPSET_BUFFER_TOO_SMALL);
-    CHECK(text[0] == '\0');
-    OK(sepset_network_save_memory(network, format, text, size, NULL));
-    CHECK(strlen(text) == size - 1);
-    OK(sepset_network_load_memory(text, size, NULL, &copy, NULL));
+    char *text = NULL;
+    FAILS(sepset_network_to_text(network, SEPSET_FORMAT_BY_EXTENSION, &text, NULL), SEPSET_INVALID_ARGUMENT);
+    sepset_text_free(text);
+    OK(sepset_network_to_text(network, format, &text, NULL));
+    OK(sepset_network_load_memory(text, strlen(text), NULL, &copy, NULL));
     CHECK(sepset_network_arc_count(copy) == 8);
     sepset_network_free(copy);
-    free(text);
+    sepset_text_free(text);
 
     OK(sepset_network_save(network, getenv("SEPSET_SCRATCH"), format, NULL));
     OK(sepset_network_load(getenv("SEPSET_SCRATCH"), &copy, NULL));

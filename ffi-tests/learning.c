@@ -71,7 +71,7 @@ static void check_fitting(sepset_network *network, const sepset_data *data) {
     sepset_fit fit;
     sepset_score score;
     CHECK(sepset_network_tables_len(network) == 8);
-    OK(sepset_network_add_counts(network, data, counts, 8, &log_likelihood, NULL));
+    OK(sepset_network_add_expected_counts(network, data, counts, 8, &log_likelihood, NULL));
     CLOSE(log_likelihood, 80 * log(.125), 1e-9);
     OK(sepset_network_set_tables_from_counts(network, counts, 8, 0));
     OK(sepset_network_score(network, data, &score, NULL));
@@ -120,6 +120,28 @@ static void check_predicting(const sepset_network *network) {
     CHECK(strstr(text, "a,c,best(b),P(b=x),P(b=y),ln P(e)\ny,?,y,0.0,1.0,-0.693147") == text);
 }
 
+/* A refused log is left whole, even where it is also the output. */
+static void check_filtering_a_log(void) {
+    const char *path = getenv("SEPSET_SCRATCH");
+    char text[300] = {0};
+    size_t unknown;
+    sepset_pair pair;
+    sepset_log_options options;
+    sepset_network *network;
+    FILE *file = fopen(path, "w");
+    CHECK(file && fputs("day,rain\n1,yes\n,\n3,no\n", file) >= 0 && !fclose(file));
+    OK(sepset_network_load("networks/umbrella.bif", &network, NULL));
+    OK(sepset_network_find_variable(network, "rain_before", &pair.previous, NULL));
+    OK(sepset_network_find_variable(network, "rain", &pair.current, NULL));
+    FAILS(sepset_network_filter_log(network, &pair, 1, path, path, NULL, NULL, NULL), SEPSET_PARSE_ERROR);
+    OK(sepset_log_options_init(&options, sizeof options));
+    options.empty_rows = SEPSET_EMPTY_ROWS_STEP;
+    OK(sepset_network_filter_log(network, &pair, 1, path, path, &options, &unknown, NULL));
+    CHECK((file = fopen(path, "r")) && fread(text, 1, sizeof text - 1, file) && !fclose(file));
+    CHECK(unknown == 1 && strstr(text, "\n1,yes,1.0,0.0,") && strstr(text, "\n,,0.7"));
+    sepset_network_free(network);
+}
+
 int main(void) {
     sepset_data *data = read_data();
     sepset_network *network = learn_step_by_step(data);
@@ -132,5 +154,6 @@ int main(void) {
     CHECK(sepset_network_arc_count(network) == 3);
     sepset_network_free(network);
     sepset_data_free(data);
+    check_filtering_a_log();
     return 0;
 }

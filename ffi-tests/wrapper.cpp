@@ -46,7 +46,7 @@ static void networks(const Network &asia) {
     uint32_t rain = *built.add_variable("rain", {"yes", "no"}), wet = *built.add_variable("wet", {"yes", "no"});
     built.set_table(rain, {}, {0.2, 0.8}).check();
     built.set_noisy_or(wet, YES, {rain}, {YES}, {0.5}, 0.5).check();
-    std::string text = *built.save_memory();
+    std::string text = *built.to_text();
     CHECK(text.size() == strlen(text.c_str()));
     CLOSE(Network::load_memory(text)->row(wet, {YES})->at(YES), 0.75, 1e-12);
 

@@ -466,6 +466,45 @@ typedef struct sepset_fit_options {
 } sepset_fit_options;
 
 /**
+ * What to make of an empty row in a log. Each row is a step, so dropping one changes the answers.
+ */
+typedef uint32_t sepset_empty_rows;
+
+/**
+ * What to add to a log, and how. Zero means the default in every field.
+ */
+typedef struct sepset_log_options {
+    /**
+     * Set by `sepset_log_options_init`.
+     */
+    size_t struct_size;
+    /**
+     * The variables whose distributions are written. If there are none, the current variables of the pairs.
+     */
+    struct sepset_variables targets;
+    /**
+     * How to read the log, and the progress callback. An ignored column is no evidence, but is still copied.
+     */
+    const struct sepset_csv_options *csv;
+    /**
+     * How to compile a step. Which variables are read and observed follows from the targets and the file.
+     */
+    const struct sepset_compile_options *compile;
+    /**
+     * Write each target's distribution this many steps after the row's.
+     */
+    size_t ahead;
+    /**
+     * For empty rows above the last filled one.
+     */
+    sepset_empty_rows empty_rows;
+    /**
+     * Must be 0.
+     */
+    uint32_t reserved;
+} sepset_log_options;
+
+/**
  * What to predict, and how. Zero means the default in every field.
  */
 typedef struct sepset_predict_options {
@@ -673,6 +712,21 @@ typedef uint32_t sepset_format;
  * They are different states.
  */
 #define SEPSET_LETTER_CASE_KEEP 2
+
+/**
+ * Refuse the file, since either reading may be meant.
+ */
+#define SEPSET_EMPTY_ROWS_ASK 0
+
+/**
+ * It is no step.
+ */
+#define SEPSET_EMPTY_ROWS_SKIP 1
+
+/**
+ * It is a step without findings.
+ */
+#define SEPSET_EMPTY_ROWS_STEP 2
 
 /**
  * The format that the path's extension names: .bif, .xmlbif (.xml, .bifxml), .net, .xdsl or .uai.
@@ -1837,12 +1891,12 @@ sepset_status sepset_network_score(const struct sepset_network *network,
  * Adds each family's counts in the data to `counts`, and writes the data's log-likelihood. Where cells are
  * missing they are expected counts under the present tables. Counts from parts of a data set add up.
  */
-sepset_status sepset_network_add_counts(const struct sepset_network *network,
-                                        const struct sepset_data *data,
-                                        double *counts,
-                                        size_t capacity,
-                                        double *log_likelihood,
-                                        struct sepset_error *error);
+sepset_status sepset_network_add_expected_counts(const struct sepset_network *network,
+                                                 const struct sepset_data *data,
+                                                 double *counts,
+                                                 size_t capacity,
+                                                 double *log_likelihood,
+                                                 struct sepset_error *error);
 
 /**
  * Makes each row of each table proportional to its counts plus `smooth`, or uniform if that leaves nothing.
@@ -1851,6 +1905,26 @@ sepset_status sepset_network_set_tables_from_counts(struct sepset_network *netwo
                                                     const double *counts,
                                                     size_t length,
                                                     double smooth);
+
+/**
+ * Sets the options to their defaults. Pass `sizeof *options` as `size`.
+ */
+sepset_status sepset_log_options_init(struct sepset_log_options *options, size_t size);
+
+/**
+ * Copies a CSV log with one row per step, in constant memory. Each row gains the targets' distributions given
+ * the rows so far, and then the log-likelihood of those rows. After a failure any old output is whole.
+ *
+ * Unless it is null, `unknown_columns` gets how many columns name no variable, and so were only copied.
+ */
+sepset_status sepset_network_filter_log(const struct sepset_network *network,
+                                        const struct sepset_pair *pairs,
+                                        size_t pair_count,
+                                        const char *input_path,
+                                        const char *output_path,
+                                        const struct sepset_log_options *options,
+                                        size_t *unknown_columns,
+                                        struct sepset_error *error);
 
 /**
  * Sets the options to their defaults. Pass `sizeof *options` as `size`.
@@ -2126,21 +2200,17 @@ sepset_status sepset_network_save(const struct sepset_network *network,
                                   struct sepset_error *error);
 
 /**
- * The capacity that `sepset_network_save_memory` needs: the length of the text and its NUL.
+ * Makes the text of a file, which ends in a NUL and holds no other. Free it with `sepset_text_free`.
  */
-sepset_status sepset_network_saved_len(const struct sepset_network *network,
-                                       sepset_format format,
-                                       size_t *out,
-                                       struct sepset_error *error);
+sepset_status sepset_network_to_text(const struct sepset_network *network,
+                                     sepset_format format,
+                                     char **out,
+                                     struct sepset_error *error);
 
 /**
- * Writes the text of a file to memory, and a NUL after it.
+ * Frees a text that `sepset_network_to_text` made. Its length must not have been changed.
  */
-sepset_status sepset_network_save_memory(const struct sepset_network *network,
-                                         sepset_format format,
-                                         char *out,
-                                         size_t capacity,
-                                         struct sepset_error *error);
+void sepset_text_free(char *text);
 
 /**
  * A few words for a status. The text is static, and never null. Safe in the loop.

@@ -1,6 +1,9 @@
 //! The one error type. The variants that loop calls return hold plain numbers, so they never allocate.
 
-use std::{io, path::PathBuf};
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
 
 use quick_error::quick_error;
 
@@ -77,6 +80,11 @@ impl Error {
     #[inline]
     pub(crate) fn check_index(what: &'static str, index: usize, count: usize) -> Result<()> {
         if index < count { Ok(()) } else { Err(Error::OutOfRange { what, index, count }) }
+    }
+
+    /// Blames a file for a failure to read or write.
+    pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Error + Copy {
+        move |cause| Error::Io { path: path.into(), cause }
     }
 
     /// Rust aborts when an ordinary allocation fails. Work that makes large ones asks for their total first.

@@ -67,11 +67,11 @@ public:
     Status save(const std::string &path, sepset_format format = SEPSET_FORMAT_BY_EXTENSION) const {
         return detail::reported(sepset_network_save, get(), path.c_str(), format);
     }
-    Result<std::string> save_memory(sepset_format format = SEPSET_FORMAT_BIF) const {
-        auto size = detail::one_reported<size_t>(sepset_network_saved_len, get(), format);
-        if (!size) return {size, {}};
-        std::string text(*size - 1, '\0');
-        return {detail::reported(sepset_network_save_memory, get(), format, text.data(), *size), std::move(text)};
+    Result<std::string> to_text(sepset_format format = SEPSET_FORMAT_BIF) const {
+        auto text = detail::one_reported<char *>(sepset_network_to_text, get(), format);
+        if (!text) return {text, {}};
+        std::unique_ptr<char, void (*)(char *)> owner(*text, sepset_text_free);
+        return {text, std::string(*text)};
     }
     Result<std::vector<Finding>> load_evidence(const std::string &path) const {
         return evidence(sepset_network_load_evidence, path.c_str());
@@ -161,6 +161,12 @@ public:
                                     variables.data(), variables.size());
         });
     }
+    /// The value is how many columns name no variable, and so were only copied.
+    Result<size_t> filter_log(Span<const Pair> pairs, const std::string &input_path, const std::string &output_path,
+                              const LogOptions &options = {}) const {
+        return detail::one_reported<size_t>(sepset_network_filter_log, get(), pairs.data(), pairs.size(),
+                                            input_path.c_str(), output_path.c_str(), &options);
+    }
     Result<Drawing> draw() const { return detail::one<Drawing>(sepset_network_draw, get()); }
     Result<Drawing> draw_moral_graph() const { return detail::one<Drawing>(sepset_network_draw_moral_graph, get()); }
 
@@ -232,8 +238,9 @@ public:
         return detail::one_reported<sepset_score>(sepset_network_score, get(), data.get());
     }
     /// Returns the data's log-likelihood.
-    Result<double> add_counts(const Data &data, Span<double> counts) const {
-        return detail::one_reported<double>(sepset_network_add_counts, get(), data.get(), counts.data(), counts.size());
+    Result<double> add_expected_counts(const Data &data, Span<double> counts) const {
+        return detail::one_reported<double>(sepset_network_add_expected_counts, get(), data.get(), counts.data(),
+                                            counts.size());
     }
     Status set_tables_from_counts(Numbers counts, double smooth) {
         return sepset_network_set_tables_from_counts(get(), counts.data(), counts.size(), smooth);

@@ -125,6 +125,7 @@ using CompileOptions = Options<sepset_compile_options>;
 using CsvOptions = Options<sepset_csv_options>;
 using FitOptions = Options<sepset_fit_options>;
 using LoadOptions = Options<sepset_load_options>;
+using LogOptions = Options<sepset_log_options>;
 using PredictOptions = Options<sepset_predict_options>;
 using QueryOptions = Options<sepset_query_options>;
 using RandomOptions = Options<sepset_random_options>;

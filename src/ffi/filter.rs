@@ -31,7 +31,7 @@ pub struct sepset_pair {
 }
 
 /// `pairs` must be readable for `count` pairs.
-unsafe fn read_pairs(pairs: *const sepset_pair, count: size_t) -> Result<Vec<(usize, usize)>> {
+pub(super) unsafe fn read_pairs(pairs: *const sepset_pair, count: size_t) -> Result<Vec<(usize, usize)>> {
     // SAFETY: the caller's promise.
     let pairs = unsafe { array(pairs, count) }?;
     Ok(pairs.iter().map(|pair| (pair.previous as usize, pair.current as usize)).collect())

@@ -1,11 +1,13 @@
 //! Writing network files.
 
-use libc::{c_char, size_t};
+use std::ffi::CString;
+
+use libc::c_char;
 
 use super::{
     guard::guard_reporting,
     network::sepset_network,
-    pointer::{Out, borrow, file_path, write_array},
+    pointer::{Out, borrow, file_path},
     status::{sepset_error, sepset_status},
 };
 use crate::{Error, FileFormat, Result};
@@ -58,36 +60,28 @@ pub unsafe extern "C" fn sepset_network_save(
     }
 }
 
-/// The capacity that `sepset_network_save_memory` needs: the length of the text and its NUL.
+/// Makes the text of a file, which ends in a NUL and holds no other. Free it with `sepset_text_free`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_network_saved_len(
+pub unsafe extern "C" fn sepset_network_to_text(
     network: *const sepset_network,
     format: sepset_format,
-    out: *mut size_t,
+    out: *mut *mut c_char,
     error: *mut sepset_error,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
         guard_reporting(error, || {
-            Out::new(out)?.put(borrow(network)?.0.to_text(named_format(format)?)?.len() + 1)
+            let (out, text) = (Out::new(out)?, borrow(network)?.0.to_text(named_format(format)?)?);
+            out.put(CString::new(text).expect("no name holds a NUL").into_raw())
         })
     }
 }
 
-/// Writes the text of a file to memory, and a NUL after it.
+/// Frees a text that `sepset_network_to_text` made. Its length must not have been changed.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_network_save_memory(
-    network: *const sepset_network,
-    format: sepset_format,
-    out: *mut c_char,
-    capacity: size_t,
-    error: *mut sepset_error,
-) -> sepset_status {
-    // SAFETY: the header's rules for pointers.
-    unsafe {
-        guard_reporting(error, || {
-            let text = borrow(network)?.0.to_text(named_format(format)?)? + "\0";
-            write_array(text.bytes(), out.cast(), capacity)
-        })
+pub unsafe extern "C" fn sepset_text_free(text: *mut c_char) {
+    if !text.is_null() {
+        // SAFETY: the caller promises that the text came from `into_raw` and is not used again.
+        drop(unsafe { CString::from_raw(text) });
     }
 }

@@ -9,6 +9,8 @@ mod fault;
 #[cfg(feature = "formats")]
 mod net;
 #[cfg(feature = "formats")]
+mod replace;
+#[cfg(feature = "formats")]
 mod save;
 #[cfg_attr(not(feature = "formats"), allow(dead_code, reason = "parts serve only the other formats"))]
 mod scanner;
@@ -29,10 +31,10 @@ use std::path::Path;
 use crate::{Network, Result};
 use draft::Draft;
 use fault::{NOWHERE, Parsed, wrong};
+#[cfg(feature = "learn")]
+pub(crate) use replace::replace_file;
 #[cfg(feature = "formats")]
 pub use save::FileFormat;
-#[cfg(feature = "learn")]
-pub(crate) use save::replace_file;
 use text::Text;
 
 /// How to read a network file. Start from [`Default`].

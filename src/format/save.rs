@@ -1,14 +1,10 @@
-//! Choosing a writer, and replacing a file atomically.
+//! Choosing a writer.
 
-use std::{
-    fs::{self, File},
-    io::{self, Write},
-    path::{Path, PathBuf},
-};
+use std::{fs::File, io::Write, path::Path};
 
 use flate2::{Compression, write::GzEncoder};
 
-use super::{bif, net, uai, xdsl, xmlbif};
+use super::{bif, net, replace::replace_file, uai, xdsl, xmlbif};
 use crate::{Error, Network, Result};
 
 /// A format in which a network can be written.
@@ -80,51 +76,18 @@ impl Network {
     /// [`save`](Self::save) in a given format.
     pub fn save_as(&self, path: impl AsRef<Path>, format: FileFormat) -> Result<()> {
         let (path, text) = (path.as_ref(), self.to_text(format)?);
-        replace_file(path, &mut |file| {
+        let write = |file: &mut File| {
             if !is_gzip(path) {
                 return file.write_all(text.as_bytes());
             }
             let mut encoder = GzEncoder::new(file, Compression::default());
             encoder.write_all(text.as_bytes())?;
             encoder.try_finish()
-        })
+        };
+        replace_file(path, |file| write(file).map_err(Error::io(path)))
     }
 }
 
 fn is_gzip(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
-}
-
-/// Writes a new file beside the old one and renames it into place. Links are followed, and permissions kept.
-pub(crate) fn replace_file(path: &Path, write: &mut dyn FnMut(&mut File) -> io::Result<()>) -> Result<()> {
-    let mut replace = || {
-        let old = fs::metadata(path).ok();
-        if let Some(old) = &old {
-            // Opening proves that the file may be written. A device or a pipe cannot be replaced.
-            let mut file = File::options().write(true).open(path)?;
-            if !old.is_file() {
-                return write(&mut file);
-            }
-        }
-        let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-        let (mut file, temporary) = create_beside(&target)?;
-        let permitted = old.map_or(Ok(()), |old| file.set_permissions(old.permissions()));
-        let written = permitted.and_then(|()| write(&mut file)).and_then(|()| file.sync_all());
-        drop(file);
-        written
-            .and_then(|()| fs::rename(&temporary, target))
-            .inspect_err(|_| drop(fs::remove_file(&temporary)))
-    };
-    replace().map_err(|cause| Error::Io { path: path.into(), cause })
-}
-
-fn create_beside(target: &Path) -> io::Result<(File, PathBuf)> {
-    let mut attempt = 0u32;
-    loop {
-        let path = target.with_file_name(format!(".sepset-{}-{attempt}.tmp", std::process::id()));
-        match File::create_new(&path) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => attempt += 1,
-            outcome => return outcome.map(|file| (file, path)),
-        }
-    }
 }

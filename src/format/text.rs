@@ -11,7 +11,7 @@ use crate::{Error, Result, error::Bytes};
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 
 pub(super) fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
-    let io_error = |cause| Error::Io { path: path.into(), cause };
+    let io_error = Error::io(path);
     let file = File::open(path).map_err(io_error)?;
     let length = file.metadata().map_err(io_error)?.len();
     check_length(length, limit)?;

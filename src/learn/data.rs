@@ -67,7 +67,7 @@ impl Data {
         if states.len() > usize::from(GAP) {
             let count = states.len();
             return Err(Error::TooLarge(format!(
-                "column `{name}` has {count} states, over the limit of {GAP}"
+                "column `{name}` has {count} states, over the limit of {GAP}; leave it out, or group its values"
             )));
         }
         let mut seen = FxHashSet::default();

@@ -1,12 +1,14 @@
 //! A filter run over a log, from CSV to CSV.
 
-use std::io::{Read, Write};
+use std::io::{BufWriter, Read, Write};
+use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
 use super::Stage;
 use super::csv::{CsvOptions, Rows, Source, csv_cell};
 use crate::factor::check_distinct;
+use crate::format::replace_file;
 use crate::{CompileOptions, Error, Filter, Network, Result, UNOBSERVED};
 
 /// What to make of an empty row in a log. Each row is a step, so dropping one changes the answers.
@@ -45,28 +47,42 @@ impl Network {
     /// Returns the columns that name no variable and were not ignored, and so were only copied.
     pub fn filter_log(
         &self,
-        input: impl Read,
+        mut input: impl Read,
         mut output: impl Write,
         options: &LogOptions,
     ) -> Result<Vec<String>> {
-        self.filter_rows(
-            Rows::new(Source::stream(input), &options.csv, Stage::Predicting)?,
-            &mut output,
-            options,
-        )
+        self.filter_into(&mut input, &mut output, "the output".as_ref(), options)
     }
 
-    fn filter_rows(
+    /// As [`Network::filter_log`], into a file. After a failure any old file is whole.
+    pub fn filter_log_to_file(
         &self,
-        mut rows: Rows,
-        output: &mut dyn Write,
+        mut input: impl Read,
+        path: impl AsRef<Path>,
         options: &LogOptions,
     ) -> Result<Vec<String>> {
+        let path = path.as_ref();
+        replace_file(path, |file| self.filter_into(&mut input, &mut BufWriter::new(file), path, options))
+    }
+
+    fn filter_into(
+        &self,
+        input: &mut dyn Read,
+        output: &mut dyn Write,
+        output_name: &Path,
+        options: &LogOptions,
+    ) -> Result<Vec<String>> {
+        let mut rows = Rows::new(Source::stream(input), &options.csv, Stage::Predicting)?;
         self.check_variables(options.targets)?;
         check_distinct(options.targets)?;
         let (mut evidence, unknown_columns) = rows.split_evidence(self, options.csv.ignore)?;
-        let mut steps =
-            Steps::new(self, evidence.iter().map(|column| column.variable).collect(), output, options)?;
+        let mut steps = Steps::new(
+            self,
+            evidence.iter().map(|column| column.variable).collect(),
+            output,
+            output_name,
+            options,
+        )?;
         steps.write_header(&rows.names)?;
 
         let mut spellings = vec![FxHashSet::default(); rows.names.len()];
@@ -101,6 +117,7 @@ impl Network {
                 _ => error,
             })?;
         }
+        output.flush().map_err(Error::io(output_name))?;
         Ok(unknown_columns)
     }
 }
@@ -116,6 +133,7 @@ struct Steps<'a> {
     marginal: Vec<f64>,
     text: Vec<u8>,
     output: &'a mut dyn Write,
+    output_name: &'a Path,
 }
 
 impl<'a> Steps<'a> {
@@ -123,6 +141,7 @@ impl<'a> Steps<'a> {
         network: &Network,
         observed: Vec<usize>,
         output: &'a mut dyn Write,
+        output_name: &'a Path,
         options: &LogOptions,
     ) -> Result<Self> {
         let targets: Vec<usize> = match options.targets {
@@ -136,7 +155,7 @@ impl<'a> Steps<'a> {
         };
         let filter = Filter::new_with(network, options.pairs, &compile)?;
         let marginal = vec![0.0; filter.marginals_len()];
-        Ok(Steps { filter, targets, ahead: options.ahead, marginal, text: Vec::new(), output })
+        Ok(Steps { filter, targets, ahead: options.ahead, marginal, text: Vec::new(), output, output_name })
     }
 
     fn write_header(&mut self, copied: &[String]) -> Result<()> {
@@ -167,7 +186,7 @@ impl<'a> Steps<'a> {
 
     fn write_row(&mut self, last_cell: &str) -> Result<()> {
         self.text.extend(last_cell.bytes().chain([b'\n']));
-        self.output.write_all(&self.text).map_err(|cause| Error::Io { path: "the output".into(), cause })?;
+        self.output.write_all(&self.text).map_err(Error::io(self.output_name))?;
         self.text.clear();
         Ok(())
     }

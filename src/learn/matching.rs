@@ -23,10 +23,18 @@ pub(super) fn fold(text: &str) -> String {
     bare.split_whitespace().collect::<Vec<_>>().join(" ").replace('\u{2212}', "-").replace('\u{2019}', "'")
 }
 
+pub(super) fn number(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
 /// The one name that differs from `name` only in what [`fold`] takes away.
 pub(super) fn find_folded<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> Option<usize> {
     let name = fold(name);
-    let mut matches = names.enumerate().filter(|(_, other)| fold(other) == name);
+    find_only(names, |other| fold(other) == name)
+}
+
+fn find_only<'a>(names: impl Iterator<Item = &'a str>, is_match: impl Fn(&str) -> bool) -> Option<usize> {
+    let mut matches = names.enumerate().filter(|(_, name)| is_match(name));
     matches.next().filter(|_| matches.next().is_none()).map(|(at, _)| at)
 }
 
@@ -37,7 +45,11 @@ pub(super) fn match_state(
     text: &str,
 ) -> std::result::Result<usize, String> {
     let states = network.state_names(variable);
-    network.find_state(variable, text).or_else(|| find_folded(text, states.clone())).ok_or_else(|| {
+    let by_value =
+        || number(text).and_then(|value| find_only(states.clone(), |state| number(state) == Some(value)));
+    let found =
+        network.find_state(variable, text).or_else(|| find_folded(text, states.clone())).or_else(by_value);
+    found.ok_or_else(|| {
         format!("`{}` has no state `{text}`{}", network.variable_name(variable), suggestion(text, states))
     })
 }

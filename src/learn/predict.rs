@@ -1,6 +1,6 @@
 //! Posteriors for a stream of cases, from CSV to CSV.
 
-use std::io::{ErrorKind, Read, Write};
+use std::io::{Read, Write};
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
@@ -59,12 +59,7 @@ impl Network {
         path: impl AsRef<Path>,
         options: &PredictOptions,
     ) -> Result<Predictions> {
-        let (path, mut outcome) = (path.as_ref(), Ok(Predictions::default()));
-        let replaced = replace_file(path, &mut |file| {
-            outcome = self.predict_into(&mut input, file, path, options);
-            if outcome.is_ok() { Ok(()) } else { Err(ErrorKind::Other.into()) }
-        });
-        outcome.and_then(|summary| replaced.map(|()| summary))
+        replace_file(path.as_ref(), |file| self.predict_into(&mut input, file, path.as_ref(), options))
     }
 
     fn predict_into(
@@ -74,9 +69,7 @@ impl Network {
         output_name: &Path,
         options: &PredictOptions,
     ) -> Result<Predictions> {
-        let mut write = |text: &[u8]| {
-            output.write_all(text).map_err(|cause| Error::Io { path: output_name.into(), cause })
-        };
+        let mut write = |text: &[u8]| output.write_all(text).map_err(Error::io(output_name));
         self.check_variables(options.targets)?;
         check_distinct(options.targets)?;
         let mut rows = Rows::new(Source::stream(input), &options.csv, Stage::Predicting)?;

@@ -12,7 +12,7 @@ impl Network {
     /// Where cells are missing they are expected counts under the present tables.
     ///
     /// Counts from separate parts of a data set add up to those of the whole.
-    pub fn add_counts(&self, data: &Data, counts: &mut [f64]) -> Result<f64> {
+    pub fn add_expected_counts(&self, data: &Data, counts: &mut [f64]) -> Result<f64> {
         let counts = Error::check_buffer(counts, self.tables_len())?;
         let tally = Cases::new(self, data)?.tally(self, Progress::default())?;
         counts.iter_mut().zip(tally.counts).for_each(|(count, more)| *count += more);

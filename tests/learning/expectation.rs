@@ -32,7 +32,7 @@ fn expected_counts_are_sums_of_posteriors_and_add_up_over_parts() {
     for rows in [0..600, 600..700] {
         let mut part = Data::from_cases(&network, &cases[7 * rows.start..7 * rows.end]).unwrap();
         part.set_weights(rows.map(weight).collect()).unwrap();
-        added += network.add_counts(&part, &mut counts).unwrap();
+        added += network.add_expected_counts(&part, &mut counts).unwrap();
         scored += network.score(&part).unwrap().log_likelihood;
     }
     common::assert_close(&counts, &expected, 1e-9, "counts");

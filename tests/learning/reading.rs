@@ -106,7 +106,7 @@ fn a_final_period_makes_no_state_of_its_own() {
     let mut network = Network::new();
     network.add_variable("a", &["0", "1"]).unwrap();
     let options = CsvOptions { network: Some(&network), ..Default::default() };
-    assert_eq!(Data::read("a\n1.0\n?\n0.0\n".as_bytes(), &options).unwrap(), read("a\n1\n?\n0\n"));
+    assert_eq!(Data::read("a\n1.0\n?\n0E+00\n".as_bytes(), &options).unwrap(), read("a\n1\n?\n0\n"));
 }
 
 #[test]
@@ -121,6 +121,8 @@ fn units_and_totals_are_not_taken_for_cases() {
         let message = refusal(text, &CsvOptions::default());
         assert!(message.starts_with(&format!("line {line}: this row shares no value")), "{message}");
     }
+    let headless = refusal(format!("ant,2\n{rows}"), &CsvOptions::default());
+    assert!(headless.starts_with("line 1: this row holds values"), "{headless}");
     for rare in ["wasp,2\n", ",3\n", "wasp,3\nfly,4\n"] {
         assert_eq!(read(format!("{header}{rows}{rare}")).row_count(), 12 + rare.lines().count());
     }

@@ -1,10 +1,10 @@
-//! The CSV argument of the subcommands that read data.
+//! The CSV arguments of the subcommands that read or write data.
 
 use std::{
     collections::HashSet,
     fs::File,
     io::{self, Read},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result};
@@ -109,6 +109,24 @@ impl WeightedDataFile {
             );
         }
         Ok(data)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct CsvOutput {
+    /// The CSV file to write; - writes to standard output
+    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+}
+
+impl CsvOutput {
+    /// `None` stands for standard output.
+    pub fn path(&self) -> Option<&Path> {
+        (self.output.as_os_str() != "-").then_some(&self.output)
+    }
+
+    pub fn bar(&self) -> Bar {
+        if self.path().is_some() { Bar::new() } else { Bar::beside_rows() }
     }
 }
 

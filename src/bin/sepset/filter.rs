@@ -6,9 +6,8 @@ use anyhow::Result;
 use sepset::learn::{EmptyRows, LogOptions};
 
 use crate::{
-    bar::Bar,
     compiling::CompileArgs,
-    dataset::{DataFile, ONLY_COPIED},
+    dataset::{CsvOutput, DataFile, ONLY_COPIED},
     findings::find_variables,
     input::NetworkFile,
     pairs::PairArgs,
@@ -32,6 +31,8 @@ pub struct Args {
     #[arg(long, value_parser = ["step", "skip"])]
     empty_rows: Option<String>,
     #[command(flatten)]
+    output: CsvOutput,
+    #[command(flatten)]
     network: NetworkFile,
     #[command(flatten)]
     log: DataFile,
@@ -48,10 +49,13 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
         Some(_) => EmptyRows::Skip,
         None => EmptyRows::Ask,
     };
-    let (bar, compile) = (Bar::beside_rows(), args.compile.options());
+    let (bar, compile) = (args.output.bar(), args.compile.options());
     let copied = args.log.read(&bar, |input, csv| {
         let options = LogOptions { pairs, targets, ahead: args.ahead, empty_rows, csv, compile };
-        network.filter_log(input, out, &options)
+        match args.output.path() {
+            Some(path) => network.filter_log_to_file(input, path, &options),
+            None => network.filter_log(input, out, &options),
+        }
     })?;
     bar.note(ONLY_COPIED, &copied);
     Ok(())

@@ -1,14 +1,13 @@
 //! `sepset predict`.
 
-use std::{io::Write, path::PathBuf};
+use std::io::Write;
 
 use anyhow::Result;
 use sepset::learn::{PredictOptions, Predictions};
 
 use crate::{
-    bar::Bar,
     compiling::CompileArgs,
-    dataset::{DataFile, ONLY_COPIED},
+    dataset::{CsvOutput, DataFile, ONLY_COPIED},
     findings::find_variables,
     input::NetworkFile,
 };
@@ -20,9 +19,8 @@ pub struct Args {
     /// A variable to predict, whose own column is then no evidence; may be repeated [default: all, given all]
     #[arg(short, long, value_name = "VARIABLE")]
     target: Vec<String>,
-    /// The CSV file to write [default: standard output]
-    #[arg(short, long)]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: CsvOutput,
     /// How many threads share the cases
     #[arg(long, default_value_t = 1)]
     threads: usize,
@@ -37,11 +35,10 @@ pub struct Args {
 pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let network = args.network.load()?;
     let targets = &find_variables(&network, &args.target)?;
-    let output = args.output.filter(|path| path.as_os_str() != "-");
-    let bar = if output.is_some() { Bar::new() } else { Bar::beside_rows() };
+    let bar = args.output.bar();
     let Predictions { rows, impossible_rows, unknown_columns } = args.cases.read(&bar, |input, csv| {
         let options = PredictOptions { targets, csv, compile: args.compile.options(), threads: args.threads };
-        match output {
+        match args.output.path() {
             Some(path) => network.predict_to_file(input, path, &options),
             None => network.predict(input, out, &options),
         }

@@ -1,12 +1,13 @@
 //! `sepset sample`.
 
-use std::io::Write;
+use std::{fs::File, io::Write, path::Path};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use sepset::{Sampler, internal::csv_cell};
 
 use crate::{
     compiling::{CompileArgs, engine_for},
+    dataset::CsvOutput,
     findings::FindingArgs,
     input::NetworkFile,
 };
@@ -17,7 +18,7 @@ const AT_ONCE: u64 = 256;
 /// Draw independent cases from a network, or from its posterior given findings, as CSV
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  sepset sample networks/asia.bif --rows 10000 --seed 1 > asia.csv
+  sepset sample networks/asia.bif --rows 10000 --seed 1 -o asia.csv
   sepset sample networks/asia.bif xray=yes --rows 5")]
 pub struct Args {
     #[command(flatten)]
@@ -30,6 +31,8 @@ pub struct Args {
     /// The same seed gives the same cases
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    #[command(flatten)]
+    output: CsvOutput,
     #[command(flatten)]
     compile: CompileArgs,
 }
@@ -55,6 +58,9 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let cells: Vec<Vec<String>> =
         variables.clone().map(|v| network.state_names(v).map(|state| cell(v, state)).collect()).collect();
 
+    let create = |path| File::create(path).with_context(|| Path::display(path).to_string());
+    let mut file = args.output.path().map(create).transpose()?;
+    let out: &mut dyn Write = if let Some(file) = &mut file { file } else { out };
     let mut text: String =
         variables.clone().map(|variable| cell(variable, network.variable_name(variable))).collect();
     let mut cases = vec![0; AT_ONCE as usize * variables.end];

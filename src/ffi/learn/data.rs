@@ -1,6 +1,6 @@
 //! Data sets.
 
-use std::{ffi::CString, ptr};
+use std::{ffi::CString, fs::File, ptr};
 
 use libc::{c_char, c_void, size_t};
 
@@ -72,7 +72,7 @@ pub struct sepset_csv_options {
 unsafe impl Options for sepset_csv_options {}
 
 /// Calls `work` with the translated options, which borrow from this frame.
-pub(super) unsafe fn with_csv_options<T>(
+unsafe fn with_csv_options<T>(
     options: *const sepset_csv_options,
     work: impl FnOnce(&CsvOptions) -> Result<T>,
 ) -> Result<T> {
@@ -102,6 +102,21 @@ pub(super) unsafe fn with_csv_options<T>(
             length: 0,
             letter_case,
         })
+    }
+}
+
+/// Calls `work` with an open CSV file and the options for reading it.
+pub(super) unsafe fn with_csv_file<T>(
+    path: *const c_char,
+    options: *const sepset_csv_options,
+    work: impl FnOnce(File, CsvOptions) -> Result<T>,
+) -> Result<T> {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        let path = file_path(path)?;
+        let file = File::open(path).map_err(Error::io(path))?;
+        let length = file.metadata().map_or(0, |metadata| metadata.len());
+        with_csv_options(options, |csv| work(file, CsvOptions { length, ..*csv }))
     }
 }
 

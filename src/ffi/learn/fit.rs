@@ -139,7 +139,7 @@ pub unsafe extern "C" fn sepset_network_score(
 /// Adds each family's counts in the data to `counts`, and writes the data's log-likelihood. Where cells are
 /// missing they are expected counts under the present tables. Counts from parts of a data set add up.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_network_add_counts(
+pub unsafe extern "C" fn sepset_network_add_expected_counts(
     network: *const sepset_network,
     data: *const sepset_data,
     counts: *mut f64,
@@ -151,7 +151,9 @@ pub unsafe extern "C" fn sepset_network_add_counts(
     unsafe {
         guard_reporting(error, || {
             let out = Out::new(log_likelihood)?;
-            out.put(borrow(network)?.0.add_counts(&borrow(data)?.data, array_mut(counts, capacity)?)?)
+            out.put(
+                borrow(network)?.0.add_expected_counts(&borrow(data)?.data, array_mut(counts, capacity)?)?,
+            )
         })
     }
 }

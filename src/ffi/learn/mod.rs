@@ -3,6 +3,7 @@
 mod cherry;
 mod data;
 mod fit;
+mod log;
 mod predict;
 
 use std::ops::ControlFlow;

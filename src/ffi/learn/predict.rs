@@ -1,10 +1,8 @@
 //! Posteriors for a CSV file of cases.
 
-use std::fs::File;
-
 use libc::{c_char, size_t};
 
-use super::data::{sepset_csv_options, with_csv_options};
+use super::data::{sepset_csv_options, with_csv_file};
 use crate::ffi::{
     guard::{guard, guard_reporting},
     network::sepset_network,
@@ -13,10 +11,7 @@ use crate::ffi::{
     status::{sepset_error, sepset_status},
     tree::{sepset_compile_options, sepset_variables},
 };
-use crate::{
-    Error,
-    learn::{CsvOptions, PredictOptions, Predictions},
-};
+use crate::learn::{PredictOptions, Predictions};
 
 /// What to predict, and how. Zero means the default in every field.
 #[repr(C)]
@@ -75,20 +70,13 @@ pub unsafe extern "C" fn sepset_network_predict(
     unsafe {
         guard_reporting(error, || {
             let (network, given) = (&borrow(network)?.0, read_options(options)?);
-            let (input, output) = (file_path(input_path)?, file_path(output_path)?);
             check_reserved(given.reserved)?;
-            let targets = &indices(given.targets.items, given.targets.count)?;
-            let compile = read_options(given.compile)?.translate()?;
-            let file = File::open(input).map_err(|cause| Error::Io { path: input.into(), cause })?;
-            let length = file.metadata().map_or(0, |metadata| metadata.len());
+            let (targets, output) =
+                (&indices(given.targets.items, given.targets.count)?, file_path(output_path)?);
+            let (compile, threads) = (read_options(given.compile)?.translate()?, given.threads as usize);
             let Predictions { rows, impossible_rows, unknown_columns } =
-                with_csv_options(given.csv, |csv| {
-                    let csv = CsvOptions { length, ..*csv };
-                    network.predict_to_file(
-                        file,
-                        output,
-                        &PredictOptions { targets, csv, compile, threads: given.threads as usize },
-                    )
+                with_csv_file(input_path, given.csv, |file, csv| {
+                    network.predict_to_file(file, output, &PredictOptions { targets, csv, compile, threads })
                 })?;
             let found =
                 sepset_predictions { rows, impossible_rows, unknown_columns: unknown_columns.len() as u64 };

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 pub(super) use self::rows::{Rows, Source};
 use super::data::{Column, Data, GAP, is_count};
-use super::matching::{fold, match_state};
+use super::matching::{fold, match_state, number};
 use super::{Progress, Stage};
 use crate::{Error, Network, Result};
 
@@ -118,8 +118,17 @@ fn read<'a>(source: Source<'a>, options: &CsvOptions<'a>) -> Result<Data> {
     let columns = columns.into_iter().filter(|column| !column.name.is_empty()).map(GrowingColumn::finish);
     let data = Data { columns: columns.collect(), weights: weight_cell.map(|_| weights), rows: row_count };
     // A network's own states already tell a case from anything else.
+    if options.network.is_some() {
+        return Ok(data);
+    }
+    if strays::lacks_header(&data) {
+        return refuse(
+            rows.header_line(),
+            "this row holds values of its columns; add a row of names above it",
+        );
+    }
     let mut ends = [(0, first_line), (row_count - 1, last_line)].into_iter();
-    match ends.find(|&(row, _)| options.network.is_none() && strays::is_stray(&data, row)) {
+    match ends.find(|&(row, _)| strays::is_stray(&data, row)) {
         Some((_, line)) => refuse(line, STRAY_ROW),
         None => Ok(data),
     }
@@ -127,10 +136,6 @@ fn read<'a>(source: Source<'a>, options: &CsvOptions<'a>) -> Result<Data> {
 
 const STRAY_ROW: &str = "this row shares no value with any other, like a row of units, names or totals; delete it, \
                          or if it is a case move it among the others";
-
-fn number(text: &str) -> Option<f64> {
-    text.parse().ok().filter(|number: &f64| number.is_finite())
-}
 
 struct GrowingColumn<'a> {
     cell: usize,

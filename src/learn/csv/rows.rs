@@ -33,7 +33,7 @@ pub(crate) struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn open(path: &Path) -> Result<Source<'a>> {
-        let file = std::fs::File::open(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
+        let file = std::fs::File::open(path).map_err(Error::io(path))?;
         let length = file.metadata().ok().map(|metadata| metadata.len());
         Ok(Source { input: Box::new(file), path: path.into(), length })
     }
@@ -71,8 +71,8 @@ impl<'a> Rows<'a> {
         let Source { input, path, length } = source;
         let length = length.unwrap_or(options.length);
         let bytes_read = Rc::new(Cell::new(0));
-        let (sample, rest) = decode(Counted { input, bytes_read: bytes_read.clone() })
-            .map_err(|cause| Error::Io { path: path.clone(), cause })?;
+        let (sample, rest) =
+            decode(Counted { input, bytes_read: bytes_read.clone() }).map_err(Error::io(&path))?;
         let dialect = Dialect::detect(&sample, options.separator);
         // With a line end after the last row, the reader is always one line past the row that it gave.
         let text: Box<dyn Read> =
@@ -205,7 +205,7 @@ impl<'a> Rows<'a> {
     pub fn text(&self, cell: usize) -> Result<&str> {
         let text = std::str::from_utf8(&self.row[cell]).ok().filter(|text| !text.contains('\0'));
         let text = text.ok_or_else(|| {
-            self.error(cell, "the text is not UTF-8; save the file in that encoding".into())
+            self.error(cell, "the text is not UTF-8, or holds a NUL; save the file as UTF-8".into())
         })?;
         if text.contains(char::from(self.dialect.line_end))
             && text.contains(char::from(self.dialect.separator))

@@ -1,10 +1,17 @@
-//! Rows that are no cases: units or more names under the header, and totals or a note under the data.
+//! Rows out of place: a case for a header, units or more names under it, and totals or a note under the data.
 
-use super::number;
 use crate::learn::data::{Column, Data, GAP};
+use crate::learn::matching::number;
 
 /// In fewer rows, a case may well share no value with any other.
 const ENOUGH_ROWS: usize = 10;
+
+/// Whether what was taken for the header is a case.
+pub(super) fn lacks_header(data: &Data) -> bool {
+    data.rows >= ENOUGH_ROWS
+        && data.columns.len() > 1
+        && data.columns.iter().all(|column| column.states.contains(&column.name))
+}
 
 /// Whether the first or last row holds text, shares no value with any other, and in that is unlike all between.
 pub(super) fn is_stray(data: &Data, row: usize) -> bool {

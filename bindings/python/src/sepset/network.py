@@ -77,11 +77,9 @@ class Network(Builder):
 
     def to_bytes(self, format: Format = "bif") -> bytes:
         """The content of a file, which `load` takes."""
-        handle, code, size = self._snapshot(), constant("FORMAT", format), ffi.new("size_t *")
-        report(lib.sepset_network_saved_len, handle, code, size)
-        out = ffi.new("char[]", size[0])
-        report(lib.sepset_network_save_memory, handle, code, out, len(out))
-        return bytes(ffi.string(out))
+        out = ffi.new("char **")
+        report(lib.sepset_network_to_text, self._snapshot(), constant("FORMAT", format), out)
+        return bytes(ffi.string(ffi.gc(out[0], lib.sepset_text_free)))
 
     def load_evidence(self, source: FilePath | bytes) -> dict[str, str]:
         """The findings in a UAI .evid file, or in its content."""
@@ -245,7 +243,7 @@ class Network(Builder):
         """The E step of EM. `split_tables` names the counts, and `set_tables_from_counts` takes them."""
         rows, handle, out = as_data(data, self), self._snapshot(), ffi.new("double *")
         counts = output(add_to, (lib.sepset_network_tables_len(handle),), zeroed=True)
-        report(lib.sepset_network_add_counts, handle, rows._handle, doubles(counts), counts.size, out)
+        report(lib.sepset_network_add_expected_counts, handle, rows._handle, doubles(counts), counts.size, out)
         return Counts(counts, out[0])
 
     def predict_file(
@@ -268,3 +266,27 @@ class Network(Builder):
         with reading.telling(progress):
             report(lib.sepset_network_predict, self._snapshot(), *paths, options.pointer, out)
         return Predictions(out.rows, out.impossible_rows, out.unknown_columns)
+
+    def filter_log(
+        self,
+        pairs: Mapping[Any, Key],
+        source: FilePath,
+        destination: FilePath,
+        targets: Keys = (),
+        *,
+        ahead: int = 0,
+        empty_rows: Literal["ask", "skip", "step"] = "ask",
+        memory_limit: int | None = None,
+        effort: float | None = None,
+        progress: Progress | None = None,
+        **csv: Unpack[CsvOptions],
+    ) -> int:
+        """Copies a CSV log, adding the filtered targets to each row. Returns how many columns name no variable."""
+        reading, compiling, numbers = csv_options(csv), compile_options(self, memory_limit, effort), self._list(targets)
+        options = Options(lib.sepset_log_options_init, csv=reading.pointer, compile=compiling.pointer, ahead=ahead)
+        options.set(targets={"items": options.array("uint32_t", numbers), "count": len(numbers)})
+        options.set(empty_rows=constant("EMPTY_ROWS", empty_rows))
+        listed, paths, out = pair_list(self, pairs), (path_text(source), path_text(destination)), ffi.new("size_t *")
+        with reading.telling(progress):
+            report(lib.sepset_network_filter_log, self._snapshot(), listed, len(listed), *paths, options.pointer, out)
+        return int(out[0])
