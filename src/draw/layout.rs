@@ -92,7 +92,8 @@ fn place_across(grid: &Grid, sizes: &[Point]) -> (Vec<f64>, f64) {
         }
     }
     let mut xs = packed.clone();
-    for round in 0..RELAXATIONS {
+    let rounds = grid.affordable(RELAXATIONS);
+    for round in 0..rounds {
         for row in grid.rows.iter().chain(grid.rows.iter().rev()) {
             // Pooling adjacent violators. A run is its length, weight and weighted shift from the packed row.
             let mut runs: Vec<(usize, f64, f64)> = Vec::new();
@@ -101,7 +102,7 @@ fn place_across(grid: &Grid, sizes: &[Point]) -> (Vec<f64>, f64) {
                 for &other in grid.neighbours[slot].iter().flatten() {
                     let lanes = [slot, other].iter().filter(|&&end| end >= sizes.len()).count();
                     // The later rounds favour edges that are nearly upright, which straightens them.
-                    let slack = if 2 * round < RELAXATIONS { 0.0 } else { (xs[other] - xs[slot]).abs() };
+                    let slack = if 2 * round < rounds { 0.0 } else { (xs[other] - xs[slot]).abs() };
                     let weight = [1.0, 1.5, 6.0][lanes] / (40.0 + slack);
                     run = (1, run.1 + weight, run.2 + weight * (xs[other] - packed[slot]));
                 }

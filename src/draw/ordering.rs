@@ -2,10 +2,13 @@
 
 use rand::{SeedableRng, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use smallvec::SmallVec;
 
 const SWEEPS: usize = 12;
 /// Small graphs get more starts, up to about this many slots in all.
 const SLOT_BUDGET: usize = 12_000;
+/// Nobody follows the edges of a larger picture by eye, so it gets fewer passes.
+const READABLE_SLOTS: usize = 50_000;
 const MOST_STARTS: usize = 64;
 /// Neighbours in a row are compared only if their edges make no more pairs than this.
 const MOST_PAIRS: usize = 256;
@@ -15,7 +18,7 @@ const MOST_PAIRS: usize = 256;
 pub(super) struct Grid {
     pub rows: Vec<Vec<usize>>,
     /// Each slot's neighbours in the row above and the row below.
-    pub neighbours: Vec<[Vec<usize>; 2]>,
+    pub neighbours: Vec<[SmallVec<[usize; 2]>; 2]>,
     /// Each slot's place in its row.
     places: Vec<usize>,
 }
@@ -34,12 +37,17 @@ impl Grid {
         self.neighbours[lower][0].push(upper);
     }
 
+    /// How many of some passes over the slots to make.
+    pub fn affordable(&self, passes: usize) -> usize {
+        (passes * READABLE_SLOTS / self.places.len().max(1)).clamp(2, passes)
+    }
+
     /// Barycentre sweeps from several seeded starts, of which the best is kept.
     pub fn untangle(&mut self) {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
         let mut best = (self.crossings(), self.rows.clone());
         for _ in 0..(SLOT_BUDGET / self.places.len().max(1)).clamp(1, MOST_STARTS) {
-            for sweep in 0..SWEEPS {
+            for sweep in 0..self.affordable(SWEEPS) {
                 if best.0 == 0 {
                     break;
                 }
