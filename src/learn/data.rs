@@ -122,6 +122,10 @@ impl Data {
         self.weights.as_ref().map_or(self.rows as f64, |weights| weights.iter().sum())
     }
 
+    pub(super) fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row])
+    }
+
     /// The name of a column.
     pub fn column_name(&self, column: usize) -> &str {
         &self.columns[column].name

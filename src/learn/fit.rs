@@ -1,6 +1,7 @@
 //! Tables for a given structure: by counting, or by expectation maximisation where cells are missing.
 
 use super::data::check_smooth;
+use super::expectation::Passes;
 use super::matching::Cases;
 use super::{CherryTree, DEFAULT_SMOOTH, Data, Progress, SearchOptions};
 use crate::{Error, Network, Result};
@@ -105,7 +106,7 @@ impl Network {
         let cases = Cases::new(self, data)?;
         let log_likelihood = match cases.missing_cells {
             0 => cases.tally(self, Progress::default())?.log_likelihood,
-            _ => cases.expect(self, None, Progress::default())?.log_likelihood,
+            _ => Passes::new(&cases, self).expect(self, None, Progress::default())?.log_likelihood,
         };
         Ok(Score::new(self, &cases, log_likelihood))
     }
@@ -120,11 +121,11 @@ impl Network {
 
     fn maximise_expectation(&mut self, cases: &Cases, options: &FitOptions) -> Result<Fit> {
         let least_gain = options.tolerance * cases.data.total_weight();
-        let mut objectives: Vec<f64> = Vec::new();
+        let (mut passes, mut objectives) = (Passes::new(cases, self), Vec::<f64>::new());
         loop {
-            let (done, passes) = (objectives.len() as f64, options.max_iterations as f64 + 1.0);
-            let overall = |stage, share| options.progress.tell(stage, (done + share) / passes);
-            let tally = cases.tally(self, Progress(Some(&overall)))?;
+            let (done, most) = (objectives.len() as f64, options.max_iterations as f64 + 1.0);
+            let overall = |stage, share| options.progress.tell(stage, (done + share) / most);
+            let tally = passes.tally(self, Progress(Some(&overall)))?;
             let prior = if options.smooth > 0.0 {
                 options.smooth * self.entries().map(libm::log).sum::<f64>()
             } else {

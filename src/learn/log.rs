@@ -3,10 +3,8 @@
 use std::io::{BufWriter, Read, Write};
 use std::path::Path;
 
-use rustc_hash::FxHashSet;
-
 use super::Stage;
-use super::csv::{CsvOptions, Rows, Source, csv_cell};
+use super::csv::{CsvOptions, Rows, Source, Spellings, csv_cell};
 use crate::factor::check_distinct;
 use crate::format::replace_file;
 use crate::{CompileOptions, Error, Filter, Network, Result, UNOBSERVED};
@@ -85,7 +83,7 @@ impl Network {
         )?;
         steps.write_header(&rows.names)?;
 
-        let mut spellings = vec![FxHashSet::default(); rows.names.len()];
+        let mut spellings = vec![Spellings::default(); rows.names.len()];
         let mut last = (rows.line(), rows.empty_rows);
         while rows.advance()? {
             let (line, single) = (rows.line(), rows.names.len() == 1);

@@ -3,10 +3,8 @@
 use std::io::{Read, Write};
 use std::path::Path;
 
-use rustc_hash::FxHashSet;
-
 use super::Stage;
-use super::csv::{CsvOptions, Rows, Source, csv_cell};
+use super::csv::{CsvOptions, Rows, Source, Spellings, csv_cell};
 use crate::factor::check_distinct;
 use crate::format::replace_file;
 use crate::{Batch, BatchOptions, CompileOptions, Error, Network, Result, Tree};
@@ -86,7 +84,7 @@ impl Network {
         write(pending.header(&rows.names).as_bytes())?;
 
         let mut summary = Predictions { unknown_columns, ..Predictions::default() };
-        let mut copies = vec![FxHashSet::default(); rows.names.len()];
+        let mut copies = vec![Spellings::default(); rows.names.len()];
         loop {
             let has_row = rows.advance()?;
             if has_row {

@@ -2,7 +2,7 @@
 
 use super::counting::Counter;
 use super::data::{Data, check_smooth, is_count};
-use super::expectation::Expectation;
+use super::expectation::{Expectation, Passes};
 use super::matching::Cases;
 use super::{Progress, Stage};
 use crate::{Error, Network, Result};
@@ -57,22 +57,47 @@ pub(super) struct Tally {
     pub log_likelihood: f64,
 }
 
+impl Passes<'_> {
+    pub fn tally(&mut self, network: &Network, progress: Progress) -> Result<Tally> {
+        let mut counts = vec![0.0; network.tables_len()];
+        let Expectation { log_likelihood, impossible_row } =
+            self.expect(network, Some(&mut counts), progress)?;
+        match impossible_row {
+            None => Ok(Tally { counts, log_likelihood }),
+            Some(row) => Err(Error::InvalidNetwork(format!(
+                "row {} is impossible under the network's tables, so it has no expected counts",
+                row + 1
+            ))),
+        }
+    }
+}
+
 impl Cases<'_> {
     pub fn tally(&self, network: &Network, progress: Progress) -> Result<Tally> {
         if self.missing_cells > 0 {
-            let mut counts = vec![0.0; network.tables_len()];
-            let Expectation { log_likelihood, impossible_row } =
-                self.expect(network, Some(&mut counts), progress)?;
-            return match impossible_row {
-                None => Ok(Tally { counts, log_likelihood }),
-                Some(row) => Err(Error::InvalidNetwork(format!(
-                    "row {} is impossible under the network's tables, so it has no expected counts",
-                    row + 1
-                ))),
-            };
+            return Passes::new(self, network).tally(network, progress);
         }
         let counts = self.count_whole_families(network, progress)?;
         Ok(Tally { log_likelihood: network.log_likelihood_of(&counts), counts })
+    }
+
+    /// Each family's counts over some rows that miss nothing.
+    pub fn count_rows(&self, network: &Network, rows: &[usize]) -> Vec<f64> {
+        let mut counts = Vec::with_capacity(network.tables_len());
+        for (family, table) in network.factors() {
+            let mut entries = vec![0; rows.len()];
+            for &member in family {
+                let Some(column) = &self.columns[member] else { continue };
+                let (width, cells) = (network.state_count(member), &self.data.columns[column.number].cells);
+                for (entry, &row) in entries.iter_mut().zip(rows) {
+                    *entry = *entry * width + column.states[usize::from(cells[row])];
+                }
+            }
+            let start = counts.len();
+            counts.resize(start + table.len(), 0.0);
+            entries.iter().zip(rows).for_each(|(entry, &row)| counts[start + entry] += self.data.weight(row));
+        }
+        counts
     }
 
     /// Each family's counts over the rows that have all of its cells.

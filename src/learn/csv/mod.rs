@@ -2,15 +2,15 @@
 
 mod dialect;
 mod rows;
+mod spellings;
 mod strays;
 
 use std::borrow::Cow;
 use std::io::Read;
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
-
 pub(super) use self::rows::{Rows, Source};
+pub(super) use self::spellings::Spellings;
 use super::data::{Column, Data, GAP, is_count};
 use super::matching::{fold, match_state, number};
 use super::{Progress, Stage};
@@ -143,13 +143,13 @@ struct GrowingColumn<'a> {
     variable: Option<(&'a Network, usize)>,
     /// In order of appearance.
     states: Vec<String>,
-    known: FxHashMap<Box<[u8]>, u8>,
+    known: Spellings<u8>,
     cells: Vec<u8>,
 }
 
 impl<'a> GrowingColumn<'a> {
     fn new(cell: usize, name: &str, variable: Option<(&'a Network, usize)>) -> Self {
-        let known = FxHashMap::default();
+        let known = Spellings::default();
         GrowingColumn { cell, name: name.into(), variable, states: Vec::new(), known, cells: Vec::new() }
     }
 

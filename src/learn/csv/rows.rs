@@ -8,10 +8,10 @@ use std::rc::Rc;
 use csv::ByteRecord;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::dialect::{Dialect, filled_width};
-use super::{CsvOptions, csv_cell, unescape};
+use super::{CsvOptions, Spellings, csv_cell, unescape};
 use crate::learn::matching::{find_folded, match_columns, match_state};
 use crate::learn::{Progress, Stage};
 use crate::network::suggestion;
@@ -20,9 +20,6 @@ use crate::{Error, Network, Result, UNOBSERVED};
 const SAMPLE_BYTES: u64 = 1 << 18;
 const MAX_ROW_BYTES: u64 = 1 << 26;
 const ROWS_PER_REPORT: u64 = 4096;
-/// Bounds what is remembered of a column's cells.
-const MAX_SPELLINGS: usize = 512;
-const MAX_SPELLING_BYTES: usize = 128;
 
 /// Bytes to read, with what messages and progress need to know of them.
 pub(crate) struct Source<'a> {
@@ -188,7 +185,7 @@ impl<'a> Rows<'a> {
         let others =
             cells.into_iter().filter(|&cell| matched.binary_search_by_key(&cell, |pair| pair.0).is_err());
         let unknown = others.map(|cell| self.names[cell].clone()).filter(|name| !name.is_empty()).collect();
-        let evidence = |(cell, variable)| Evidence { cell, variable, known: FxHashMap::default() };
+        let evidence = |(cell, variable)| Evidence { cell, variable, known: Spellings::default() };
         Ok((matched.into_iter().map(evidence).collect(), unknown))
     }
 
@@ -228,13 +225,24 @@ impl<'a> Rows<'a> {
     pub fn code<T: Copy>(
         &self,
         cell: usize,
-        known: &mut FxHashMap<Box<[u8]>, T>,
+        known: &mut Spellings<T>,
         missing: T,
         interpret: impl FnOnce(&str) -> std::result::Result<T, String>,
     ) -> Result<T> {
-        if let Some(&code) = known.get(&self.row[cell]) {
-            return Ok(code);
+        match known.get(&self.row, cell) {
+            Some(code) => Ok(code),
+            None => self.first_code(cell, known, missing, interpret),
         }
+    }
+
+    #[cold]
+    fn first_code<T: Copy>(
+        &self,
+        cell: usize,
+        known: &mut Spellings<T>,
+        missing: T,
+        interpret: impl FnOnce(&str) -> std::result::Result<T, String>,
+    ) -> Result<T> {
         let code = match self.text(cell)? {
             text if self.missing.contains(&text) => missing,
             "" => {
@@ -244,23 +252,21 @@ impl<'a> Rows<'a> {
             }
             text => interpret(text).map_err(|message| self.error(cell, message))?,
         };
-        if known.len() < MAX_SPELLINGS && self.row[cell].len() <= MAX_SPELLING_BYTES {
-            known.insert(self.row[cell].into(), code);
-        }
+        known.remember(&self.row, cell, code);
         Ok(code)
     }
 
     /// Appends a cell and a comma, as we write them. Spellings that need no change are kept in `plain`.
     #[inline]
-    pub fn copy(&self, cell: usize, plain: &mut FxHashSet<Box<[u8]>>, out: &mut Vec<u8>) -> Result<()> {
+    pub fn copy(&self, cell: usize, plain: &mut Spellings<()>, out: &mut Vec<u8>) -> Result<()> {
         let raw = &self.row[cell];
-        if plain.contains(raw) {
+        if plain.get(&self.row, cell).is_some() {
             out.extend_from_slice(raw);
         } else {
             let written = csv_cell(self.text(cell)?);
             out.extend_from_slice(written.as_bytes());
-            if written.as_bytes() == raw && plain.len() < MAX_SPELLINGS && raw.len() <= MAX_SPELLING_BYTES {
-                plain.insert(raw.into());
+            if written.as_bytes() == raw {
+                plain.remember(&self.row, cell, ());
             }
         }
         out.push(b',');
@@ -285,7 +291,7 @@ impl<'a> Rows<'a> {
 pub(crate) struct Evidence {
     cell: usize,
     pub variable: usize,
-    known: FxHashMap<Box<[u8]>, u32>,
+    known: Spellings<u32>,
 }
 
 impl Evidence {
