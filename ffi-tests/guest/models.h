@@ -16,14 +16,28 @@ static inline sepset_network *load(const char *path) {
     return network;
 }
 
-static inline sepset_network *random_network(size_t variables, uint32_t parents, uint32_t states) {
-    sepset_random_options options;
+/* Built here, since the small library has no sepset_network_random. A table holds up to 5^6 entries. */
+static inline sepset_network *random_network(uint32_t variables, uint32_t most_parents, uint32_t states) {
+    static const char *const state_names[] = {"a", "b", "c", "d", "e"};
+    static double table[15625];
+    uint64_t seed = variables;
     sepset_network *network;
-    OK(sepset_random_options_init(&options, sizeof options));
-    options.variables = variables;
-    options.max_parents = parents;
-    options.min_states = options.max_states = states;
-    OK(sepset_network_random(&options, &network, NULL));
+    OK(sepset_network_new(&network));
+    for (uint32_t variable = 0; variable < variables; variable++) {
+        char name[16];
+        uint32_t parents[5], count = 0, wanted = 1 + draw(&seed, most_parents), added;
+        size_t length = states;
+        for (uint32_t other = 0; other < variable; other++)
+            if (draw(&seed, variable - other) < wanted - count) parents[count++] = other, length *= states;
+        for (size_t row = 0; row < length; row += states) {
+            double sum = 0;
+            for (size_t at = row; at < row + states; at++) sum += table[at] = 1 + draw(&seed, 1000);
+            for (size_t at = row; at < row + states; at++) table[at] /= sum;
+        }
+        snprintf(name, sizeof name, "X%u", (unsigned)variable);
+        OK(sepset_network_add_variable(network, name, state_names, states, &added, NULL));
+        OK(sepset_network_set_table(network, added, parents, count, table, length, NULL));
+    }
     return network;
 }
 

@@ -167,13 +167,13 @@ fn index_nodes(plan: &mut Plan) {
     let mut members = Vec::with_capacity(plan.loops.len());
     for (node, index) in plan.nodes.iter().zip(0..) {
         let flat = !node.inbound.iter().any(|&m| plan.step(m ^ 1).is_dense());
-        members.extend(plan.loops_of(index).iter().map(|of| (of.variable, flat, index)));
+        members.extend(plan.loops_of(index).iter().map(|of| (of.variable, u32::from(flat), index)));
     }
     members.sort_unstable();
     for group in members.chunk_by(|a, b| a.0 == b.0) {
         let nodes = Span::of(&mut plan.inner_nodes, group.iter().map(|member| member.2));
         let of = &mut plan.variables[group[0].0 as usize];
         (of.nodes, of.dense_nodes) =
-            (nodes, Span { len: group.partition_point(|member| !member.1) as u32, ..nodes });
+            (nodes, Span { len: group.partition_point(|member| member.1 == 0) as u32, ..nodes });
     }
 }

@@ -87,8 +87,7 @@ fn best_orders(
         tries += 1.0;
         let order = search.next(random);
         if !order.hopeless && best.iter().all(|known| known.entries != order.entries) {
-            best.push(order);
-            best.sort_by(|a, b| a.entries.total_cmp(&b.entries));
+            best.insert(best.partition_point(|known| known.entries < order.entries), order);
             best.truncate(if best[0].entries > 1e5 { 4 } else { 1 });
         }
     }

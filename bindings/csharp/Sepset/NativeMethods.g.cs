@@ -20,11 +20,19 @@ namespace Sepset.Native
         
 
         /// <summary>
+        ///  Variable elimination.
+        /// </summary>
+        public const uint SEPSET_METHOD_ELIMINATION = 0;
+        /// <summary>
+        ///  The sum over every assignment. It refuses a job too large to finish.
+        /// </summary>
+        public const uint SEPSET_METHOD_ENUMERATION = 1;
+        /// <summary>
         ///  The alignment, in bytes, of memory that the caller supplies.
         /// </summary>
         public const nuint SEPSET_ALIGNMENT = 64;
         /// <summary>
-        ///  In place of a state: the variable has no finding.
+        ///  In place of a state: the variable has no finding, or the cell of a data set is missing.
         /// </summary>
         public const uint SEPSET_UNOBSERVED = 4294967295;
         /// <summary>
@@ -44,9 +52,21 @@ namespace Sepset.Native
         /// </summary>
         public const uint SEPSET_SIMD_AVX512 = 4;
         /// <summary>
-        ///  Marks a missing cell in an array.
+        ///  Grows a tree greedily, then prunes and regrows it many times over.
         /// </summary>
-        public const uint SEPSET_MISSING = 4294967295;
+        public const uint SEPSET_SEARCH_REGROW = 0;
+        /// <summary>
+        ///  Always adds the best clique. At order 2 this is the method of Chow and Liu.
+        /// </summary>
+        public const uint SEPSET_SEARCH_GREEDY = 1;
+        /// <summary>
+        ///  Always adds the best batch of `depth` cliques.
+        /// </summary>
+        public const uint SEPSET_SEARCH_LOOKAHEAD = 2;
+        /// <summary>
+        ///  Tries every tree. It suits up to about nine variables.
+        /// </summary>
+        public const uint SEPSET_SEARCH_COMPLETE = 3;
         /// <summary>
         ///  Refuse the file, since either reading may be meant.
         /// </summary>
@@ -59,6 +79,18 @@ namespace Sepset.Native
         ///  They are different states.
         /// </summary>
         public const uint SEPSET_LETTER_CASE_KEEP = 2;
+        /// <summary>
+        ///  Refuse the file, since either reading may be meant.
+        /// </summary>
+        public const uint SEPSET_EMPTY_ROWS_ASK = 0;
+        /// <summary>
+        ///  It is no step.
+        /// </summary>
+        public const uint SEPSET_EMPTY_ROWS_SKIP = 1;
+        /// <summary>
+        ///  It is a step without findings.
+        /// </summary>
+        public const uint SEPSET_EMPTY_ROWS_STEP = 2;
         /// <summary>
         ///  Reading a data set.
         /// </summary>
@@ -84,33 +116,9 @@ namespace Sepset.Native
         /// </summary>
         public const uint SEPSET_STAGE_PREDICTING = 5;
         /// <summary>
-        ///  Grows a tree greedily, then prunes and regrows it many times over.
-        /// </summary>
-        public const uint SEPSET_SEARCH_REGROW = 0;
-        /// <summary>
-        ///  Always adds the best clique. At order 2 this is the method of Chow and Liu.
-        /// </summary>
-        public const uint SEPSET_SEARCH_GREEDY = 1;
-        /// <summary>
-        ///  Always adds the best batch of `depth` cliques.
-        /// </summary>
-        public const uint SEPSET_SEARCH_LOOK_AHEAD = 2;
-        /// <summary>
-        ///  Tries every tree. It suits up to about nine variables.
-        /// </summary>
-        public const uint SEPSET_SEARCH_COMPLETE = 3;
-        /// <summary>
         ///  The ABI that this header describes. It is the number in the soname, and changes only when old programs break.
         /// </summary>
         public const uint SEPSET_ABI_VERSION = 1;
-        /// <summary>
-        ///  Variable elimination.
-        /// </summary>
-        public const uint SEPSET_METHOD_ELIMINATION = 0;
-        /// <summary>
-        ///  The sum over every assignment. It refuses a job too large to finish.
-        /// </summary>
-        public const uint SEPSET_METHOD_ENUMERATION = 1;
         /// <summary>
         ///  The format that the path's extension names: .bif, .xmlbif (.xml, .bifxml), .net, .xdsl or .uai.
         /// </summary>
@@ -271,6 +279,145 @@ namespace Sepset.Native
         public static extern int sepset_engine_adapt(sepset_engine* engine, double fading);
 
         /// <summary>
+        ///  Writes the joint posterior of any variables, in their order, the last fastest.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_engine_joint_of_any", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_engine_joint_of_any(sepset_engine* engine, uint* variables, nuint count, double* @out, nuint capacity);
+
+        /// <summary>
+        ///  Writes up to `count` most probable explanations, best first, and how many were found.
+        ///
+        ///  Each gets a row of `states`, with one per variable, and one of the `count` entries of
+        ///  `log_probabilities`, which are ln P(x, e).
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_engine_best_explanations", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_engine_best_explanations(sepset_engine* engine, nuint count, uint* states, nuint capacity, double* log_probabilities, nuint* found);
+
+        /// <summary>
+        ///  Writes the jointly most probable states of `count` variables, with the others summed out, and ln P(those states, e).
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_engine_marginal_map", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_engine_marginal_map(sepset_engine* engine, uint* variables, nuint count, uint* states, nuint capacity, double* log_probability);
+
+        /// <summary>
+        ///  Ranks the unobserved variables by their mutual information with `target`, in nats, highest first.
+        ///
+        ///  `variables` and `information` each have room for `capacity` entries, and `count` gets how many are written.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_engine_value_of_information", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_engine_value_of_information(sepset_engine* engine, uint target, uint* variables, double* information, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Writes the derivative of P(target = state | e) by every entry of every table: `sepset_tree_tables_len` numbers.
+        ///
+        ///  As an entry rises, the others of its row fall in proportion, or equally if they are all zero. Unless
+        ///  every variable is adjustable, each call compiles a tree on which they are.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_engine_sensitivity", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_engine_sensitivity(sepset_engine* engine, uint target, uint state, double* @out, nuint capacity);
+
+        /// <summary>
+        ///  Writes ln P(x), where `states` holds the state of every variable. An impossible x gives minus infinity.
+        ///  For a Markov network it is the logarithm of the factors' product, without the normalising constant.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_log_probability", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_log_probability(sepset_network* network, uint* states, nuint count, double* @out);
+
+        /// <summary>
+        ///  Writes 1 if `given` blocks every path from `first` to `second`, and otherwise 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_is_d_separated", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_is_d_separated(sepset_network* network, uint* first, nuint first_count, uint* second, nuint second_count, uint* given, nuint given_count, uint* @out);
+
+        /// <summary>
+        ///  The size of a variable's Markov blanket, or 0 for a null handle or a variable out of range.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_markov_blanket_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_network_markov_blanket_count(sepset_network* network, uint variable);
+
+        /// <summary>
+        ///  Writes a variable's parents, children and their other parents, in ascending order.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_markov_blanket", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_markov_blanket(sepset_network* network, uint variable, uint* @out, nuint capacity);
+
+        /// <summary>
+        ///  Makes the network that results from do(`variables[i]` = `states[i]`). Variables keep their numbers.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_intervene", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_intervene(sepset_network* network, uint* variables, uint* states, nuint count, sepset_network** @out);
+
+        /// <summary>
+        ///  Writes the table of counts over `variables`, last one fastest. `states` holds `variable_count` state
+        ///  names for each of the `configuration_count` counts.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_counts_to_table", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_counts_to_table(sepset_network* network, uint* variables, nuint variable_count, byte** states, double* counts, nuint configuration_count, double* @out, nuint capacity, sepset_error* error);
+
+        /// <summary>
+        ///  Lists the configurations with a positive count in `table`: `variable_count` names each in `states`, the
+        ///  count in `counts`, and how many there are in `out`. `capacity` counts configurations, and `length` is
+        ///  always enough. The names live until the network is edited or freed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_table_to_counts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_table_to_counts(sepset_network* network, uint* variables, nuint variable_count, double* table, nuint length, byte** states, double* counts, nuint capacity, nuint* @out);
+
+        /// <summary>
+        ///  Sets the options to their defaults. Pass `sizeof *options` as `size`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_query_options_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_query_options_init(sepset_query_options* options, nuint size);
+
+        /// <summary>
+        ///  Writes the joint posterior of `targets`, last one fastest, from only their ancestors and those of the
+        ///  findings. It needs no tree, and allocates.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_posterior", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_posterior(sepset_network* network, uint* targets, nuint target_count, sepset_finding* findings, nuint finding_count, sepset_query_options* options, double* @out, nuint capacity, sepset_error* error);
+
+        /// <summary>
+        ///  Writes ln P(e), from only the ancestors of the findings. It needs no tree, and allocates.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_log_evidence", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_log_evidence(sepset_network* network, sepset_finding* findings, nuint finding_count, sepset_query_options* options, double* @out, sepset_error* error);
+
+        /// <summary>
+        ///  The multiply-adds of a propagation that can skip nothing. Findings and zeros only lower it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_tree_operations", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern double sepset_tree_operations(sepset_tree* tree);
+
+        /// <summary>
+        ///  The size of the largest clique, less one.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_tree_width", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_tree_width(sepset_tree* tree);
+
+        /// <summary>
+        ///  The number of maximal cliques. There is one separator less.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_tree_clique_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_tree_clique_count(sepset_tree* tree);
+
+        /// <summary>
+        ///  Writes the elimination order and its length, which is at most the number of variables.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_tree_elimination_order", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_tree_elimination_order(sepset_tree* tree, uint* @out, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Writes a clique's variables, ascending, and how many there are: at most the width plus one.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_tree_clique", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_tree_clique(sepset_tree* tree, nuint clique, uint* @out, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Writes the variables of the separator that joins clique `separator + 1` to an earlier one, and which one that is.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_tree_separator", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_tree_separator(sepset_tree* tree, nuint separator, uint* @out, nuint capacity, nuint* count, nuint* earlier_clique);
+
+        /// <summary>
         ///  Sets the options to their defaults. Pass `sizeof *options` as `size`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_batch_options_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -291,11 +438,11 @@ namespace Sepset.Native
         /// <summary>
         ///  Writes the bytes that `sepset_batch_init` needs for this tree and these options.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_batch_size", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_batch_size(sepset_tree* tree, sepset_batch_options* options, nuint* @out);
+        [DllImport(__DllName, EntryPoint = "sepset_batch_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_batch_bytes(sepset_tree* tree, sepset_batch_options* options, nuint* @out);
 
         /// <summary>
-        ///  Makes a batch that works in the caller's memory: `sepset_batch_size` bytes, aligned to `SEPSET_ALIGNMENT`.
+        ///  Makes a batch that works in the caller's memory: `sepset_batch_bytes` bytes, aligned to `SEPSET_ALIGNMENT`.
         ///
         ///  Its read-only program is still allocated here. The memory must stay where it is until `sepset_batch_release`.
         /// </summary>
@@ -402,11 +549,11 @@ namespace Sepset.Native
         /// <summary>
         ///  The bytes that one engine on this tree takes, which is what `sepset_engine_init` needs. Safe in the loop.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_engine_size", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern nuint sepset_engine_size(sepset_tree* tree);
+        [DllImport(__DllName, EntryPoint = "sepset_engine_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_engine_bytes(sepset_tree* tree);
 
         /// <summary>
-        ///  Makes an engine in the caller's memory: `sepset_engine_size` bytes, aligned to `SEPSET_ALIGNMENT`. Safe in the loop.
+        ///  Makes an engine in the caller's memory: `sepset_engine_bytes` bytes, aligned to `SEPSET_ALIGNMENT`. Safe in the loop.
         ///
         ///  The memory must stay where it is until `sepset_engine_release`.
         /// </summary>
@@ -510,6 +657,18 @@ namespace Sepset.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_engine_log_evidence", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_engine_log_evidence(sepset_engine* engine, double* @out);
+
+        /// <summary>
+        ///  Reads the findings in a UAI `.evid` file. A capacity of the network's variable count is always enough.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_load_evidence", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_load_evidence(sepset_network* network, byte* path, uint* variables, uint* states, nuint capacity, nuint* count, sepset_error* error);
+
+        /// <summary>
+        ///  `sepset_network_load_evidence` from `size` bytes of memory.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_load_evidence_memory", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_load_evidence_memory(sepset_network* network, void* bytes, nuint size, uint* variables, uint* states, nuint capacity, nuint* count, sepset_error* error);
 
         /// <summary>
         ///  Makes a filter at step 0 from a two-slice network. All of its memory is allocated and touched here.
@@ -747,8 +906,8 @@ namespace Sepset.Native
         /// <summary>
         ///  The number of entries in a variable's table, or 0 for a null handle or a variable out of range. Safe in the loop.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_table_length", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern nuint sepset_network_table_length(sepset_network* network, uint variable);
+        [DllImport(__DllName, EntryPoint = "sepset_network_table_len", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_network_table_len(sepset_network* network, uint variable);
 
         /// <summary>
         ///  Writes a variable's table, with the first parent slowest and the variable fastest.
@@ -771,8 +930,8 @@ namespace Sepset.Native
         /// <summary>
         ///  The number of variables in a factor's scope, or 0 for a null handle or a factor out of range.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_factor_scope_length", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern nuint sepset_network_factor_scope_length(sepset_network* network, uint factor);
+        [DllImport(__DllName, EntryPoint = "sepset_network_factor_scope_len", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_network_factor_scope_len(sepset_network* network, uint factor);
 
         /// <summary>
         ///  Writes the variables of a factor, from slowest to fastest.
@@ -783,14 +942,87 @@ namespace Sepset.Native
         /// <summary>
         ///  The number of a factor's values, or 0 for a null handle or a factor out of range.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_factor_length", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern nuint sepset_network_factor_length(sepset_network* network, uint factor);
+        [DllImport(__DllName, EntryPoint = "sepset_network_factor_len", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_network_factor_len(sepset_network* network, uint factor);
 
         /// <summary>
         ///  Writes a factor's values.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_network_factor_values", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_network_factor_values(sepset_network* network, uint factor, double* @out, nuint capacity);
+
+        /// <summary>
+        ///  The entries of all tables together, which is the length of a buffer of counts, or 0 for a null handle.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_tables_len", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_network_tables_len(sepset_network* network);
+
+        /// <summary>
+        ///  Sets the options to their defaults. Pass `sizeof *options` as `size`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_search_options_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_search_options_init(sepset_search_options* options, nuint size);
+
+        /// <summary>
+        ///  Learns a t-cherry tree, and makes it a network with fitted tables. `fit` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_learn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_learn(sepset_data* data, sepset_search_options* options, sepset_network** @out, sepset_fit* fit, sepset_error* error);
+
+        /// <summary>
+        ///  Searches for the heaviest t-cherry tree.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_cherry_tree_learn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_cherry_tree_learn(sepset_data* data, sepset_search_options* options, sepset_cherry_tree** @out, sepset_error* error);
+
+        /// <summary>
+        ///  Makes the tree without the edges whose G-test of conditional independence has a p-value of at least `alpha`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_cherry_tree_thin", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_cherry_tree_thin(sepset_cherry_tree* cherry, sepset_data* data, double alpha, double smooth, sepset_cherry_tree** @out, sepset_error* error);
+
+        /// <summary>
+        ///  Makes a network over the data's columns, with arcs that lead away from `root`. Its tables are uniform
+        ///  until `sepset_network_fit`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_cherry_tree_to_network", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_cherry_tree_to_network(sepset_cherry_tree* cherry, sepset_data* data, uint root, sepset_network** @out, sepset_error* error);
+
+        /// <summary>
+        ///  Frees a t-cherry tree.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_cherry_tree_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern void sepset_cherry_tree_free(sepset_cherry_tree* cherry);
+
+        /// <summary>
+        ///  The information of the cliques less that of the separators, in bits, or 0 for a null handle.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_cherry_tree_weight", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern double sepset_cherry_tree_weight(sepset_cherry_tree* cherry);
+
+        /// <summary>
+        ///  The number of cliques, or 0 for a null handle. There is one separator fewer.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_cherry_tree_clique_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_cherry_tree_clique_count(sepset_cherry_tree* cherry);
+
+        /// <summary>
+        ///  Writes a clique's columns to `out` and their number to `count`. The tree's order is capacity enough.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_cherry_tree_clique", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_cherry_tree_clique(sepset_cherry_tree* cherry, nuint clique, uint* @out, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  As `sepset_cherry_tree_clique`, for a separator.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_cherry_tree_separator", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_cherry_tree_separator(sepset_cherry_tree* cherry, nuint separator, uint* @out, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Fills `out[a * columns + b]` with 1 where a and b share a clique, and the rest of the square with 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_cherry_tree_adjacency_matrix", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_cherry_tree_adjacency_matrix(sepset_cherry_tree* cherry, byte* @out, nuint capacity);
 
         /// <summary>
         ///  Sets the options to their defaults. Pass `sizeof *options` as `size`.
@@ -811,7 +1043,7 @@ namespace Sepset.Native
         public static extern int sepset_data_load_memory(void* bytes, nuint size, sepset_csv_options* options, sepset_data** @out, sepset_error* error);
 
         /// <summary>
-        ///  Copies cases of a network, one after another, each holding every variable's state or `SEPSET_MISSING`.
+        ///  Copies cases of a network, one after another, each holding every variable's state or `SEPSET_UNOBSERVED`.
         ///  `length` counts cells.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_data_from_cases", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -824,7 +1056,7 @@ namespace Sepset.Native
         public static extern int sepset_data_new(nuint rows, sepset_data** @out);
 
         /// <summary>
-        ///  Adds a column. `cells` holds, for each row, an index into `states` or `SEPSET_MISSING`.
+        ///  Adds a column. `cells` holds, for each row, an index into `states` or `SEPSET_UNOBSERVED`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_data_add_column", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_data_add_column(sepset_data* data, byte* name, byte** states, nuint state_count, uint* cells, nuint length, sepset_error* error);
@@ -892,23 +1124,32 @@ namespace Sepset.Native
         public static extern int sepset_network_score(sepset_network* network, sepset_data* data, sepset_score* @out, sepset_error* error);
 
         /// <summary>
-        ///  The length of a buffer of counts, or 0 for a null handle: every table's entries, variable by variable.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_tables_len", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern nuint sepset_network_tables_len(sepset_network* network);
-
-        /// <summary>
         ///  Adds each family's counts in the data to `counts`, and writes the data's log-likelihood. Where cells are
         ///  missing they are expected counts under the present tables. Counts from parts of a data set add up.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_add_counts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_network_add_counts(sepset_network* network, sepset_data* data, double* counts, nuint capacity, double* log_likelihood, sepset_error* error);
+        [DllImport(__DllName, EntryPoint = "sepset_network_add_expected_counts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_add_expected_counts(sepset_network* network, sepset_data* data, double* counts, nuint capacity, double* log_likelihood, sepset_error* error);
 
         /// <summary>
         ///  Makes each row of each table proportional to its counts plus `smooth`, or uniform if that leaves nothing.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_network_set_tables_from_counts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_network_set_tables_from_counts(sepset_network* network, double* counts, nuint length, double smooth);
+
+        /// <summary>
+        ///  Sets the options to their defaults. Pass `sizeof *options` as `size`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_log_options_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_log_options_init(sepset_log_options* options, nuint size);
+
+        /// <summary>
+        ///  Copies a CSV log with one row per step, in constant memory. Each row gains the targets' distributions given
+        ///  the rows so far, and then the log-likelihood of those rows. After a failure any old output is whole.
+        ///
+        ///  Unless it is null, `unknown_columns` gets how many columns name no variable, and so were only copied.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_filter_log", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_filter_log(sepset_network* network, sepset_pair* pairs, nuint pair_count, byte* input_path, byte* output_path, sepset_log_options* options, nuint* unknown_columns, sepset_error* error);
 
         /// <summary>
         ///  Sets the options to their defaults. Pass `sizeof *options` as `size`.
@@ -926,78 +1167,13 @@ namespace Sepset.Native
         /// <summary>
         ///  Sets the options to their defaults. Pass `sizeof *options` as `size`.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_search_options_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_search_options_init(sepset_search_options* options, nuint size);
-
-        /// <summary>
-        ///  Learns a t-cherry tree, and makes it a network with fitted tables. `fit` may be null.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_learn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_network_learn(sepset_data* data, sepset_search_options* options, sepset_network** @out, sepset_fit* fit, sepset_error* error);
-
-        /// <summary>
-        ///  Searches for the heaviest t-cherry tree.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_cherry_learn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_cherry_learn(sepset_data* data, sepset_search_options* options, sepset_cherry** @out, sepset_error* error);
-
-        /// <summary>
-        ///  Makes the tree without the edges whose G-test of conditional independence has a p-value of at least `alpha`.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_cherry_thin", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_cherry_thin(sepset_cherry* cherry, sepset_data* data, double alpha, double smooth, sepset_cherry** @out, sepset_error* error);
-
-        /// <summary>
-        ///  Makes a network over the data's columns, with arcs that lead away from `root`. Its tables are uniform
-        ///  until `sepset_network_fit`.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_cherry_to_network", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_cherry_to_network(sepset_cherry* cherry, sepset_data* data, uint root, sepset_network** @out, sepset_error* error);
-
-        /// <summary>
-        ///  Frees a t-cherry tree.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_cherry_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern void sepset_cherry_free(sepset_cherry* cherry);
-
-        /// <summary>
-        ///  The information of the cliques less that of the separators, in bits, or 0 for a null handle.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_cherry_weight", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern double sepset_cherry_weight(sepset_cherry* cherry);
-
-        /// <summary>
-        ///  The number of cliques, or 0 for a null handle. There is one separator fewer.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_cherry_clique_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern uint sepset_cherry_clique_count(sepset_cherry* cherry);
-
-        /// <summary>
-        ///  Writes a clique's columns to `out` and their number to `count`. The tree's order is capacity enough.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_cherry_clique", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_cherry_clique(sepset_cherry* cherry, uint clique, uint* @out, nuint capacity, nuint* count);
-
-        /// <summary>
-        ///  As `sepset_cherry_clique`, for a separator.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_cherry_separator", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_cherry_separator(sepset_cherry* cherry, uint separator, uint* @out, nuint capacity, nuint* count);
-
-        /// <summary>
-        ///  Fills `out[a * columns + b]` with 1 where a and b share a clique, and the rest of the square with 0.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_cherry_adjacency_matrix", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_cherry_adjacency_matrix(sepset_cherry* cherry, byte* @out, nuint capacity);
-
-        /// <summary>
-        ///  Sets the options to their defaults. Pass `sizeof *options` as `size`.
-        /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_load_options_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_load_options_init(sepset_load_options* options, nuint size);
 
         /// <summary>
         ///  Reads a BIF, XMLBIF, Hugin NET, XDSL or UAI file, which may be gzipped. The content decides the format.
+        ///
+        ///  A library built without the `formats` feature reads only BIF, and gives `SEPSET_UNSUPPORTED` for the others.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_network_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_network_load(byte* path, sepset_network** @out, sepset_error* error);
@@ -1013,18 +1189,6 @@ namespace Sepset.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_network_load_memory", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_network_load_memory(void* bytes, nuint size, sepset_load_options* options, sepset_network** @out, sepset_error* error);
-
-        /// <summary>
-        ///  Reads the findings in a UAI `.evid` file. A capacity of the network's variable count is always enough.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_load_evidence", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_network_load_evidence(sepset_network* network, byte* path, uint* variables, uint* states, nuint capacity, nuint* count, sepset_error* error);
-
-        /// <summary>
-        ///  `sepset_network_load_evidence` from `size` bytes of memory.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_load_evidence_memory", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_network_load_evidence_memory(sepset_network* network, void* bytes, nuint size, uint* variables, uint* states, nuint capacity, nuint* count, sepset_error* error);
 
         /// <summary>
         ///  The ABI of the loaded library, to compare with `SEPSET_ABI_VERSION`. Safe in the loop.
@@ -1084,23 +1248,19 @@ namespace Sepset.Native
         public static extern int sepset_network_add_factor(sepset_network* network, uint* scope, nuint scope_length, double* values, nuint length, sepset_error* error);
 
         /// <summary>
-        ///  Sets the options to their defaults. Pass `sizeof *options` as `size`.
+        ///  Makes a two-state variable a noisy-OR. `parents[i]` in state `active[i]` alone brings about the state
+        ///  `present` with probability `strengths[i]`, and `leak` is its probability with no cause.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_query_options_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_query_options_init(sepset_query_options* options, nuint size);
+        [DllImport(__DllName, EntryPoint = "sepset_network_set_noisy_or", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_set_noisy_or(sepset_network* network, uint variable, uint present, uint* parents, uint* active, double* strengths, nuint parent_count, double leak, sepset_error* error);
 
         /// <summary>
-        ///  Writes the joint posterior of `targets`, last one fastest, from only their ancestors and those of the
-        ///  findings. It needs no tree, and allocates.
+        ///  Makes a variable the highest of the states that its parents and the leak cause independently; state 0 is
+        ///  "absent". `effects` holds a distribution over its states for each state of each parent in turn, and
+        ///  `leak` the one with no cause.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_posterior", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_network_posterior(sepset_network* network, uint* targets, nuint target_count, sepset_finding* findings, nuint finding_count, sepset_query_options* options, double* @out, nuint capacity, sepset_error* error);
-
-        /// <summary>
-        ///  Writes ln P(e), from only the ancestors of the findings. It needs no tree, and allocates.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_log_evidence", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_network_log_evidence(sepset_network* network, sepset_finding* findings, nuint finding_count, sepset_query_options* options, double* @out, sepset_error* error);
+        [DllImport(__DllName, EntryPoint = "sepset_network_set_noisy_max", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_set_noisy_max(sepset_network* network, uint variable, uint* parents, nuint parent_count, double* effects, nuint effects_length, double* leak, nuint leak_length, sepset_error* error);
 
         /// <summary>
         ///  Writes the joint posterior of variables that share a clique, in their order, the last fastest. Safe in the loop.
@@ -1118,31 +1278,10 @@ namespace Sepset.Native
         public static extern int sepset_engine_joint_with_evidence(sepset_engine* engine, uint* variables, nuint count, double* @out, nuint capacity);
 
         /// <summary>
-        ///  Writes the joint posterior of any variables, in their order, the last fastest.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_engine_joint_of_any", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_engine_joint_of_any(sepset_engine* engine, uint* variables, nuint count, double* @out, nuint capacity);
-
-        /// <summary>
         ///  Writes the most probable explanation, one state per variable, and its ln P(x, e). Safe in the loop.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_engine_mpe", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_engine_mpe(sepset_engine* engine, uint* states, nuint capacity, double* log_probability);
-
-        /// <summary>
-        ///  Writes up to `count` most probable explanations, best first, and how many were found.
-        ///
-        ///  Each gets a row of `states`, with one per variable, and one of the `count` entries of
-        ///  `log_probabilities`, which are ln P(x, e).
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_engine_best_explanations", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_engine_best_explanations(sepset_engine* engine, nuint count, uint* states, nuint capacity, double* log_probabilities, nuint* found);
-
-        /// <summary>
-        ///  Writes the jointly most probable states of `count` variables, with the others summed out, and ln P(those states, e).
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_engine_marginal_map", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_engine_marginal_map(sepset_engine* engine, uint* variables, nuint count, uint* states, nuint capacity, double* log_probability);
 
         /// <summary>
         ///  Writes `count` samples from the posterior, each a row of one state per variable. Safe in the loop.
@@ -1198,21 +1337,22 @@ namespace Sepset.Native
         public static extern int sepset_engine_conflict(sepset_engine* engine, double* @out);
 
         /// <summary>
-        ///  Ranks the unobserved variables by their mutual information with `target`, in nats, highest first.
-        ///
-        ///  `variables` and `information` each have room for `capacity` entries, and `count` gets how many are written.
+        ///  Sets the options to their defaults. Pass `sizeof *options` as `size`.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_engine_value_of_information", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_engine_value_of_information(sepset_engine* engine, uint target, uint* variables, double* information, nuint capacity, nuint* count);
+        [DllImport(__DllName, EntryPoint = "sepset_random_options_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_random_options_init(sepset_random_options* options, nuint size);
 
         /// <summary>
-        ///  Writes the derivative of P(target = state | e) by every entry of every table: `sepset_tree_tables_len` numbers.
-        ///
-        ///  As an entry rises, the others of its row fall in proportion, or equally if they are all zero. Unless
-        ///  every variable is adjustable, each call compiles a tree on which they are.
+        ///  Makes a random Bayesian network.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_engine_sensitivity", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_engine_sensitivity(sepset_engine* engine, uint target, uint state, double* @out, nuint capacity);
+        [DllImport(__DllName, EntryPoint = "sepset_network_random", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_random(sepset_random_options* options, sepset_network** @out, sepset_error* error);
+
+        /// <summary>
+        ///  Keeps the structure, and draws every row of every table from a Dirichlet distribution.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_randomise_tables", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_randomise_tables(sepset_network* network, double concentration, ulong seed);
 
         /// <summary>
         ///  Starts a stream that depends on the network and the seed alone. The network may be freed afterwards.
@@ -1233,24 +1373,6 @@ namespace Sepset.Native
         public static extern void sepset_sampler_free(sepset_sampler* sampler);
 
         /// <summary>
-        ///  Sets the options to their defaults. Pass `sizeof *options` as `size`.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_random_options_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_random_options_init(sepset_random_options* options, nuint size);
-
-        /// <summary>
-        ///  Makes a random Bayesian network.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_random", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_network_random(sepset_random_options* options, sepset_network** @out, sepset_error* error);
-
-        /// <summary>
-        ///  Keeps the structure, and draws every row of every table from a Dirichlet distribution.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_randomise_tables", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_network_randomise_tables(sepset_network* network, double concentration, ulong seed);
-
-        /// <summary>
         ///  Writes a file, gzipped if the path ends in .gz. After a failure the old file is whole.
         ///  Numbers keep their bits, and a name that the format cannot hold gives `SEPSET_UNSUPPORTED`.
         /// </summary>
@@ -1258,83 +1380,22 @@ namespace Sepset.Native
         public static extern int sepset_network_save(sepset_network* network, byte* path, uint format, sepset_error* error);
 
         /// <summary>
-        ///  The capacity that `sepset_network_save_memory` needs: the length of the text and its NUL.
+        ///  Makes the text of a file, which ends in a NUL and holds no other. Free it with `sepset_text_free`.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_saved_size", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_network_saved_size(sepset_network* network, uint format, nuint* @out, sepset_error* error);
+        [DllImport(__DllName, EntryPoint = "sepset_network_to_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_to_text(sepset_network* network, uint format, byte** @out, sepset_error* error);
 
         /// <summary>
-        ///  Writes the text of a file to memory, and a NUL after it.
+        ///  Frees a text that `sepset_network_to_text` made. Its length must not have been changed.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_save_memory", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_network_save_memory(sepset_network* network, uint format, byte* @out, nuint capacity, sepset_error* error);
+        [DllImport(__DllName, EntryPoint = "sepset_text_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern void sepset_text_free(byte* text);
 
         /// <summary>
         ///  A few words for a status. The text is static, and never null. Safe in the loop.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_status_string", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern byte* sepset_status_string(int status);
-
-        /// <summary>
-        ///  Writes ln P(x), where `states` holds the state of every variable. An impossible x gives minus infinity.
-        ///  For a Markov network it is the logarithm of the factors' product, without the normalising constant.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_log_probability", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_network_log_probability(sepset_network* network, uint* states, nuint count, double* @out);
-
-        /// <summary>
-        ///  Writes 1 if `given` blocks every path from `first` to `second`, and otherwise 0.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_is_d_separated", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_network_is_d_separated(sepset_network* network, uint* first, nuint first_count, uint* second, nuint second_count, uint* given, nuint given_count, uint* @out);
-
-        /// <summary>
-        ///  The size of a variable's Markov blanket, or 0 for a null handle or a variable out of range.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_markov_blanket_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern uint sepset_network_markov_blanket_count(sepset_network* network, uint variable);
-
-        /// <summary>
-        ///  Writes a variable's parents, children and their other parents, in ascending order.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_markov_blanket", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_network_markov_blanket(sepset_network* network, uint variable, uint* @out, nuint capacity);
-
-        /// <summary>
-        ///  Makes the network that results from do(`variables[i]` = `states[i]`). Variables keep their numbers.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_intervene", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_network_intervene(sepset_network* network, uint* variables, uint* states, nuint count, sepset_network** @out);
-
-        /// <summary>
-        ///  Makes a two-state variable a noisy-OR. `parents[i]` in state `active[i]` alone brings about the state
-        ///  `present` with probability `strengths[i]`, and `leak` is its probability with no cause.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_set_noisy_or", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_network_set_noisy_or(sepset_network* network, uint variable, uint present, uint* parents, uint* active, double* strengths, nuint parent_count, double leak, sepset_error* error);
-
-        /// <summary>
-        ///  Makes a variable the highest of the states that its parents and the leak cause independently; state 0 is
-        ///  "absent". `effects` holds a distribution over its states for each state of each parent in turn, and
-        ///  `leak` the one with no cause.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_set_noisy_max", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_network_set_noisy_max(sepset_network* network, uint variable, uint* parents, nuint parent_count, double* effects, nuint effects_length, double* leak, nuint leak_length, sepset_error* error);
-
-        /// <summary>
-        ///  Writes the table of counts over `variables`, last one fastest. `states` holds `variable_count` state
-        ///  names for each of the `configuration_count` counts.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_counts_to_table", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_network_counts_to_table(sepset_network* network, uint* variables, nuint variable_count, byte** states, double* counts, nuint configuration_count, double* @out, nuint capacity, sepset_error* error);
-
-        /// <summary>
-        ///  Lists the configurations with a positive count in `table`: `variable_count` names each in `states`, the
-        ///  count in `counts`, and how many there are in `out`. `capacity` counts configurations, and `length` is
-        ///  always enough. The names live until the network is edited or freed.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_table_to_counts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_network_table_to_counts(sepset_network* network, uint* variables, nuint variable_count, double* table, nuint length, byte** states, double* counts, nuint capacity, nuint* @out);
 
         /// <summary>
         ///  Sets the options to their defaults. Pass `sizeof *options` as `size`.
@@ -1380,43 +1441,51 @@ namespace Sepset.Native
         [DllImport(__DllName, EntryPoint = "sepset_tree_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern nuint sepset_tree_bytes(sepset_tree* tree);
 
+
+    }
+
+    /// <summary>
+    ///  What is known about one variable. The layout never changes.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct sepset_finding
+    {
         /// <summary>
-        ///  The multiply-adds of a propagation that can skip nothing. Findings and zeros only lower it.
+        ///  The variable.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_tree_operations", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern double sepset_tree_operations(sepset_tree* tree);
-
+        public uint variable;
         /// <summary>
-        ///  The size of the largest clique, less one.
+        ///  Its observed state, if `likelihood` is null.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_tree_width", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern nuint sepset_tree_width(sepset_tree* tree);
-
+        public uint state;
         /// <summary>
-        ///  The number of maximal cliques. There is one separator less.
+        ///  Null, or a non-negative weight for each of its states.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_tree_clique_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern nuint sepset_tree_clique_count(sepset_tree* tree);
+        public double* likelihood;
+    }
 
+    /// <summary>
+    ///  How to answer a one-off query. Zero means the default in every field.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct sepset_query_options
+    {
         /// <summary>
-        ///  Writes the elimination order and its length, which is at most the number of variables.
+        ///  Set by `sepset_query_options_init`.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_tree_elimination_order", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_tree_elimination_order(sepset_tree* tree, uint* @out, nuint capacity, nuint* count);
-
+        public nuint struct_size;
         /// <summary>
-        ///  Writes a clique's variables, ascending, and how many there are: at most the width plus one.
+        ///  A query whose tables would take more bytes is refused before it starts. 2 GiB by default.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_tree_clique", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_tree_clique(sepset_tree* tree, nuint clique, uint* @out, nuint capacity, nuint* count);
-
+        public nuint memory_limit;
         /// <summary>
-        ///  Writes the variables of the separator that joins clique `separator + 1` to an earlier one, and which one that is.
+        ///  The algorithm.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_tree_separator", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_tree_separator(sepset_tree* tree, nuint separator, uint* @out, nuint capacity, nuint* count, nuint* earlier_clique);
-
-
+        public uint method;
+        /// <summary>
+        ///  Must be 0.
+        /// </summary>
+        public uint reserved;
     }
 
     /// <summary>
@@ -1497,6 +1566,66 @@ namespace Sepset.Native
         ///  A variable whose posterior is carried to the next step.
         /// </summary>
         public uint current;
+    }
+
+    /// <summary>
+    ///  A junction tree over the columns of a data set. Immutable.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct sepset_cherry_tree
+    {
+    }
+
+    /// <summary>
+    ///  How to learn a tree. Zero means the default in every field.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct sepset_search_options
+    {
+        /// <summary>
+        ///  Set by `sepset_search_options_init`.
+        /// </summary>
+        public nuint struct_size;
+        /// <summary>
+        ///  An unthinned tree of lower order, which is raised to `order` and keeps its edges.
+        /// </summary>
+        public sepset_cherry_tree* raise;
+        /// <summary>
+        ///  Hears how far the search is.
+        /// </summary>
+        public delegate* unmanaged[Cdecl]<void*, uint, double, int> progress;
+        /// <summary>
+        ///  Passed to `progress`.
+        /// </summary>
+        public void* context;
+        /// <summary>
+        ///  The pseudo-count added to every cell, or `SEPSET_NO_SMOOTHING`. 0.1 by default.
+        /// </summary>
+        public double smooth;
+        /// <summary>
+        ///  Scales the work of `SEPSET_SEARCH_REGROW`. 1 by default.
+        /// </summary>
+        public double effort;
+        /// <summary>
+        ///  The same seed gives the same tree.
+        /// </summary>
+        public ulong seed;
+        /// <summary>
+        ///  The number of variables in a clique. 3 by default.
+        /// </summary>
+        public uint order;
+        /// <summary>
+        ///  The method.
+        /// </summary>
+        public uint search;
+        /// <summary>
+        ///  The cliques in a batch of `SEPSET_SEARCH_LOOKAHEAD`. 2 by default.
+        /// </summary>
+        public uint depth;
+        /// <summary>
+        ///  Must be 0.
+        /// </summary>
+        public uint reserved;
     }
 
     /// <summary>
@@ -1648,6 +1777,42 @@ namespace Sepset.Native
     }
 
     /// <summary>
+    ///  What to add to a log, and how. Zero means the default in every field.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct sepset_log_options
+    {
+        /// <summary>
+        ///  Set by `sepset_log_options_init`.
+        /// </summary>
+        public nuint struct_size;
+        /// <summary>
+        ///  The variables whose distributions are written. If there are none, the current variables of the pairs.
+        /// </summary>
+        public sepset_variables targets;
+        /// <summary>
+        ///  How to read the log, and the progress callback. An ignored column is no evidence, but is still copied.
+        /// </summary>
+        public sepset_csv_options* csv;
+        /// <summary>
+        ///  How to compile a step. Which variables are read and observed follows from the targets and the file.
+        /// </summary>
+        public sepset_compile_options* compile;
+        /// <summary>
+        ///  Write each target's distribution this many steps after the row's.
+        /// </summary>
+        public nuint ahead;
+        /// <summary>
+        ///  For empty rows above the last filled one.
+        /// </summary>
+        public uint empty_rows;
+        /// <summary>
+        ///  Must be 0.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
     ///  What to predict, and how. Zero means the default in every field.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -1661,11 +1826,7 @@ namespace Sepset.Native
         ///  The variables to predict, whose own columns are then no evidence. If there are none, every variable's
         ///  posterior is written and every column is evidence.
         /// </summary>
-        public uint* targets;
-        /// <summary>
-        ///  The length of `targets`.
-        /// </summary>
-        public nuint target_count;
+        public sepset_variables targets;
         /// <summary>
         ///  How to read the cases, and the progress callback. An ignored column is no evidence, but is still copied.
         /// </summary>
@@ -1677,7 +1838,11 @@ namespace Sepset.Native
         /// <summary>
         ///  How many threads share the cases. By default the caller's does all the work.
         /// </summary>
-        public nuint threads;
+        public uint threads;
+        /// <summary>
+        ///  Must be 0.
+        /// </summary>
+        public uint reserved;
     }
 
     /// <summary>
@@ -1698,66 +1863,6 @@ namespace Sepset.Native
         ///  The columns that name no variable and were not ignored, and so were only copied.
         /// </summary>
         public ulong unknown_columns;
-    }
-
-    /// <summary>
-    ///  A junction tree over the columns of a data set. Immutable.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct sepset_cherry
-    {
-    }
-
-    /// <summary>
-    ///  How to learn a tree. Zero means the default in every field.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct sepset_search_options
-    {
-        /// <summary>
-        ///  Set by `sepset_search_options_init`.
-        /// </summary>
-        public nuint struct_size;
-        /// <summary>
-        ///  An unthinned tree of lower order, which is raised to `order` and keeps its edges.
-        /// </summary>
-        public sepset_cherry* raise;
-        /// <summary>
-        ///  Hears how far the search is.
-        /// </summary>
-        public delegate* unmanaged[Cdecl]<void*, uint, double, int> progress;
-        /// <summary>
-        ///  Passed to `progress`.
-        /// </summary>
-        public void* context;
-        /// <summary>
-        ///  The pseudo-count added to every cell, or `SEPSET_NO_SMOOTHING`. 0.1 by default.
-        /// </summary>
-        public double smooth;
-        /// <summary>
-        ///  Scales the work of `SEPSET_SEARCH_REGROW`. 1 by default.
-        /// </summary>
-        public double effort;
-        /// <summary>
-        ///  The same seed gives the same tree.
-        /// </summary>
-        public ulong seed;
-        /// <summary>
-        ///  The number of variables in a clique. 3 by default.
-        /// </summary>
-        public uint order;
-        /// <summary>
-        ///  The method.
-        /// </summary>
-        public uint search;
-        /// <summary>
-        ///  The cliques in a batch of `SEPSET_SEARCH_LOOK_AHEAD`. 2 by default.
-        /// </summary>
-        public uint depth;
-        /// <summary>
-        ///  Must be 0.
-        /// </summary>
-        public uint reserved;
     }
 
     /// <summary>
@@ -1789,58 +1894,6 @@ namespace Sepset.Native
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct sepset_network
-    {
-    }
-
-    /// <summary>
-    ///  What is known about one variable. The layout never changes.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct sepset_finding
-    {
-        /// <summary>
-        ///  The variable.
-        /// </summary>
-        public uint variable;
-        /// <summary>
-        ///  Its observed state, if `likelihood` is null.
-        /// </summary>
-        public uint state;
-        /// <summary>
-        ///  Null, or a non-negative weight for each of its states.
-        /// </summary>
-        public double* likelihood;
-    }
-
-    /// <summary>
-    ///  How to answer a one-off query. Zero means the default in every field.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct sepset_query_options
-    {
-        /// <summary>
-        ///  Set by `sepset_query_options_init`.
-        /// </summary>
-        public nuint struct_size;
-        /// <summary>
-        ///  A query whose tables would take more bytes is refused before it starts. 2 GiB by default.
-        /// </summary>
-        public nuint memory_limit;
-        /// <summary>
-        ///  The algorithm.
-        /// </summary>
-        public uint method;
-        /// <summary>
-        ///  Must be 0.
-        /// </summary>
-        public uint reserved;
-    }
-
-    /// <summary>
-    ///  A stream of independent cases from a network's prior. It serves one thread at a time.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct sepset_sampler
     {
     }
 
@@ -1882,6 +1935,14 @@ namespace Sepset.Native
         ///  The same seed gives the same network.
         /// </summary>
         public ulong seed;
+    }
+
+    /// <summary>
+    ///  A stream of independent cases from a network's prior. It serves one thread at a time.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct sepset_sampler
+    {
     }
 
     /// <summary>
