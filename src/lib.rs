@@ -36,7 +36,11 @@ pub use oneoff::{Finding, Method, QueryOptions};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::{error::Bytes, format::source_line, learn::csv::csv_cell};
+    pub use crate::{
+        error::Bytes,
+        format::{replace_file, source_line},
+        learn::csv::csv_cell,
+    };
 }
 
 #[cfg(doctest)]

@@ -32,7 +32,7 @@ use crate::{Network, Result};
 use draft::Draft;
 use fault::{NOWHERE, Parsed, wrong};
 #[cfg(feature = "learn")]
-pub(crate) use replace::replace_file;
+pub use replace::replace_file;
 #[cfg(feature = "formats")]
 pub use save::FileFormat;
 use text::Text;

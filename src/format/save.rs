@@ -1,10 +1,12 @@
 //! Choosing a writer.
 
-use std::{fs::File, io::Write, path::Path};
+use std::path::Path;
 
-use flate2::{Compression, write::GzEncoder};
-
-use super::{bif, net, replace::replace_file, uai, xdsl, xmlbif};
+use super::{
+    bif, net,
+    replace::{is_gzip, replace_file},
+    uai, xdsl, xmlbif,
+};
 use crate::{Error, Network, Result};
 
 /// A format in which a network can be written.
@@ -76,18 +78,6 @@ impl Network {
     /// [`save`](Self::save) in a given format.
     pub fn save_as(&self, path: impl AsRef<Path>, format: FileFormat) -> Result<()> {
         let (path, text) = (path.as_ref(), self.to_text(format)?);
-        let write = |file: &mut File| {
-            if !is_gzip(path) {
-                return file.write_all(text.as_bytes());
-            }
-            let mut encoder = GzEncoder::new(file, Compression::default());
-            encoder.write_all(text.as_bytes())?;
-            encoder.try_finish()
-        };
-        replace_file(path, |file| write(file).map_err(Error::io(path)))
+        replace_file(path, |file| file.write_all(text.as_bytes()).map_err(Error::io(path)))
     }
-}
-
-fn is_gzip(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }

@@ -52,7 +52,7 @@ impl Network {
         self.filter_into(&mut input, &mut output, "the output".as_ref(), options)
     }
 
-    /// As [`Network::filter_log`], into a file. After a failure any old file is whole.
+    /// As [`Network::filter_log`], into a file, gzipped if it ends in `.gz`. After a failure any old file is whole.
     pub fn filter_log_to_file(
         &self,
         mut input: impl Read,

@@ -50,7 +50,7 @@ impl Network {
         self.predict_into(&mut input, &mut output, "the output".as_ref(), options)
     }
 
-    /// As [`Network::predict`], into a file. After a failure any old file is whole.
+    /// As [`Network::predict`], into a file, gzipped if it ends in `.gz`. After a failure any old file is whole.
     pub fn predict_to_file(
         &self,
         mut input: impl Read,

@@ -1,8 +1,10 @@
 //! What every subcommand shares.
 
-use std::{io, process::Command};
+use std::{fs::File, io, process::Command};
 
-use crate::common::{sepset, stdout};
+use flate2::read::GzDecoder;
+
+use crate::common::{scratch, sepset, stdout};
 
 #[test]
 fn every_subcommand_has_examples_and_is_completed() {
@@ -29,4 +31,15 @@ fn a_closed_pipe_ends_the_command_quietly() {
         let output = sepset(&arguments.split(' ').collect::<Vec<_>>()).stdout(writer).output().unwrap();
         assert!(output.status.success() && output.stderr.is_empty(), "{arguments}: {output:?}");
     }
+}
+
+#[test]
+fn a_written_table_is_gzipped_if_its_name_says_so() {
+    let (folder, network) = (scratch("gzipped"), "networks/asia.bif");
+    let (cases, answers) = (folder.join("cases.csv.gz"), folder.join("answers.csv.gz"));
+    stdout(sepset(&["sample", network, "-o"]).arg(&cases));
+    stdout(sepset(&["predict", network]).arg(&cases).arg("-o").arg(&answers));
+    let unpacked = |path| io::read_to_string(GzDecoder::new(File::open(path).unwrap())).unwrap();
+    assert_eq!(unpacked(&cases), stdout(&mut sepset(&["sample", network])));
+    assert_eq!(unpacked(&answers), stdout(sepset(&["predict", network]).arg(&cases)));
 }

@@ -94,7 +94,9 @@ fn mistakes_and_leaving_lose_nothing() {
         terminal.expect("\r", "sepset*> ");
     }
     terminal.expect("findings\r", "findings: lung=yes\r");
-    terminal.expect("save\r", "sepset> ");
+    terminal.expect("save\r", "comments");
+    terminal.expect("y\r", "sepset> ");
+    terminal.expect("save\r", "saved asia.bif");
     terminal.press("add dropped a b\r");
     terminal.expect("quit\r", "unsaved");
     terminal.leave("y\r");
@@ -120,6 +122,16 @@ fn script(folder: &Path, text: &str) -> Command {
     let mut command = in_folder(folder, &["shell"]);
     command.stdin(fs::File::open(folder.join("script")).unwrap());
     command
+}
+
+#[test]
+fn the_manuals_session_runs() {
+    let page = fs::read_to_string(repository("docs/shell.md")).unwrap();
+    let lines = page.split("```").nth(1).unwrap().lines().skip(1);
+    let (typed, shown): (Vec<_>, Vec<_>) = lines.partition(|line| line.starts_with("sepset"));
+    let commands: Vec<_> = typed.iter().map(|line| line.split_once("> ").unwrap().1).collect();
+    let output = stdout(&mut script(&scratch("shell/manual"), &commands.join("\n")));
+    assert_eq!(output.lines().collect::<Vec<_>>(), shown);
 }
 
 #[test]

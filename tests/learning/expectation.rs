@@ -117,3 +117,14 @@ fn em_never_lowers_its_objective_on_alarm() {
     );
     assert!(network.score(&shared_data("alarm10k_test.csv.gz")).unwrap().log_likelihood / 10_000.0 > -10.45);
 }
+
+#[test]
+fn a_complete_row_that_is_impossible_is_named() {
+    let mut network = Network::new();
+    let coin = network.add_variable("coin", &["heads", "tails"]).unwrap();
+    network.set_table(coin, &[], &[1.0, 0.0]).unwrap();
+    let data = Data::from_cases(&network, &[0, sepset::UNOBSERVED, 1]).unwrap();
+    assert_eq!(network.score(&data).unwrap().log_likelihood, f64::NEG_INFINITY);
+    let refusal = network.add_expected_counts(&data, &mut [0.0; 2]).unwrap_err().to_string();
+    assert!(refusal.starts_with("row 3 is impossible"), "{refusal}");
+}

@@ -3,9 +3,9 @@
 use std::{io::Write, path::PathBuf};
 
 use anyhow::{Context, Result};
-use sepset::{FileFormat, Network};
+use sepset::FileFormat;
 
-use crate::input::NetworkFile;
+use crate::{destination::note_lost_names, input::NetworkFile};
 
 /// Write a network in another format
 #[derive(clap::Args)]
@@ -39,15 +39,6 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     } else {
         network.save_as(&args.output, format)?;
     }
-    if format == FileFormat::Uai && has_names(&network) {
-        eprintln!("sepset: UAI holds no names, so variables and states are numbered from 0 in their order");
-    }
+    note_lost_names(&network, format);
     Ok(())
-}
-
-fn has_names(network: &Network) -> bool {
-    let is_name = |(index, name): (usize, &str)| name != index.to_string();
-    let has_name = |variable| is_name((variable, network.variable_name(variable)));
-    (0..network.variable_count())
-        .any(|variable| has_name(variable) || network.state_names(variable).enumerate().any(is_name))
 }

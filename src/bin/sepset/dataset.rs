@@ -114,7 +114,7 @@ impl WeightedDataFile {
 
 #[derive(clap::Args)]
 pub struct CsvOutput {
-    /// The CSV file to write; - writes to standard output
+    /// The CSV file to write, gzipped if it ends in .gz; - writes to standard output
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
 }

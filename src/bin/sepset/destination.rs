@@ -1,6 +1,9 @@
 //! Where a subcommand puts the network that it has made.
 
-use std::{io::Write, path::PathBuf};
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
 
 use anyhow::Result;
 use sepset::{FileFormat, Network};
@@ -31,7 +34,7 @@ impl Destination {
     pub fn write(&self, network: &Network, out: &mut dyn Write) -> Result<()> {
         match self {
             Destination::StandardOutput => Ok(out.write_all(network.to_text(FileFormat::Bif)?.as_bytes())?),
-            Destination::File(path) => Ok(network.save(path)?),
+            Destination::File(path) => save(network, path),
         }
     }
 
@@ -43,4 +46,23 @@ impl Destination {
             Destination::File(_) => Ok(out.write_all(report)?),
         }
     }
+}
+
+pub fn save(network: &Network, path: &Path) -> Result<()> {
+    network.save(path)?;
+    note_lost_names(network, FileFormat::from_path(path)?);
+    Ok(())
+}
+
+pub fn note_lost_names(network: &Network, format: FileFormat) {
+    if format == FileFormat::Uai && has_names(network) {
+        eprintln!("sepset: UAI holds no names, so variables and states are numbered from 0 in their order");
+    }
+}
+
+fn has_names(network: &Network) -> bool {
+    let is_name = |(index, name): (usize, &str)| name != index.to_string();
+    let has_name = |variable| is_name((variable, network.variable_name(variable)));
+    (0..network.variable_count())
+        .any(|variable| has_name(variable) || network.state_names(variable).enumerate().any(is_name))
 }

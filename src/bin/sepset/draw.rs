@@ -1,18 +1,18 @@
 //! `sepset draw`.
 
 use std::{
-    fs,
     io::Write,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use sepset::{CompileOptions, Drawing, Finding, Network};
 
 use crate::{
     compiling::{CompileArgs, compile, engine_for},
     findings::FindingArgs,
     input::NetworkFile,
+    output::write_file,
 };
 
 /// Draw a network with its posteriors, its moral graph or its junction tree
@@ -87,7 +87,7 @@ impl Format {
     }
 
     pub fn save(self, drawing: &Drawing, path: &Path) -> Result<()> {
-        fs::write(path, self.text(drawing)).with_context(|| path.display().to_string())
+        write_file(path, |file| Ok(file.write_all(self.text(drawing).as_bytes())?))
     }
 }
 

@@ -4,8 +4,10 @@ use std::{
     borrow::Cow,
     env,
     io::{self, IsTerminal, Write},
+    path::Path,
 };
 
+use sepset::{Error, internal::replace_file};
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
@@ -93,4 +95,13 @@ fn cell_text(cell: &Value, format: Format) -> String {
         (_, Some(number)) if format == Format::Human && cell.is_f64() => rounded(number),
         _ => cell.to_string(),
     }
+}
+
+/// Replaces a file as the library does: atomically, and gzipped if its name ends in `.gz`.
+pub fn write_file(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let failed = |cause: anyhow::Error| Error::Io { path: path.into(), cause: io::Error::other(cause) };
+    Ok(replace_file(path, |file| write(file).map_err(failed))?)
 }

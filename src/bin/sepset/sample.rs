@@ -1,19 +1,23 @@
 //! `sepset sample`.
 
-use std::{fs::File, io::Write, path::Path};
+use std::io::Write;
 
-use anyhow::{Context, Result};
-use sepset::{Sampler, internal::csv_cell};
+use anyhow::Result;
+use sepset::{Network, Sampler, internal::csv_cell};
 
 use crate::{
     compiling::{CompileArgs, engine_for},
     dataset::CsvOutput,
     findings::FindingArgs,
     input::NetworkFile,
+    output::write_file,
 };
 
 /// Cases are drawn and written this many at a time.
 const AT_ONCE: u64 = 256;
+
+/// Writes so many more cases.
+type Draw = Box<dyn FnMut(usize, &mut [u32]) -> sepset::Result<()>>;
 
 /// Draw independent cases from a network, or from its posterior given findings, as CSV
 #[derive(clap::Args)]
@@ -40,17 +44,25 @@ pub struct Args {
 pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let network = args.network.load()?;
     let (findings, mut seed) = (args.findings.read(&network)?, args.seed);
-    type Draw = Box<dyn FnMut(usize, &mut [u32]) -> sepset::Result<()>>;
-    let mut draw: Draw = if findings.is_empty() && !network.is_markov() {
+    let draw: Draw = if findings.is_empty() && !network.is_markov() {
         let mut sampler = Sampler::new(&network, seed)?;
         Box::new(move |count, cases| sampler.sample(count, cases))
     } else {
         let mut engine = engine_for(&network, &findings, args.compile.options())?;
+        // Impossible findings are refused before any output is touched.
+        engine.log_evidence()?;
         Box::new(move |count, cases| {
             // An odd step visits every seed, and a large one keeps nearby seeds' runs apart.
             engine.sample(count, seed, cases).map(|()| seed = seed.wrapping_add(0x9E37_79B9_7F4A_7C15))
         })
     };
+    match args.output.path() {
+        Some(path) => write_file(path, |file| write_cases(file, &network, draw, args.rows)),
+        None => write_cases(out, &network, draw, args.rows),
+    }
+}
+
+fn write_cases(out: &mut dyn Write, network: &Network, mut draw: Draw, rows: u64) -> Result<()> {
     let variables = 0..network.variable_count();
     let cell = |variable: usize, text: &str| {
         format!("{}{}", csv_cell(text), if variable + 1 == variables.end { '\n' } else { ',' })
@@ -58,14 +70,11 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let cells: Vec<Vec<String>> =
         variables.clone().map(|v| network.state_names(v).map(|state| cell(v, state)).collect()).collect();
 
-    let create = |path| File::create(path).with_context(|| Path::display(path).to_string());
-    let mut file = args.output.path().map(create).transpose()?;
-    let out: &mut dyn Write = if let Some(file) = &mut file { file } else { out };
     let mut text: String =
         variables.clone().map(|variable| cell(variable, network.variable_name(variable))).collect();
     let mut cases = vec![0; AT_ONCE as usize * variables.end];
-    for first in (0..args.rows).step_by(AT_ONCE as usize) {
-        let count = AT_ONCE.min(args.rows - first) as usize;
+    for first in (0..rows).step_by(AT_ONCE as usize) {
+        let count = AT_ONCE.min(rows - first) as usize;
         draw(count, &mut cases)?;
         let states = cells.iter().cycle().zip(&cases[..count * variables.end]);
         states.for_each(|(states, &state)| text.push_str(&states[state as usize]));

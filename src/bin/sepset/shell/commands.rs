@@ -202,8 +202,16 @@ fn save(
 ) -> Result<()> {
     let path = file.or(session.path.clone()).context("the network has no file yet: type save FILE")?;
     let name = printable(&path.to_string_lossy()).into_owned();
-    let is_another = path.exists() && session.path.as_ref() != Some(&path);
-    if is_another && console.is_interactive() && !console.confirm(&format!("{name} exists. Replace it?"))? {
+    let question = match session.path.as_ref() == Some(&path) {
+        true if session.is_saved_here => None,
+        true => Some(format!("Any comments, labels or layout in {name} are not kept. Replace it?")),
+        false => Some(format!("{name} exists. Replace it?")),
+    };
+    if let Some(question) = question
+        && path.exists()
+        && console.is_interactive()
+        && !console.confirm(&question)?
+    {
         return Ok(());
     }
     session.save(path)?;

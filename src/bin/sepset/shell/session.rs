@@ -7,6 +7,7 @@ use sepset::{CompileOptions, Engine, Error, Finding, Network, Tree};
 
 use crate::{
     compiling::{engine_for, engine_on},
+    destination,
     findings::variable_of,
     input::NetworkFile,
 };
@@ -17,6 +18,8 @@ pub struct Session {
     pub options: CompileOptions,
     /// The file last loaded or saved.
     pub path: Option<PathBuf>,
+    /// Whether this session wrote that file, which then holds no comments or layout that saving could lose.
+    pub is_saved_here: bool,
     pub findings: Vec<Finding>,
     pub is_edited: bool,
     pub is_over: bool,
@@ -51,8 +54,8 @@ impl Session {
     }
 
     pub fn save(&mut self, path: PathBuf) -> Result<()> {
-        self.network()?.save(&path)?;
-        (self.path, self.is_edited) = (Some(path), false);
+        destination::save(self.network()?, &path)?;
+        (self.path, self.is_saved_here, self.is_edited) = (Some(path), true, false);
         Ok(())
     }
 
