@@ -7,7 +7,7 @@ use fearless_simd::{f64x4, f64x8, prelude::*};
 
 use super::{
     LANES, Processor, Table,
-    lanes::{GATHER, SPLAT, VECTOR, Vector, gather, totals},
+    lanes::{GATHER, SPLAT, VECTOR, Vector, gather, pair, totals},
     start_of, vectorised,
 };
 
@@ -283,30 +283,33 @@ impl Cursor {
     }
 
     #[inline(always)]
-    unsafe fn operand<S: Simd, V: Vector<S>, const ACCESS: u8>(
-        simd: S,
-        from: *const f64,
-        at: *const u32,
-    ) -> V {
-        // SAFETY: the words exist and name places in `from`.
+    unsafe fn operand<S: Simd, V: Vector<S>, const ACCESS: u8>(simd: S, from: *const f64, at: &[usize]) -> V {
+        // SAFETY: the places are in `from`.
         unsafe {
-            let word = |i: usize| at.add(i).read() as usize;
             match ACCESS {
-                VECTOR => V::load(simd, from.add(word(0))),
-                SPLAT => V::splat(simd, *from.add(word(0))),
-                _ => V::from_slice(simd, gather(simd, from, [word(0), word(1), word(2), word(3)]).as_slice()),
+                VECTOR => V::load(simd, from.add(at[0])),
+                SPLAT => V::splat(simd, *from.add(at[0])),
+                _ => V::from_slice(simd, gather(simd, from, [at[0], at[1], at[2], at[3]]).as_slice()),
             }
         }
     }
 
     #[inline(always)]
     unsafe fn term<S: Simd, V: Vector<S>, const X: u8, const Y: u8>(&mut self, simd: S) -> V {
+        let mut at = [0; 2 * LANES];
         // SAFETY: the code holds another term.
         unsafe {
-            let x = Self::operand::<S, V, X>(simd, self.first, self.code);
-            let y = Self::operand::<S, V, Y>(simd, self.arena, self.code.add(words_of(X)));
-            self.code = self.code.add(words_of(X) + words_of(Y));
-            x * y
+            for at in at[..words_of(X) + words_of(Y)].chunks_mut(2) {
+                match at {
+                    [only] => *only = self.next(),
+                    _ => {
+                        at.copy_from_slice(&pair(self.code));
+                        self.code = self.code.add(2);
+                    }
+                }
+            }
+            Self::operand::<S, V, X>(simd, self.first, &at)
+                * Self::operand::<S, V, Y>(simd, self.arena, &at[words_of(X)..])
         }
     }
 

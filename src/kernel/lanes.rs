@@ -34,6 +34,18 @@ pub(super) trait Vector<S: Simd>: SimdFloat<S, Element = f64> {
 
 impl<S: Simd, V: SimdFloat<S, Element = f64>> Vector<S> for V {}
 
+/// Two places, in one load: small steps are bound by the number of loads, not by arithmetic.
+///
+/// # Safety
+/// Both words must be readable.
+#[inline(always)]
+pub(super) unsafe fn pair(words: *const u32) -> [usize; 2] {
+    // SAFETY: the caller's promise.
+    let both = unsafe { words.cast::<u64>().read_unaligned() };
+    let (low, high) = (both as u32 as usize, (both >> 32) as usize);
+    if cfg!(target_endian = "little") { [low, high] } else { [high, low] }
+}
+
 /// # Safety
 /// Each of the four places must be readable.
 #[inline(always)]

@@ -4,7 +4,7 @@ use fearless_simd::{f64x4, prelude::*};
 
 use super::{
     LANES, Reduce, Table,
-    lanes::Vector,
+    lanes::{Vector, pair},
     range::{self, MAX_SPREAD},
     start_of,
 };
@@ -31,23 +31,32 @@ unsafe fn normalise_at<S: Simd>(
     // SAFETY: the caller promises `len` numbers at each place, a positive multiple of the vector width.
     unsafe {
         let first = f64x4::load(simd, own) * f64x4::load(simd, incoming);
-        let (mut sums, mut at) = (first, LANES);
-        while at < len {
-            sums += f64x4::load(simd, own.add(at)) * f64x4::load(simd, incoming.add(at));
-            at += LANES;
+        if len == LANES {
+            let (total, divisor) = total_of(simd, first);
+            (first / divisor).store(out);
+            return total;
         }
-        let [a, b, c, d] = sums.to_array();
-        let total = (a + c) + (b + d);
-        // Dividing, unlike multiplying by the inverse, gives a certain state exactly 1.
-        let divisor = f64x4::splat(simd, if total > f64::MIN_POSITIVE { total } else { f64::MIN_POSITIVE });
-        (first / divisor).store(out);
-        while at > LANES {
-            at -= LANES;
+        let mut sums = first;
+        for at in (LANES..len).step_by(LANES) {
+            sums += f64x4::load(simd, own.add(at)) * f64x4::load(simd, incoming.add(at));
+        }
+        let (total, divisor) = total_of(simd, sums);
+        for at in (0..len).step_by(LANES) {
             (f64x4::load(simd, own.add(at)) * f64x4::load(simd, incoming.add(at)) / divisor)
                 .store(out.add(at));
         }
         total
     }
+}
+
+/// The lanes' total, and what to divide by. Unlike multiplying by the inverse, that gives a certain state exactly 1.
+#[inline(always)]
+fn total_of<S: Simd>(simd: S, sums: f64x4<S>) -> (f64, f64x4<S>) {
+    let [a, b, c, d] = sums.to_array();
+    let halves = sums + f64x4::load_array(simd, [c, d, a, b]);
+    let [a, b, c, d] = halves.to_array();
+    let total = halves + f64x4::load_array(simd, [b, a, d, c]);
+    (total[0], total.max(f64x4::splat(simd, f64::MIN_POSITIVE)))
 }
 
 /// Turns stored entries into a distribution, in place. Returns their total, which is zero or narrow.
@@ -95,19 +104,16 @@ pub(crate) struct Ends {
     reach: [usize; 3],
 }
 
+/// Pairs, for [`pair`].
 struct Pick {
-    finding: u32,
-    last_row: u32,
-    from: u32,
-    row_len: u32,
+    finding_and_last_row: [u32; 2],
+    from_and_row_len: [u32; 2],
     to: u32,
 }
 
 struct Posterior {
-    own: u32,
-    incoming: u32,
-    out: u32,
-    len: u32,
+    own_and_incoming: [u32; 2],
+    out_and_len: [u32; 2],
 }
 
 impl Ends {
@@ -120,7 +126,11 @@ impl Ends {
         assert!(rows > 0 && row_len.is_multiple_of(LANES));
         self.reaches([finding + 1, from + rows * row_len, to + row_len]);
         let [finding, last_row, from, row_len, to] = [finding, rows - 1, from, row_len, to].map(|n| n as u32);
-        let vector = |at| Pick { finding, last_row, from: from + at, row_len, to: to + at };
+        let vector = |at| Pick {
+            finding_and_last_row: [finding, last_row],
+            from_and_row_len: [from + at, row_len],
+            to: to + at,
+        };
         self.picks.extend((0..row_len).step_by(LANES).map(vector));
     }
 
@@ -129,7 +139,7 @@ impl Ends {
         assert!(len > 0 && len.is_multiple_of(LANES));
         self.reaches([0, 0, own.max(incoming).max(out) + len]);
         let [own, incoming, out, len] = [own, incoming, out, len].map(|n| n as u32);
-        self.posteriors.push(Posterior { own, incoming, out, len });
+        self.posteriors.push(Posterior { own_and_incoming: [own, incoming], out_and_len: [out, len] });
     }
 
     pub fn bytes(&self) -> usize {
@@ -153,10 +163,11 @@ impl Ends {
         for pick in &self.picks {
             // SAFETY: `reach` covers the finding, all of its rows and the target.
             unsafe {
-                let finding = findings.get_unchecked(pick.finding as usize).get();
-                let row =
-                    if MAX { finding.wrapping_sub(1).saturating_add(1) } else { finding }.min(pick.last_row);
-                let from = constants.as_ptr().add((pick.from + row * pick.row_len) as usize);
+                let [finding, last_row] = pair(pick.finding_and_last_row.as_ptr());
+                let [from, row_len] = pair(pick.from_and_row_len.as_ptr());
+                let finding = findings.get_unchecked(finding).get() as usize;
+                let row = if MAX { finding.wrapping_sub(1).saturating_add(1) } else { finding }.min(last_row);
+                let from = constants.as_ptr().add(from + row * row_len);
                 f64x4::load(simd, from).store(start_of(arena).add(pick.to as usize));
             }
         }
@@ -166,10 +177,14 @@ impl Ends {
     #[inline(always)]
     pub fn normalise<S: Simd>(&self, simd: S, arena: &Table) -> f64 {
         assert!(arena.len() >= self.reach[2]);
-        let (at, mut total) = (|offset: u32| start_of(arena).wrapping_add(offset as usize), 0.0);
-        for Posterior { own, incoming, out, len } in &self.posteriors {
+        let (arena, mut total) = (start_of(arena), 0.0);
+        for posterior in &self.posteriors {
             // SAFETY: `reach` covers the three tables.
-            total = unsafe { normalise_at(simd, at(*own), at(*incoming), at(*out), *len as usize) };
+            total = unsafe {
+                let [own, incoming] = pair(posterior.own_and_incoming.as_ptr());
+                let [out, len] = pair(posterior.out_and_len.as_ptr());
+                normalise_at(simd, arena.add(own), arena.add(incoming), arena.add(out), len)
+            };
         }
         total
     }
