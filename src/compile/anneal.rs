@@ -1,128 +1,218 @@
 //! Simulated annealing on the binary tree. A move swaps two subtrees across one inner edge.
 
+use std::collections::VecDeque;
+
 use rand_xoshiro::{Xoshiro256PlusPlus, rand_core::RngCore};
 
-use super::shape::{Scope, Shape};
+use super::{
+    cost::{Prices, Side},
+    patch::{Bits, Patch},
+    problem::Problem,
+    shape::{NO_EDGE, Shape, table_size},
+};
 
-/// What moving one table entry through memory costs, in multiply-adds.
-const ENTRY_COST: f64 = 3.0;
-const STAGES: usize = 24;
+/// Each stage cuts the tree into patches anew, and may leave a best tree.
+const STAGES: usize = 16;
+const ROUNDS_PER_STAGE: usize = 16;
+const MOST_VISITS: u8 = 4;
+
+/// An edge, as one of its nodes sees it.
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    /// Meaningful only within the current patch.
+    scope: Bits,
+    side: Side,
+    /// Twice the edge, plus which of its ends this is.
+    end: u32,
+}
 
 pub(super) struct Annealer<'a> {
-    cards: &'a [usize],
-    /// Per leaf, the share of its neighbour's multiply-adds that will really run.
-    leaf_share: &'a [f64],
-    /// Per variable, which of the four edges around the current one hold it.
-    marks: Vec<u8>,
+    problem: &'a Problem<'a>,
+    prices: Prices,
+    shape: Shape,
+    /// Three per node.
+    slots: Vec<Slot>,
+    /// Per end of an edge, its slot.
+    slot_of: Vec<u32>,
+    /// Per node.
+    costs: Vec<f32>,
+    patch: Patch,
 }
 
 impl<'a> Annealer<'a> {
-    pub fn new(cards: &'a [usize], leaf_share: &'a [f64]) -> Self {
-        Annealer { cards, leaf_share, marks: vec![0; cards.len()] }
-    }
-
-    fn share(&self, shape: &Shape, edge: u32) -> f64 {
-        let [a, b] = shape.edges[edge as usize].ends;
-        self.leaf_share.get(a.min(b) as usize).copied().unwrap_or(1.0)
-    }
-
-    fn node_cost(&self, shape: &Shape, node: u32) -> f64 {
-        let edges = shape.nodes[node as usize];
-        let share: f64 = edges.iter().map(|&edge| self.share(shape, edge)).product();
-        let entries: f64 = edges.iter().map(|&edge| shape.edges[edge as usize].size).sum();
-        super::shape::table_size(&shape.clique(node), self.cards) * share + ENTRY_COST * entries
-    }
-
-    fn node_costs(&self, shape: &Shape) -> Vec<f64> {
-        let cost = |node| if shape.is_leaf(node) { 0.0 } else { self.node_cost(shape, node) };
-        (0..shape.nodes.len() as u32).map(cost).collect()
+    pub fn new(problem: &'a Problem, shape: Shape, prices: Prices) -> Self {
+        let mut slots = vec![Slot::default(); 3 * shape.nodes.len()];
+        let mut slot_of = vec![0; 2 * shape.edges.len()];
+        for (slot, &edge) in shape.nodes.as_flattened().iter().enumerate().filter(|at| *at.1 != NO_EDGE) {
+            slots[slot].end = 2 * edge + u32::from(shape.edges[edge as usize].ends[0] as usize != slot / 3);
+            slot_of[slots[slot].end as usize] = slot as u32;
+        }
+        // What a node sees on an edge depends on what the node beyond it sees on its two others.
+        let mut outward = vec![slot_of[slots[0].end as usize ^ 1] as usize];
+        for next in 0..shape.edges.len() {
+            if !shape.is_leaf(outward[next] as u32 / 3) {
+                outward
+                    .extend(others(outward[next]).map(|slot| slot_of[slots[slot].end as usize ^ 1] as usize));
+            }
+        }
+        let inward: Vec<usize> =
+            outward.iter().rev().map(|&slot| slot_of[slots[slot].end as usize ^ 1] as usize).collect();
+        for slot in inward.into_iter().chain(outward) {
+            let end = slots[slot].end as usize;
+            let (beyond, size) = (slot_of[end ^ 1] as usize, shape.edges[end / 2].size as f32);
+            slots[slot].side = match problem.leaves.get(beyond / 3) {
+                Some(leaf) => Side::of_leaf(leaf, size),
+                None => prices.join(others(beyond).map(|slot| slots[slot].side), size),
+            };
+        }
+        let cost = |node: usize| {
+            let clique = table_size(&shape.clique(node as u32), &problem.cards) as f32;
+            prices.node(clique, [0, 1, 2].map(|at| slots[3 * node + at].side))
+        };
+        let costs =
+            (0..shape.nodes.len()).map(|node| if node < shape.leaves { 0.0 } else { cost(node) }).collect();
+        let patch = Patch::new(problem.cards.len());
+        Annealer { problem, prices, shape, slots, slot_of, costs, patch }
     }
 
     /// The estimated work of one propagation, in multiply-adds of its collect pass.
-    pub fn cost(&self, shape: &Shape) -> f64 {
-        self.node_costs(shape).iter().sum()
+    pub fn cost(&self) -> f64 {
+        self.costs.iter().map(|&cost| f64::from(cost)).sum()
     }
 
-    /// Spends about `moves` moves, cooling from `heat`, and leaves the best tree seen. Returns its cost.
-    pub fn run(&mut self, shape: &mut Shape, moves: f64, heat: f64, random: &mut Xoshiro256PlusPlus) -> f64 {
-        let inner: Vec<u32> = (0..shape.edges.len() as u32)
-            .filter(|&edge| !shape.edges[edge as usize].ends.iter().any(|&end| shape.is_leaf(end)))
-            .collect();
-        let sweeps = moves / inner.len().max(1) as f64;
-        let stages = (sweeps as usize / 4).clamp(1, STAGES);
-        let mut costs = self.node_costs(shape);
-        let mut best = (costs.iter().sum::<f64>(), shape.clone());
-        let mut visits = Vec::new();
-        for stage in 1..=stages {
-            // Dear parts of the tree get more of the moves.
-            let weight = |&edge: &u32| {
-                shape.edges[edge as usize].ends.iter().map(|&n| costs[n as usize]).sum::<f64>().sqrt()
-            };
-            let mean = inner.iter().map(weight).sum::<f64>() / inner.len() as f64;
-            visits.clear();
-            for pass in 0..4 {
-                let often = |edge: &&u32| pass == 0 || weight(edge) > mean * f64::from(pass) * 0.5;
-                visits.extend(inner.iter().filter(often));
+    /// Spends about `moves` moves, cooling from `heat`. Returns the best tree seen, and its cost.
+    pub fn run(mut self, moves: f64, heat: f32, random: &mut Xoshiro256PlusPlus) -> (f64, Shape) {
+        let inner = self.shape.nodes.len() - self.shape.leaves;
+        let stages = (moves as usize / inner.max(1) / ROUNDS_PER_STAGE).clamp(1, STAGES);
+        let mut best = (self.cost(), self.shape.clone());
+        for stage in (0..stages).rev().filter(|_| inner > 1) {
+            let heats = [stage + 1, stage].map(|left| heat * left as f32 / stages as f32);
+            self.run_stage(moves / stages as f64, heats, random);
+            if self.cost() < best.0 {
+                best = (self.cost(), self.shape.clone());
             }
-            let rounds = (moves / stages as f64 / visits.len().max(1) as f64).ceil() as usize;
-            for round in 0..rounds {
-                let done = ((stage - 1) * rounds + round + 1) as f64 / (stages * rounds) as f64;
-                let temperature = heat * (1.0 - done);
-                for &edge in &visits {
-                    self.try_move(shape, edge, temperature, random.next_u64());
+        }
+        best
+    }
+
+    fn run_stage(&mut self, moves: f64, [hot, cold]: [f32; 2], random: &mut Xoshiro256PlusPlus) {
+        let visits = self.visits();
+        let total: usize = visits.iter().map(|&count| usize::from(count)).sum();
+        let rounds = (moves / total as f64).ceil();
+        let mut unvisited = vec![true; self.shape.nodes.len()];
+        unvisited[..self.shape.leaves].fill(false);
+        let (leaves, inner) = (self.shape.leaves, self.shape.nodes.len() - self.shape.leaves);
+        let mut seeds = vec![(leaves + random.next_u32() as usize % inner) as u32];
+        while let Some(seed) = seeds.pop() {
+            let (nodes, edges) = self.grow_patch(seed, &mut unvisited, &mut seeds);
+            let visits = &visits;
+            let tour: Vec<u32> = (0..MOST_VISITS)
+                .flat_map(|pass| edges.iter().copied().filter(move |&edge| visits[edge as usize] > pass))
+                .collect();
+            for round in 1..=rounds as usize {
+                let temperature = hot + (cold - hot) * round as f32 / rounds as f32;
+                tour.iter().for_each(|&edge| self.try_move(edge as usize, temperature, random.next_u64()));
+            }
+            self.store_patch(&nodes, &edges);
+        }
+    }
+
+    /// Per edge, how often a round tries it. Dear parts of the tree get more of the moves.
+    fn visits(&self) -> Vec<u8> {
+        let weight = |ends: [u32; 2]| match ends.map(|end| self.shape.is_leaf(end)) {
+            [false, false] => f64::from(self.costs[ends[0] as usize] + self.costs[ends[1] as usize]).sqrt(),
+            _ => 0.0,
+        };
+        let weights = self.shape.edges.iter().map(|edge| weight(edge.ends));
+        let mean = weights.clone().sum::<f64>() / (self.shape.nodes.len() - self.shape.leaves - 1) as f64;
+        weights.map(|weight| ((2.0 * weight / mean).ceil() as u8).min(MOST_VISITS)).collect()
+    }
+
+    /// Returns the nodes of a patch around `seed`, and the edges between them. Nodes that do not fit become seeds.
+    fn grow_patch(
+        &mut self,
+        seed: u32,
+        unvisited: &mut [bool],
+        seeds: &mut Vec<u32>,
+    ) -> (Vec<u32>, Vec<u32>) {
+        let (mut nodes, mut edges) = (Vec::new(), Vec::new());
+        let mut waiting = VecDeque::from([(seed, NO_EDGE)]);
+        unvisited[seed as usize] = false;
+        while let Some((node, by)) = waiting.pop_front() {
+            match self.patch.admit(&self.shape, node) {
+                Some(scopes) => {
+                    self.slots[3 * node as usize..]
+                        .iter_mut()
+                        .zip(scopes)
+                        .for_each(|(slot, scope)| slot.scope = scope);
+                    nodes.push(node);
+                    edges.extend((by != NO_EDGE).then_some(by));
+                }
+                None if node == seed => break,
+                None => {
+                    seeds.push(node);
+                    continue;
                 }
             }
-            costs = self.node_costs(shape);
-            let cost = costs.iter().sum();
-            if cost < best.0 {
-                best = (cost, shape.clone());
+            for edge in self.shape.nodes[node as usize] {
+                let next = self.shape.edges[edge as usize].other_end(node);
+                waiting.extend(std::mem::take(&mut unvisited[next as usize]).then_some((next, edge)));
             }
         }
-        *shape = best.1;
-        best.0
+        self.patch.fill_sizes(&self.problem.cards);
+        (nodes, edges)
     }
 
-    fn try_move(&mut self, shape: &mut Shape, edge: u32, temperature: f64, random: u64) {
-        let [left, right] = shape.edges[edge as usize].ends;
-        let ([a, b], [mut c, mut d]) = (shape.other_edges(left, edge), shape.other_edges(right, edge));
-        if random & 1 == 1 {
-            (c, d) = (d, c);
+    fn store_patch(&mut self, nodes: &[u32], edges: &[u32]) {
+        for (node, at) in nodes.iter().flat_map(|&node| [0, 1, 2].map(|at| (node, at))) {
+            let end = self.slots[3 * node as usize + at].end;
+            self.shape.nodes[node as usize][at] = end / 2;
+            self.shape.edges[end as usize / 2].ends[end as usize % 2] = node;
         }
-        let around = [a, b, c, d].map(|edge| &shape.edges[edge as usize]);
-        // Every variable here is on at least two of the four edges, so on one of the first three.
-        for (bit, outer) in around.iter().enumerate() {
-            outer.scope.iter().for_each(|&v| self.marks[v as usize] |= 1 << bit);
+        for &edge in edges {
+            let scope = self.slots[self.slot_of[2 * edge as usize] as usize].scope;
+            let edge = &mut self.shape.edges[edge as usize];
+            edge.scope.clear();
+            edge.scope.extend(self.patch.members(scope));
+            edge.scope.sort_unstable();
+            edge.size = table_size(&edge.scope, &self.problem.cards);
         }
-        let mut sizes = [1.0; 16];
-        let mut scope = Scope::new();
-        for &v in around[..3].iter().flat_map(|outer| &outer.scope) {
-            let mark = std::mem::take(&mut self.marks[v as usize]);
-            sizes[usize::from(mark & 15)] *= self.cards[v as usize] as f64;
-            if mark & 0b0101 != 0 && mark & 0b1010 != 0 {
-                scope.push(v);
-            }
-        }
-        let [share_a, share_b, share_c, share_d] = [a, b, c, d].map(|edge| self.share(shape, edge));
-        let everywhere = sizes[7] * sizes[11] * sizes[13] * sizes[14] * sizes[15] * sizes[6] * sizes[9];
-        let (ab, cd, ac, bd) = (sizes[3], sizes[12], sizes[5], sizes[10]);
-        let (old_size, new_size) = (everywhere * ac * bd, everywhere * ab * cd);
-        let old = old_size * (ab * share_a * share_b + cd * share_c * share_d + 2.0 * ENTRY_COST);
-        let new = new_size * (ac * share_a * share_c + bd * share_b * share_d + 2.0 * ENTRY_COST);
-        if new > old * (1.0 + temperature * exponential(random)) {
-            return;
-        }
-        scope.sort_unstable();
-        let middle = &mut shape.edges[edge as usize];
-        (middle.scope, middle.size) = (scope, new_size);
-        for (moved, other, from, to) in [(b, c, left, right), (c, b, right, left)] {
-            shape.replace(from, moved, other);
-            let moved = &mut shape.edges[moved as usize];
-            moved.ends = [moved.other_end(from), to];
+        self.patch.keep(0);
+    }
+
+    #[inline(always)]
+    fn try_move(&mut self, edge: usize, temperature: f32, random: u64) {
+        let [left, right] = [0, 1].map(|end| self.slot_of[2 * edge + end] as usize);
+        let ([at_a, at_b], of_right) = (others(left), others(right));
+        let (at_c, at_d) = (of_right[random as usize & 1], of_right[!random as usize & 1]);
+        let (a, b, c, d) = (self.slots[at_a], self.slots[at_b], self.slots[at_c], self.slots[at_d]);
+        let (on_left, on_right) = (a.scope | c.scope, b.scope | d.scope);
+        let size = self.patch.size(on_left & on_right);
+        let (to_left, to_right) =
+            (self.prices.join([b.side, d.side], size), self.prices.join([a.side, c.side], size));
+        let costs = [
+            self.prices.node(self.patch.size(on_left), [a.side, c.side, to_left]),
+            self.prices.node(self.patch.size(on_right), [b.side, d.side, to_right]),
+        ];
+        let old = self.costs[left / 3] + self.costs[right / 3];
+        if costs[0] + costs[1] <= old * (1.0 + temperature * exponential(random)) {
+            (self.costs[left / 3], self.costs[right / 3]) = (costs[0], costs[1]);
+            (self.slots[at_b], self.slots[at_c]) = (c, b);
+            (self.slot_of[c.end as usize], self.slot_of[b.end as usize]) = (at_b as u32, at_c as u32);
+            (self.slots[left].scope, self.slots[left].side) = (on_left & on_right, to_left);
+            (self.slots[right].scope, self.slots[right].side) = (on_left & on_right, to_right);
         }
     }
 }
 
+/// The two other slots of a slot's node.
+#[inline(always)]
+fn others(slot: usize) -> [usize; 2] {
+    let (first, at) = (slot / 3 * 3, slot % 3);
+    [first + usize::from(at == 0), first + 2 - usize::from(at == 2)]
+}
+
 /// Roughly `-log2` of a uniform number, from integer operations so that every platform finds the same tree.
-fn exponential(random: u64) -> f64 {
-    f64::from(random.leading_zeros()) + f64::from((random >> 1) as u8) / 256.0
+fn exponential(random: u64) -> f32 {
+    random.leading_zeros() as f32 + f32::from((random >> 1) as u8) / 256.0
 }

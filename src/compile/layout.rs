@@ -9,6 +9,12 @@ use smallvec::SmallVec;
 use super::plan::{NO_SLOT, NONE, Plan, Work};
 use crate::kernel::{LANES, flat::Form};
 
+// Cycles, roughly: per product of vectors, more per gathered operand, per output, and more if that is four totals.
+const TERM: f32 = 1.2;
+const GATHER: f32 = 2.5;
+const STORE: f32 = 4.0;
+const TOTALS: f32 = 1.5;
+
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Block {
     pub colours: u64,
@@ -133,7 +139,7 @@ impl Layout {
     }
 
     fn cost(&self, plan: &Plan, message: u32) -> f32 {
-        let stores = 1.5 * self.vectors(message) as f32;
+        let stores = STORE * self.vectors(message) as f32;
         stores
             + if matches!(plan.step(message).work, Work::Flat(_)) {
                 self.reading(plan, message).cost
@@ -155,11 +161,11 @@ impl Layout {
         let swapped = accesses[1] < accesses[0];
         let (first, second) = (usize::from(swapped), usize::from(!swapped));
         let (form, per_term) = match (accesses[first], accesses[second]) {
-            (Access::Constant | Access::Vector, Access::Splat) => (Form::VectorSplat, 1.2),
-            (Access::Constant | Access::Vector, Access::Gather) => (Form::VectorGather, 3.0),
-            (Access::Constant | Access::Vector, _) => (Form::VectorVector, 1.2),
-            (_, Access::Splat) => (Form::GatherSplat, 3.0),
-            _ => (Form::GatherGather, 4.8),
+            (Access::Constant | Access::Vector, Access::Splat) => (Form::VectorSplat, TERM),
+            (Access::Constant | Access::Vector, Access::Gather) => (Form::VectorGather, TERM + GATHER),
+            (Access::Constant | Access::Vector, _) => (Form::VectorVector, TERM),
+            (_, Access::Splat) => (Form::GatherSplat, TERM + GATHER),
+            _ => (Form::GatherGather, TERM + 2.0 * GATHER),
         };
         let (vectors, terms) =
             (self.vectors(message) as f32, self.cliques[step.node as usize] / scope.entries as f32);
@@ -172,7 +178,7 @@ impl Layout {
             return along_output;
         }
         let (form, rows) = if block.entries <= 2 { (Form::Dot2, 2.0) } else { (Form::Dot4, 4.0) };
-        let cost = vectors * (rows * terms / summed.entries as f32 * summed.vectors() as f32 * 1.2 + 3.5);
+        let cost = vectors * (rows * terms / summed.entries as f32 * summed.vectors() as f32 * TERM + TOTALS);
         if cost < along_output.cost { Reading { form, swapped, cost } } else { along_output }
     }
 

@@ -3,12 +3,14 @@
 mod anneal;
 pub(crate) mod circuit;
 pub(crate) mod constants;
+mod cost;
 mod emit;
 mod layout;
 mod limits;
 mod memory;
 mod options;
 pub(crate) mod order;
+mod patch;
 pub(crate) mod plan;
 mod problem;
 pub(crate) mod regions;

@@ -20,6 +20,8 @@ pub(super) struct Leaf<'a> {
     pub content: Content<'a>,
     /// The variable whose conditional distribution this is.
     pub child: Option<usize>,
+    /// The share of entries that may be non-zero.
+    pub density: f64,
 }
 
 pub(super) struct Problem<'a> {
@@ -88,7 +90,13 @@ impl<'a> Problem<'a> {
 
     fn add_leaf(&mut self, scope: &[usize], content: Content<'a>, child: Option<usize>) {
         let scope = scope.iter().filter(|&&v| self.cards[v] > 1).map(|&v| v as u32).collect();
-        self.leaves.push(Leaf { scope, content, child });
+        let density = match &content {
+            Content::Constant(values) => {
+                values.iter().filter(|&&v| !is_zero(v)).count() as f64 / values.len() as f64
+            }
+            _ => 1.0,
+        };
+        self.leaves.push(Leaf { scope, content, child, density });
     }
 
     fn add_findings(&mut self, kept: &[bool]) {
@@ -149,16 +157,6 @@ impl<'a> Problem<'a> {
 }
 
 impl Leaf<'_> {
-    /// The share of entries that may be non-zero.
-    pub fn density(&self) -> f64 {
-        match &self.content {
-            Content::Constant(values) => {
-                values.iter().filter(|&&v| !is_zero(v)).count() as f64 / values.len() as f64
-            }
-            _ => 1.0,
-        }
-    }
-
     pub fn is_constant(&self) -> bool {
         matches!(self.content, Content::Constant(_))
     }

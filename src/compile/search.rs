@@ -5,6 +5,7 @@ use rand_xoshiro::{Xoshiro256PlusPlus, rand_core::SeedableRng};
 use super::{
     CompileOptions,
     anneal::Annealer,
+    cost::Prices,
     order::{Order, OrderSearch},
     problem::{Content, Problem},
     shape::{Scope, Shape},
@@ -12,8 +13,9 @@ use super::{
 use crate::{Error, Result};
 
 /// How much dearer a move may typically make its two nodes, as a share, when annealing starts.
-const HEAT: f64 = 0.5;
-const SMALL_COST: f64 = 1e6;
+const HEAT: f32 = 0.25;
+/// A tree whose cliques have more entries than this has dense steps.
+const LARGE: f64 = 1e5;
 
 pub(super) fn search(problem: &Problem, options: &CompileOptions) -> Result<Shape> {
     let Problem { cards, leaves, .. } = problem;
@@ -35,37 +37,29 @@ pub(super) fn search(problem: &Problem, options: &CompileOptions) -> Result<Shap
     }
 
     let orders = best_orders(cards, &scopes, options, &mut random)?;
-    // No message goes to a constant, which saves one product in three, and its zeros are skipped.
-    let share =
-        |leaf: &super::problem::Leaf| if leaf.is_constant() { 0.15 + 0.52 * leaf.density() } else { 1.0 };
-    let shares: Vec<f64> = leaves.iter().map(share).collect();
-    let mut annealer = Annealer::new(cards, &shares);
-    let mut shapes: Vec<(f64, Shape)> = (orders.iter())
-        .map(|order| Shape::from_order(&scopes, cards, &order.variables))
-        .map(|shape| (annealer.cost(&shape), shape))
-        .collect();
-
-    let cheapest = shapes.iter().map(|shape| shape.0).fold(f64::INFINITY, f64::min);
+    let large = orders[0].entries > LARGE;
+    let rough = |shape| Annealer::new(problem, shape, Prices::rough(large));
+    let mut starts: Vec<Annealer> =
+        orders.iter().map(|order| rough(Shape::from_order(&scopes, cards, &order.variables))).collect();
+    let cheapest = starts.iter().map(Annealer::cost).fold(f64::INFINITY, f64::min);
     let moves = options.effort * moves_for(cheapest, leaves.len());
-    if shapes.len() > 1 {
-        let share = moves * 0.4 / shapes.len() as f64;
-        for (cost, shape) in &mut shapes {
-            *cost = annealer.run(shape, share, HEAT, &mut random);
-        }
+    if starts.len() > 1 {
+        let share = moves * 0.4 / starts.len() as f64;
+        let results = starts.into_iter().map(|start| start.run(share, HEAT, &mut random));
+        starts = Vec::from_iter(results.min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| rough(best.1)));
     }
-    let (_, mut shape) = shapes.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is an order");
-    let cost = annealer.run(&mut shape, moves * 0.6, HEAT, &mut random);
+    let (_, mut shape) = starts.remove(0).run(moves * 0.6, HEAT, &mut random);
+
     shape.attach_all(&late, &owner, cards);
-    // In a small tree the findings are much of the work, so their places are worth searching too.
-    if cost < SMALL_COST {
-        annealer.run(&mut shape, moves * 0.5, HEAT, &mut random);
-    }
-    Ok(shape)
+    let prices = Prices::fine(large, leaves.iter().filter(|leaf| !leaf.is_constant()).count());
+    // In a small tree the findings are much of the work, so their places get a search of their own.
+    let moves = moves * 0.5 + options.effort * 60.0 * leaves.len().min(200) as f64;
+    Ok(Annealer::new(problem, shape, prices).run(moves, if large { 0.1 } else { 0.4 }, &mut random).1)
 }
 
-/// Annealing moves for a tree of this cost. A move takes as long as several hundred multiply-adds.
+/// Annealing moves for a tree of this cost. A move takes as long as a few hundred multiply-adds.
 fn moves_for(cost: f64, leaves: usize) -> f64 {
-    (150.0 * cost.sqrt()).min(cost).clamp(4.0 * leaves as f64, 1.5e6_f64.max(4.0 * leaves as f64))
+    (120.0 * cost.sqrt()).min(cost).clamp(4.0 * leaves as f64, 1.5e6_f64.max(4.0 * leaves as f64))
 }
 
 /// The few best of many greedy orders.
@@ -88,7 +82,7 @@ fn best_orders(
         let order = search.next(random);
         if !order.hopeless && best.iter().all(|known| known.entries != order.entries) {
             best.insert(best.partition_point(|known| known.entries < order.entries), order);
-            best.truncate(if best[0].entries > 1e5 { 4 } else { 1 });
+            best.truncate(if best[0].entries > LARGE { 4 } else { 1 });
         }
     }
     if best[0].hopeless {

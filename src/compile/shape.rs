@@ -123,14 +123,6 @@ impl Shape {
         (node as usize) < self.leaves
     }
 
-    /// The two edges of an inner node other than `edge`.
-    pub fn other_edges(&self, node: u32, edge: u32) -> [u32; 2] {
-        match self.nodes[node as usize] {
-            [first, a, b] | [a, first, b] if first == edge => [a, b],
-            [a, b, _] => [a, b],
-        }
-    }
-
     /// The variables of an inner node's three edges.
     pub fn clique(&self, node: u32) -> Scope {
         let [a, b, _] = self.nodes[node as usize].map(|edge| &self.edges[edge as usize].scope);

@@ -152,7 +152,7 @@ pub(super) fn choose_work(plan: &mut Plan, problem: &Problem, shape: &Shape, lim
     let (mut ported, mut density) = (vec![false; plan.steps.len()], vec![1.0; plan.steps.len()]);
     for (index, leaf) in problem.leaves.iter().enumerate() {
         let message = leaf_message(shape, index) as usize;
-        (ported[message], density[message]) = (!leaf.is_constant(), leaf.density());
+        (ported[message], density[message]) = (!leaf.is_constant(), leaf.density);
         plan.steps[message].work = match leaf.content {
             Content::Constant(_) => Work::Constant,
             Content::Finding(variable) => Work::Finding { variable: variable as u32 },

@@ -1,0 +1,74 @@
+//! What a node of the tree will cost a propagation, in multiply-adds of the collect pass.
+
+use std::hint::select_unpredictable;
+
+use super::problem::Leaf;
+
+/// Even a table of zeros has to be walked.
+const LEAST_DENSITY: f32 = 0.22;
+
+/// The message that reaches a node on one edge.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Side {
+    size: f32,
+    /// The share of the node's multiply-adds that its zeros leave.
+    density: f32,
+    /// How many ports lie behind it. Without any it is a constant, and no message goes the other way.
+    ports: f32,
+}
+
+impl Side {
+    pub fn of_leaf(leaf: &Leaf, size: f32) -> Side {
+        let density = LEAST_DENSITY + (1.0 - LEAST_DENSITY) * leaf.density as f32;
+        Side { size, density, ports: f32::from(!leaf.is_constant()) }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Prices {
+    /// Moving one entry of a message through memory.
+    entry: f32,
+    /// Per pair of ports whose path crosses a node: a lazy read walks that path, and later steps wait for it.
+    crossing: f32,
+    /// The ports that any product may yet come to depend on.
+    unattached: f32,
+    /// The share of a product of two constants that counts, since it is worked out when compiling.
+    folded: f32,
+}
+
+impl Prices {
+    /// For a tree that still lacks its findings. The steps of a `large` one are bound by memory.
+    pub fn rough(large: bool) -> Prices {
+        Prices { entry: if large { 12.0 } else { 1.0 }, crossing: 0.0, unattached: 1.0, folded: 1.0 }
+    }
+
+    /// For a whole tree with this many ports.
+    pub fn fine(large: bool, ports: usize) -> Prices {
+        Prices {
+            crossing: 40.0 / (ports * ports) as f32,
+            unattached: 0.0,
+            folded: 0.05,
+            ..Self::rough(large)
+        }
+    }
+
+    /// The message that is made from two others.
+    #[inline(always)]
+    pub fn join(&self, [x, y]: [Side; 2], size: f32) -> Side {
+        let ports = x.ports + y.ports + self.unattached;
+        let density = select_unpredictable(ports == 0.0, x.density * y.density, 1.0);
+        Side { size, density: select_unpredictable(density > LEAST_DENSITY, density, LEAST_DENSITY), ports }
+    }
+
+    #[inline(always)]
+    pub fn node(&self, clique: f32, [x, y, z]: [Side; 3]) -> f32 {
+        let steps = [x, y, z].map(|side| select_unpredictable(side.ports > 0.0, 1.0, 0.0));
+        let terms = x.density * y.density * z.density * (steps[0] + steps[1] + steps[2]);
+        // A constant is only read. Any other message is also written, and so is its answer.
+        let moved = |side: Side, steps: f32| side.size * (1.0 + 2.0 * steps);
+        let entries = moved(x, steps[0]) + moved(y, steps[1]) + moved(z, steps[2]);
+        let pairs = x.ports * y.ports + (x.ports + y.ports) * z.ports;
+        let cost = (clique * terms + self.entry * entries) * (1.0 / 3.0) + self.crossing * pairs;
+        cost * select_unpredictable(pairs == 0.0, self.folded, 1.0)
+    }
+}

@@ -1,0 +1,73 @@
+//! A connected part of a tree, with so few variables that a scope is a bit set.
+
+use super::shape::Shape;
+
+pub(super) type Bits = u128;
+const BYTES: usize = size_of::<Bits>();
+const NO_BIT: u8 = u8::MAX;
+
+/// The numbering of a patch's variables.
+pub(super) struct Patch {
+    variables: Vec<u32>,
+    /// Per variable of the problem.
+    bits: Vec<u8>,
+    /// Per byte of a scope and value of that byte, the entries in a table over those variables.
+    sizes: Box<[[f32; 256]; BYTES]>,
+}
+
+impl Patch {
+    pub fn new(variables: usize) -> Patch {
+        Patch { variables: Vec::new(), bits: vec![NO_BIT; variables], sizes: Box::new([[1.0; 256]; BYTES]) }
+    }
+
+    /// Numbers a node's variables, unless they do not all fit.
+    pub fn admit(&mut self, shape: &Shape, node: u32) -> Option<[Bits; 3]> {
+        let scopes = shape.nodes[node as usize].map(|edge| &shape.edges[edge as usize].scope);
+        let known = self.variables.len();
+        for &variable in scopes[0].iter().chain(scopes[1]) {
+            if self.bits[variable as usize] == NO_BIT {
+                self.bits[variable as usize] = self.variables.len() as u8;
+                self.variables.push(variable);
+            }
+        }
+        if self.variables.len() > Bits::BITS as usize {
+            self.keep(known);
+            return None;
+        }
+        Some(scopes.map(|scope| scope.iter().fold(0, |all, &v| all | 1 << self.bits[v as usize])))
+    }
+
+    /// Forgets all but the first `count` variables.
+    pub fn keep(&mut self, count: usize) {
+        self.variables.drain(count..).for_each(|variable| self.bits[variable as usize] = NO_BIT);
+    }
+
+    pub fn fill_sizes(&mut self, cards: &[usize]) {
+        for (sizes, variables) in self.sizes.iter_mut().zip(self.variables.chunks(8)) {
+            for (bit, &variable) in variables.iter().enumerate() {
+                let (without, with) = sizes.split_at_mut(1 << bit);
+                let card = cards[variable as usize] as f32;
+                with.iter_mut().zip(without).for_each(|(with, without)| *with = *without * card);
+            }
+        }
+    }
+
+    /// The entries in a table over a scope.
+    #[inline(always)]
+    pub fn size(&self, scope: Bits) -> f32 {
+        let mut sizes: [f32; BYTES] =
+            std::array::from_fn(|at| self.sizes[at][usize::from((scope >> (8 * at)) as u8)]);
+        for half in [8, 4, 2, 1] {
+            (0..half).for_each(|at| sizes[at] *= sizes[at + half]);
+        }
+        sizes[0]
+    }
+
+    pub fn members(&self, mut scope: Bits) -> impl Iterator<Item = u32> {
+        std::iter::from_fn(move || {
+            let variable = self.variables.get(scope.trailing_zeros() as usize).copied();
+            scope &= scope.wrapping_sub(1);
+            variable
+        })
+    }
+}
