@@ -1,7 +1,5 @@
 //! Fills the tree's constant tables: the factors, their products, and the rows that findings pick.
 
-use std::cell::Cell;
-
 use super::{
     plan::{NO_SLOT, NONE, Plan, Span, Step, Work, input_sides},
     problem::{Content, Problem},
@@ -9,16 +7,12 @@ use super::{
     steps::leaf_message,
 };
 use crate::kernel::{
-    Reduce, Source, Table,
+    Reduce, Source, cells,
     nest::{Axes, Axis, places, visit},
     posterior::mix_rows,
     range::{Scale, settle},
     wide::Product,
 };
-
-pub(crate) fn cells(values: &mut [f64]) -> &Table {
-    Cell::from_mut(values).as_slice_of_cells()
-}
 
 /// A step's loops over the fixed tables of its inputs and its own: those kept, and those summed.
 pub(crate) fn fixed_nest(plan: &Plan, message: u32) -> [Axes<3>; 2] {

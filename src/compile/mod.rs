@@ -94,6 +94,18 @@ impl Tree {
         Ok(Tree { plan: Arc::new(plan) })
     }
 
+    /// A tree for the same network that relies on none of its tables' zeros.
+    pub(crate) fn all_adjustable(&self) -> Result<&Tree> {
+        if let Some(tree) = self.plan.all_adjustable.get() {
+            return Ok(tree);
+        }
+        let CompileOptions { memory_limit, effort, .. } = *self.options();
+        let adjustable = (0..self.network().variable_count()).collect();
+        let options = CompileOptions { memory_limit, effort, adjustable, ..CompileOptions::default() };
+        let tree = Tree::compile_with(self.network(), &options)?;
+        Ok(self.plan.all_adjustable.get_or_init(|| tree))
+    }
+
     /// The network as it was compiled, for its names and tables.
     pub fn network(&self) -> &Network {
         &self.plan.network

@@ -10,13 +10,17 @@ const HOPELESS_DEGREE: usize = 56;
 /// Graphs up to this many vertices keep their edges in a bit matrix.
 const MATRIX_VERTICES: usize = 2048;
 
-/// An order in which to eliminate every variable but those in `keep`, by weighted min-fill.
-pub(crate) fn greedy_order(cards: &[usize], scopes: &[&[usize]], keep: &[usize]) -> Vec<usize> {
-    let mut graph = Graph::moral(cards, scopes.iter().map(|scope| scope.iter().copied()));
-    let mut wanted = vec![true; cards.len()];
-    keep.iter().for_each(|&variable| wanted[variable] = false);
-    let mut order = graph.eliminate(Rule::WeightedFill, &wanted, false, || 1.0).variables;
-    order.extend((0..cards.len()).filter(|&v| wanted[v] && !graph.gone[v]));
+/// An order in which to eliminate the variables, by weighted min-fill. The first `late` of them come last.
+pub(crate) fn greedy_order(cards: &[usize], scopes: &[impl AsRef<[usize]>], late: usize) -> Vec<usize> {
+    let mut graph = Graph::moral(cards, scopes.iter().map(|scope| scope.as_ref().iter().copied()));
+    let mut order = Vec::with_capacity(cards.len());
+    for group in [late..cards.len(), 0..late] {
+        if group.len() > 1 {
+            let wanted: Vec<bool> = (0..cards.len()).map(|v| group.contains(&v)).collect();
+            order.extend(graph.eliminate(Rule::WeightedFill, &wanted, false, || 1.0).variables);
+        }
+        order.extend(group.filter(|&v| !graph.gone[v]));
+    }
     order
 }
 

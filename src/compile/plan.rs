@@ -12,7 +12,7 @@ use std::{
 };
 
 use super::{
-    CompileOptions, Structure,
+    CompileOptions, Structure, Tree,
     regions::{ALIGNMENT, Regions},
 };
 use crate::{
@@ -314,6 +314,7 @@ pub(crate) struct Plan {
     pub log_priors: Vec<AtomicU64>,
     pub priors_known: AtomicBool,
     pub structure: OnceLock<Structure>,
+    pub all_adjustable: OnceLock<Tree>,
 }
 
 impl Plan {

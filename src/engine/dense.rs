@@ -6,12 +6,13 @@ use super::sweep::Sweep;
 use crate::{
     compile::{
         constants::fixed_nest,
-        plan::{NO_SLOT, Span, Step, Work, input_sides},
+        plan::{NO_SLOT, Span, Work, input_sides},
     },
     kernel::{
-        LANES, Source, dense,
-        nest::{Axes, Axis, MAX_AXES, copy, places},
+        LANES, Source,
+        nest::{Axes, Axis, MAX_AXES, copy},
         range::{self, Scale},
+        step::contract,
         wide::Product,
     },
 };
@@ -62,11 +63,9 @@ impl Sweep<'_> {
         } else if is_one(0) {
             Outcome { place: y.place, scale: y.scale + exponent_of(0), table: 1 }
         } else {
-            Outcome {
-                place: u64::from(room.start),
-                scale: self.contract(step, room, sources, scales, &mut axes),
-                table: 2,
-            }
+            let (operands, out) = ([(sources[0], x.scale), (sources[1], y.scale)], &self.arena[room.range()]);
+            let scale = contract(self.processor, self.reduce(), operands, &mut axes, out, self.parts);
+            Outcome { place: u64::from(room.start), scale, table: 2 }
         };
 
         let stride =
@@ -81,35 +80,6 @@ impl Sweep<'_> {
                 .for_each(|(axis, kept)| kept.set(stride(axis)));
         }
         outcome.scale
-    }
-
-    fn contract(
-        &self,
-        step: &Step,
-        room: Span,
-        [x, y]: [Source; 2],
-        scales: [Scale; 2],
-        axes: &mut Axes<3>,
-    ) -> Scale {
-        let (out, product) = (&self.arena[room.range()], scales[0] + scales[1] + step.growth);
-        if !product.is_wide() {
-            let out = &out[..dense::contract(self.processor, self.reduce(), [x, y], axes, out, self.parts)];
-            return if product.is_narrow() {
-                product
-            } else {
-                range::settle_products(self.processor, out, product.exponent())
-            };
-        }
-        let (mut kept, mut summed) = (Axes::new(), Axes::new());
-        for axis in axes {
-            if axis.strides[2] != 0 {
-                axis.strides[2] = places(&kept) as u32;
-            }
-            if axis.strides[2] != 0 { &mut kept } else { &mut summed }.push(*axis);
-        }
-        let product = Product::new([(x, scales[0]), (y, scales[1])]);
-        product.contract(self.reduce(), &kept, &summed, out);
-        range::settle(&out[..places(&kept)], product.exponent())
     }
 
     /// Copies a dense step's result to its fixed table, with zeros outside the windows.

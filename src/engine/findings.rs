@@ -92,6 +92,12 @@ impl Engine {
         Ok(())
     }
 
+    pub(super) fn weights(&self, variable: usize) -> Vec<f64> {
+        (0..self.plan().variables[variable].states as usize)
+            .map(|state| self.weight(variable, state))
+            .collect()
+    }
+
     pub(super) fn weight(&self, variable: usize, state: usize) -> f64 {
         match self.findings()[variable].get() {
             LIKELIHOOD => self.likelihood(variable)[state].get(),

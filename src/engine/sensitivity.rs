@@ -1,14 +1,15 @@
 //! How a posterior moves with each table entry.
 
 use super::{Engine, sweep::Mode};
-use crate::{CompileOptions, Error, Result, Tree, kernel::range};
+use crate::{Error, Result, kernel::range};
 
 impl Engine {
     /// The derivative of P(`target` = `state` | e) by every entry of every variable's table, zeros included.
     ///
     /// The result is laid out as the tables are, one after the other. As an entry rises, the others of its
     /// row fall in proportion, or equally if they are all zero. Unless every variable is
-    /// [`adjustable`](CompileOptions::adjustable), each call compiles a tree on which they are.
+    /// [`adjustable`](crate::CompileOptions::adjustable), the first call on a tree compiles one on which they
+    /// are, and the tree keeps it.
     pub fn sensitivity(&mut self, target: usize, state: usize) -> Result<Vec<f64>> {
         let (plan, network) = (self.plan(), &self.plan().network);
         network.require_dag("sensitivity analysis")?;
@@ -17,17 +18,12 @@ impl Engine {
         if plan.adjustable.len() == network.variable_count() {
             return self.derivatives(target, state);
         }
-        let (memory_limit, effort) = (plan.options.memory_limit, plan.options.effort);
-        let adjustable = (0..network.variable_count()).collect();
-        let options = CompileOptions { memory_limit, effort, adjustable, ..CompileOptions::default() };
-        let mut twin = Engine::new(&Tree::compile_with(network, &options)?)?;
+        let mut twin = Engine::new(self.tree.all_adjustable()?)?;
         for (port, &variable) in plan.adjustable.iter().zip(&plan.options.adjustable) {
             twin.replace_table(&twin.plan().adjustable[variable], self.table_in_force(port));
         }
         for variable in 0..network.variable_count() {
-            let weights: Vec<f64> =
-                (0..network.state_count(variable)).map(|state| self.weight(variable, state)).collect();
-            twin.set_likelihood(variable, &weights)?;
+            twin.set_likelihood(variable, &self.weights(variable))?;
         }
         twin.derivatives(target, state)
     }

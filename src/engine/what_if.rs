@@ -54,10 +54,7 @@ impl Engine {
         self.table_len(variables.iter().copied())?;
         let states = |&variable: &usize| self.plan().variables[variable].states as usize;
         self.check_memory(8.0 * variables.iter().map(|v| states(v) as f64).product::<f64>())?;
-        let len = variables.iter().map(states).product();
-        let mut joint = Vec::new();
-        joint.try_reserve_exact(len).map_err(|_| Error::OutOfMemory { bytes: len.saturating_mul(8) })?;
-        joint.resize(len, 0.0);
+        let mut joint = crate::factor::zeros(variables.iter().map(states).product())?;
         let together =
             (0..variables.len()).find(|&at| site_of(self.plan(), variables[at..].iter().copied()).is_some());
         if together.is_some_and(|at| at > 0) {

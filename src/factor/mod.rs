@@ -1,11 +1,11 @@
 //! Tables over sets of variables, and their algebra.
 
-pub(crate) mod contract;
-
 use smallvec::SmallVec;
 
-use self::contract::{Axes, Axis, Linear, contract};
-use crate::{Error, Result};
+use crate::{
+    Error, Result,
+    kernel::nest::{Axes, Axis, visit},
+};
 
 type Scope = SmallVec<[usize; 4]>;
 
@@ -24,7 +24,7 @@ impl Factor {
             return Err(Error::InvalidArgument("each variable of a factor needs a positive state count"));
         }
         check_distinct(variables)?;
-        if cell_count(state_counts.iter().copied()) != values.len() as f64 {
+        if cell_count(state_counts.iter().copied()) != check_cell_count(values.len() as f64)? as f64 {
             return Err(Error::InvalidArgument("a factor needs one value for each configuration"));
         }
         if !values.iter().all(|value| (0.0..f64::INFINITY).contains(value)) {
@@ -79,22 +79,24 @@ impl Factor {
                 }
             }
         }
-        let axis = |(&v, &len): (&usize, &usize)| Axis { len, left: self.stride(v), right: other.stride(v) };
-        let axes: Axes = variables.iter().zip(&state_counts).map(axis).collect();
-        let values = contract::<Linear>(&axes, &[], &self.values, &other.values)?;
-        Factor::new(&variables, &state_counts, values)
+        Factor::tabulate(&variables, &state_counts, [self, other], |[own, theirs]| {
+            self.values[own] * other.values[theirs]
+        })
     }
 
     /// The slice in which `variable` has `state`, without that variable.
     pub fn restrict(&self, variable: usize, state: usize) -> Result<Factor> {
-        let axis = self.axis(variable)?;
-        Error::check_index("state", state, axis.len)?;
-        self.gather(&self.without(variable), &[], state * axis.left)
+        Error::check_index("state", state, self.state_counts[self.position(variable)?])?;
+        let offset = state * self.stride(variable);
+        self.gather(&self.without(variable), |at| self.values[at + offset])
     }
 
     /// The sum over the states of `variable`.
     pub fn sum_out(&self, variable: usize) -> Result<Factor> {
-        self.gather(&self.without(variable), &[self.axis(variable)?], 0)
+        let (states, stride) = (self.state_counts[self.position(variable)?], self.stride(variable));
+        self.gather(&self.without(variable), |at| {
+            (0..states).map(|state| self.values[at + state * stride]).sum()
+        })
     }
 
     /// The same factor with its variables in another order.
@@ -102,7 +104,7 @@ impl Factor {
         if variables.len() != self.variables.len() {
             return Err(Error::InvalidArgument("the new order must list each of the factor's variables"));
         }
-        self.gather(variables, &[], 0)
+        self.gather(variables, |at| self.values[at])
     }
 
     /// The factor scaled to sum to 1. A factor of zeros gives [`Error::ImpossibleEvidence`].
@@ -124,25 +126,59 @@ impl Factor {
         found.ok_or(Error::InvalidArgument("the variable is not in the factor"))
     }
 
-    fn axis(&self, variable: usize) -> Result<Axis> {
-        let at = self.position(variable)?;
-        Ok(Axis { len: self.state_counts[at], left: self.state_counts[at + 1..].iter().product(), right: 0 })
-    }
-
     fn stride(&self, variable: usize) -> usize {
-        self.axis(variable).map_or(0, |axis| axis.left)
+        self.position(variable).map_or(0, |at| self.state_counts[at + 1..].iter().product())
     }
 
     fn without(&self, variable: usize) -> Scope {
         self.variables.iter().copied().filter(|&v| v != variable).collect()
     }
 
-    fn gather(&self, variables: &[usize], summed: &[Axis], offset: usize) -> Result<Factor> {
-        let axes = variables.iter().map(|&v| self.axis(v)).collect::<Result<Axes>>()?;
-        let state_counts: Scope = axes.iter().map(|axis| axis.len).collect();
-        let values = contract::<Linear>(&axes, summed, &self.values[offset..], &[1.0])?;
-        Factor::new(variables, &state_counts, values)
+    /// A factor over some of this one's variables.
+    fn gather(&self, variables: &[usize], value: impl Fn(usize) -> f64) -> Result<Factor> {
+        let state_counts = variables.iter().map(|&v| Ok(self.state_counts[self.position(v)?]));
+        Factor::tabulate(variables, &state_counts.collect::<Result<Scope>>()?, [self], |[at]| value(at))
     }
+
+    /// Each value comes from the places that its configuration has in the `sources`.
+    fn tabulate<const N: usize>(
+        variables: &[usize],
+        state_counts: &[usize],
+        sources: [&Factor; N],
+        value: impl Fn([usize; N]) -> f64,
+    ) -> Result<Factor> {
+        let cells = check_cell_count(cell_count(state_counts.iter().copied()))?;
+        let axis = |(&v, &len): (&usize, &usize)| Axis {
+            len: len as u32,
+            strides: sources.map(|source| source.stride(v) as u32),
+        };
+        let axes: Axes<N> =
+            variables.iter().zip(state_counts).rev().map(axis).filter(|axis| axis.len > 1).collect();
+        let mut values = reserve(cells)?;
+        visit(&axes, [0; N], &mut |at| values.push(value(at)));
+        Factor::new(variables, state_counts, values)
+    }
+}
+
+/// An empty table with room for `len` entries.
+pub(crate) fn reserve(len: usize) -> Result<Vec<f64>> {
+    let mut table = Vec::new();
+    table.try_reserve_exact(len).map_err(|_| Error::OutOfMemory { bytes: len.saturating_mul(8) })?;
+    Ok(table)
+}
+
+pub(crate) fn zeros(len: usize) -> Result<Vec<f64>> {
+    let mut table = reserve(len)?;
+    table.resize(len, 0.0);
+    Ok(table)
+}
+
+/// Passes the size of a table whose strides fit in 32 bits.
+pub(crate) fn check_cell_count(cells: f64) -> Result<usize> {
+    if cells > f64::from(u32::MAX) {
+        return Err(Error::TooLarge(format!("a table of {cells:.1e} entries is over the limit of 2^32")));
+    }
+    Ok(cells as usize)
 }
 
 /// The size of a table over these state counts, as a float so that it cannot wrap.

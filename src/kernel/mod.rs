@@ -4,13 +4,14 @@
 //! answers have the same bits on every SIMD level.
 
 pub(crate) mod cases;
-pub(crate) mod dense;
+mod dense;
 pub(crate) mod flat;
 mod lanes;
 mod level;
 pub(crate) mod nest;
 pub(crate) mod posterior;
 pub(crate) mod range;
+pub(crate) mod step;
 pub(crate) mod wide;
 
 use std::{cell::Cell, marker::PhantomData};
@@ -23,6 +24,10 @@ pub(crate) const LANES: usize = 4;
 
 /// Writable numbers. Cells, because one arena holds a step's inputs beside its output.
 pub(crate) type Table = [Cell<f64>];
+
+pub(crate) fn cells(values: &mut [f64]) -> &Table {
+    Cell::from_mut(values).as_slice_of_cells()
+}
 
 /// What a step does with the terms of one output entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,7 +10,7 @@ use std::ops::Add;
 
 use fearless_simd::{f64x4, prelude::*};
 
-use super::{LANES, Processor, Table, lanes::Vector, start_of, vectorised};
+use super::{LANES, Processor, Source, Table, lanes::Vector, vectorised};
 
 pub(crate) const MAX_SPREAD: i64 = 480;
 const SPREAD_BITS: u32 = 16;
@@ -178,7 +178,7 @@ pub(crate) fn settle(table: &Table, exponent: i64) -> Scale {
 /// [`settle`] for the sums of products of two narrow tables, which are all zero or normal.
 pub(crate) fn settle_products(processor: Processor, table: &Table, exponent: i64) -> Scale {
     vectorised!(processor, simd => {
-        let (least, most) = extremes(simd, table);
+        let (least, most) = extremes(simd, table.into());
         if most == 0.0 {
             return Scale::new(exponent, 0);
         }
@@ -196,20 +196,25 @@ pub(crate) fn settle_products(processor: Processor, table: &Table, exponent: i64
     })
 }
 
+/// The scale of plain numbers, if they are narrow as they stand.
+pub(crate) fn measure(processor: Processor, values: &[f64]) -> Option<Scale> {
+    let (least, most) = vectorised!(processor, simd => extremes(simd, values.into()));
+    let spread = if most == 0.0 { 0 } else { (split(most).1 + 1).max(-split(least).1) };
+    (spread <= MAX_SPREAD).then(|| Scale::new(0, spread))
+}
+
 /// The least non-zero entry and the largest.
 #[inline(always)]
-fn extremes<S: Simd>(simd: S, table: &Table) -> (f64, f64) {
+fn extremes<S: Simd>(simd: S, table: Source) -> (f64, f64) {
     let (zero, infinity) = (f64x4::splat(simd, 0.0), f64x4::splat(simd, f64::INFINITY));
     let (mut least, mut most) = (infinity, zero);
-    let vectors = table.chunks_exact(LANES);
-    let rest = vectors.remainder();
-    for vector in vectors {
-        // SAFETY: the chunk holds a whole vector.
-        let values = unsafe { f64x4::load(simd, start_of(vector)) };
+    for vector in 0..table.len / LANES {
+        // SAFETY: the table holds that many whole vectors.
+        let values = unsafe { f64x4::load(simd, table.start.add(vector * LANES)) };
         least = least.min(values.simd_eq(zero).select(infinity, values));
         most = most.max(values);
     }
-    let rest = rest.iter().map(|entry| entry.get()).filter(|&value| value > 0.0);
+    let rest = (table.len / LANES * LANES..table.len).map(|at| table.get(at)).filter(|&value| value > 0.0);
     rest.fold((least.reduce_min(), most.reduce_max()), |(least, most), value| {
         (least.min(value), most.max(value))
     })

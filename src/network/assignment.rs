@@ -1,8 +1,7 @@
 //! Configurations of variables: their probability, and their place in a table of counts.
 
 use super::Network;
-use crate::factor::contract::reserve;
-use crate::factor::{Factor, cell_count, check_distinct};
+use crate::factor::{Factor, cell_count, check_distinct, zeros};
 use crate::{Error, Result};
 
 /// The most cells that a table of counts may have.
@@ -36,9 +35,7 @@ impl Network {
         C: AsRef<[S]>,
         S: AsRef<str>,
     {
-        let cells = self.count_table_len(variables)?;
-        let mut table = reserve(cells)?;
-        table.resize(cells, 0.0);
+        let mut table = zeros(self.count_table_len(variables)?)?;
         for (names, count) in configurations {
             if names.as_ref().len() != variables.len() {
                 return Err(Error::InvalidArgument("a configuration needs one state for each variable"));

@@ -2,7 +2,7 @@
 
 use super::{Answer, Question};
 use crate::factor::cell_count;
-use crate::factor::contract::reserve;
+use crate::factor::reserve;
 use crate::{Error, Result};
 
 /// The most table entries that one job may look up: some tens of seconds of work.
@@ -44,7 +44,7 @@ pub(super) fn answer(question: &Question) -> Result<Answer> {
         }
 
         let Some(at) = unknown.iter().position(|&v| states[v] + 1 < network.state_count(v)) else {
-            return Ok(Answer { values, log_scale });
+            return Ok(Answer { values, log_scale, best: Vec::new() });
         };
         states[unknown[at]] += 1;
         unknown[..at].iter().for_each(|&v| states[v] = 0);

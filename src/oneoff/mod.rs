@@ -3,6 +3,7 @@
 mod elimination;
 mod enumeration;
 mod plan;
+mod table;
 
 use crate::factor::{Factor, cell_count, check_distinct};
 use crate::{Error, Network, Result};
@@ -50,17 +51,30 @@ impl Network {
         findings: &[Finding],
         options: &QueryOptions,
     ) -> Result<Factor> {
-        let answer = Question::new(self, targets, findings)?.answer(options, Wanted::Proportions)?;
+        let answer = Question::new(self, targets, findings, &[])?.answer(options, Wanted::Proportions)?;
         self.factor_over(targets, answer.values)?.normalise()
     }
 
     /// ln P(e), from only the ancestors of the findings. For a Markov network it is ln Z(e).
     pub fn log_evidence(&self, findings: &[Finding], options: &QueryOptions) -> Result<f64> {
-        let answer = Question::new(self, &[], findings)?.answer(options, Wanted::Magnitude)?;
+        let answer = Question::new(self, &[], findings, &[])?.answer(options, Wanted::Magnitude)?;
         if answer.values[0] == 0.0 {
             return Err(Error::ImpossibleEvidence);
         }
         Ok(libm::log(answer.values[0]) + answer.log_scale)
+    }
+
+    /// The most probable states of `targets` and ln P(those states, e), with some variables' tables replaced.
+    pub(crate) fn marginal_map(
+        &self,
+        targets: &[usize],
+        findings: &[Finding],
+        replaced: &[(usize, Vec<f64>)],
+        memory_limit: u64,
+    ) -> Result<(Vec<usize>, f64)> {
+        let options = QueryOptions { method: Method::Elimination, memory_limit };
+        let answer = Question::new(self, targets, findings, replaced)?.answer(&options, Wanted::Best)?;
+        Ok((answer.best, answer.log_scale))
     }
 }
 
@@ -69,12 +83,15 @@ enum Wanted {
     /// Any positive multiple of the answer will do.
     Proportions,
     Magnitude,
+    /// The largest entry, and the states that have it.
+    Best,
 }
 
 /// P(targets, e), as `values` times e to the power `log_scale`.
 struct Answer {
     values: Vec<f64>,
     log_scale: f64,
+    best: Vec<usize>,
 }
 
 /// A sum of products, checked and cut down to the factors that matter.
@@ -88,7 +105,13 @@ struct Question<'a> {
 }
 
 impl<'a> Question<'a> {
-    fn new(network: &'a Network, targets: &'a [usize], findings: &'a [Finding]) -> Result<Question<'a>> {
+    /// `replaced` has variables in ascending order, each with a table to use in place of its own.
+    fn new(
+        network: &'a Network,
+        targets: &'a [usize],
+        findings: &'a [Finding],
+        replaced: &'a [(usize, Vec<f64>)],
+    ) -> Result<Question<'a>> {
         network.check_variables(targets)?;
         check_distinct(targets)?;
         let mut asked = Vec::with_capacity(targets.len() + findings.len() + 16);
@@ -97,6 +120,11 @@ impl<'a> Question<'a> {
             asked.push(finding.check(network)?);
         }
         let mut factors = network.relevant_factors(asked);
+        for (scope, values) in &mut factors {
+            if let Ok(at) = replaced.binary_search_by_key(&scope.last(), |table| Some(&table.0)) {
+                *values = &replaced[at].1;
+            }
+        }
         let mut observed = vec![None; network.variable_count()];
         let mut settled = vec![false; network.variable_count()];
         for finding in findings.iter().rev() {
@@ -111,18 +139,22 @@ impl<'a> Question<'a> {
     }
 
     fn answer(&self, options: &QueryOptions, wanted: Wanted) -> Result<Answer> {
-        check_memory(
-            cell_count(self.targets.iter().map(|&v| self.network.state_count(v))),
-            options.memory_limit,
-        )?;
+        if wanted != Wanted::Best {
+            let cells = cell_count(self.targets.iter().map(|&v| self.network.state_count(v)));
+            check_memory(cells, options.memory_limit)?;
+        }
         let mut answer = match options.method {
             Method::Elimination => elimination::answer(self, wanted, options.memory_limit)?,
             Method::Enumeration => enumeration::answer(self)?,
         };
-        if wanted == Wanted::Magnitude && self.network.is_markov() {
+        if wanted != Wanted::Proportions && self.network.is_markov() {
             // A variable in no factor still multiplies Z by its state count.
             let mut free: Vec<bool> = self.observed.iter().map(Option::is_none).collect();
-            self.factors.iter().flat_map(|factor| factor.0).for_each(|&v| free[v] = false);
+            self.factors
+                .iter()
+                .flat_map(|factor| factor.0)
+                .chain(self.targets)
+                .for_each(|&v| free[v] = false);
             let counts = (0..free.len()).filter(|&v| free[v]).map(|v| self.network.state_count(v));
             answer.log_scale += counts.map(|count| libm::log(count as f64)).sum::<f64>();
         }

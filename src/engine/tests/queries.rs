@@ -139,13 +139,20 @@ fn marginal_map_is_the_largest_cell_of_the_joint() {
         let (mut engine, variables) = (model.engine(&CompileOptions::default()), model.some_variables(5));
         let joint = model.log_joint(&model.worlds(), &variables);
         let largest = joint.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        let Some(best) = unless_impossible(engine.marginal_map(&variables)) else {
-            return assert!(largest.is_infinite());
-        };
-        let mut states = vec![0; model.count()];
-        variables.iter().zip(&best.states).for_each(|(&variable, &state)| states[variable] = state);
-        assert_near(best.log_probability, largest);
-        assert_near(joint[model.cell(&variables, &states)], largest);
+        for answer in [
+            engine.best_by_elimination(&variables),
+            engine.best_of_joint(&variables),
+            engine.marginal_map(&variables),
+        ] {
+            let Some(best) = unless_impossible(answer) else {
+                assert!(largest.is_infinite());
+                continue;
+            };
+            let mut states = vec![0; model.count()];
+            variables.iter().zip(&best.states).for_each(|(&variable, &state)| states[variable] = state);
+            assert_near(best.log_probability, largest);
+            assert_near(joint[model.cell(&variables, &states)], largest);
+        }
     });
 }
 

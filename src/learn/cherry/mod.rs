@@ -15,7 +15,7 @@ use self::growth::{Graph, Growth, binomial};
 use self::scores::Scores;
 use super::data::check_smooth;
 use super::{DEFAULT_SMOOTH, Data, Progress};
-use crate::factor::contract::reserve;
+use crate::factor::reserve;
 use crate::{Error, Network, Result};
 
 /// The most first cliques that the greedy search may score: hours of work.
