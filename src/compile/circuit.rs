@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, ops::Range};
 
 use super::{
     plan::{NO_SLOT, NONE, Plan, Work, input_sides},
+    slots::Slots,
     straight::{needed_for, schedule},
 };
 use crate::kernel::{
@@ -83,6 +84,7 @@ impl Circuit {
             outputs: BTreeMap::new(),
         };
         let findings = builder.fill_leaves(columns);
+        let inputs = builder.arena;
 
         let anchor = &plan.variables[reads.last().copied().unwrap_or(plan.anchor())];
         let incoming = reads.iter().map(|&v| plan.variables[v].message).chain([anchor.message]);
@@ -94,14 +96,12 @@ impl Circuit {
             builder.step(message);
             runs[message as usize] = builder.take_outputs();
         }
-        let mut programs = Programs::default();
-        schedule(plan, &runs, |_, class, code| {
-            class.into_iter().for_each(|class| programs.push(class, code))
-        });
+        let mut ordered = Vec::new();
+        schedule(plan, &runs, |_, class, code| ordered.extend(class.map(|class| (class, code.to_vec()))));
 
         let [own, other] = [anchor.message, anchor.message ^ 1].map(|m| builder.tables[m as usize].clone());
         let total = builder.sum(own.into_iter().zip(other));
-        let total = builder.lanes(total);
+        let mut total = builder.lanes(total);
         let mut incoming = Vec::new();
         for of in reads.iter().map(|&variable| &plan.variables[variable]) {
             for &live in &plan.live_numbers[of.first_state as usize..][..of.states as usize] {
@@ -109,11 +109,17 @@ impl Circuit {
                 incoming.push(builder.lanes(entry.unwrap_or(Entry::Known(0.0))));
             }
         }
-        let tallies = builder.tallies(factors);
-        builder.take_outputs().into_iter().for_each(|(class, code)| programs.push(class, &code));
-        builder.constants.extend([0.0; CASES]);
-        let (program, exponent, Builder { constants, arena, fills, .. }) =
-            (programs.finish(), scale.exponent(), builder);
+        let mut tallies = builder.tallies(factors);
+        ordered.extend(builder.take_outputs());
+        let Builder { mut constants, arena, mut fills, .. } = builder;
+        constants.extend([0.0; CASES]);
+
+        let mut slots = Slots::new(inputs, arena);
+        let kept =
+            fills.iter_mut().map(|fill| &mut fill.0).chain(tallies.iter_mut().map(|tally| &mut tally.lanes));
+        kept.chain(&mut incoming).chain([&mut total]).for_each(|at| slots.read(at));
+        let mut programs = slots.pack(ordered);
+        let (program, exponent, arena) = (programs.finish(), scale.exponent(), slots.arena);
         Some(Circuit {
             programs,
             program,

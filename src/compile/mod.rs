@@ -18,6 +18,7 @@ mod relevance;
 mod report;
 mod search;
 mod shape;
+mod slots;
 mod steps;
 mod straight;
 

@@ -64,7 +64,7 @@ impl Sweep<'_> {
             Outcome { place: y.place, scale: y.scale + exponent_of(0), table: 1 }
         } else {
             let (operands, out) = ([(sources[0], x.scale), (sources[1], y.scale)], &self.arena[room.range()]);
-            let scale = contract(self.processor, self.reduce(), operands, &mut axes, out, self.parts);
+            let scale = contract(self.processor, self.reduce(), operands, &mut axes, out, self.helpers);
             Outcome { place: u64::from(room.start), scale, table: 2 }
         };
 

@@ -107,8 +107,8 @@ impl Engine {
     fn propagate_by_steps(&self) {
         let sweep = self.sweep(Mode::Sum);
         #[cfg(feature = "threads")]
-        if let Some(threads) = self.pool.threads().filter(|_| self.plan().worth_sharing) {
-            sweep.ensure_all_on(threads);
+        if let Some(crew) = self.pool.crew().filter(|_| self.plan().worth_sharing) {
+            sweep.ensure_all_on(crew);
         }
         sweep.propagate();
     }

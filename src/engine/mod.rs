@@ -13,16 +13,14 @@ mod joint;
 mod marginal_map;
 mod marginals;
 mod operand;
-#[cfg(feature = "threads")]
-mod os_thread;
 mod pool;
 mod sensitivity;
-#[cfg(feature = "threads")]
-mod shared;
 mod straight;
 mod sweep;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "threads")]
+mod threads;
 mod what_if;
 
 use std::{cell::Cell, mem::MaybeUninit, ptr::NonNull};
@@ -143,8 +141,8 @@ impl Engine {
         Ok(())
     }
 
-    /// Shares each [`propagate`](Self::propagate) on a large tree among this many threads, which the engine
-    /// owns and joins when it is dropped. With 0 or 1 there are none. The answers stay the same.
+    /// Shares each [`propagate`](Self::propagate) on a large tree among this many threads, the caller's
+    /// included. The engine owns the others, and joins them when it is dropped. The answers stay the same.
     ///
     /// Handing work to threads allocates, locks and calls the system.
     pub fn set_threads(&mut self, threads: usize) -> Result<()> {

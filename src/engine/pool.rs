@@ -1,13 +1,11 @@
 //! A handle's own threads. Without them, everything here runs on the caller's.
 
-#[cfg(feature = "threads")]
 use std::sync::Mutex;
+#[cfg(feature = "threads")]
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 #[cfg(feature = "threads")]
-use rayon::prelude::*;
-
-#[cfg(feature = "threads")]
-use super::os_thread::OsThread;
+use super::threads::Crew;
 use crate::{Error, Result};
 
 /// More threads than this are a mistake in the caller's arithmetic.
@@ -16,14 +14,7 @@ const MAX_THREADS: usize = 1024;
 #[derive(Default)]
 pub(super) struct Pool {
     #[cfg(feature = "threads")]
-    running: Option<Box<Running>>,
-}
-
-#[cfg(feature = "threads")]
-struct Running {
-    /// Dropped first, which tells the workers to stop.
-    pool: rayon::ThreadPool,
-    _workers: Vec<OsThread>,
+    crew: Option<Box<Crew>>,
 }
 
 impl Pool {
@@ -44,20 +35,13 @@ impl Pool {
 
     #[cfg(feature = "threads")]
     fn spawn(threads: usize) -> Result<Pool> {
-        let mut workers = Vec::new();
-        let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).spawn_handler(|thread| {
-            workers.push(OsThread::spawn(thread)?);
-            Ok(())
-        });
-        let pool = builder
-            .build()
-            .map_err(|cause| Error::TooLarge(format!("cannot start {threads} threads: {cause}")))?;
-        Ok(Pool { running: Some(Box::new(Running { pool, _workers: workers })) })
+        let refused = |cause| Error::TooLarge(format!("cannot start {threads} threads: {cause}"));
+        Ok(Pool { crew: Some(Box::new(Crew::new(threads).map_err(refused)?)) })
     }
 
     #[cfg(feature = "threads")]
-    pub fn threads(&self) -> Option<&rayon::ThreadPool> {
-        self.running.as_ref().map(|running| &running.pool)
+    pub fn crew(&self) -> Option<&Crew> {
+        self.crew.as_deref()
     }
 
     /// Has the workers take jobs until none is left, and adds up what they return.
@@ -67,29 +51,30 @@ impl Pool {
         next: impl FnMut() -> Option<J> + Send,
         work: impl Fn(&mut W, J) -> usize + Sync,
     ) -> usize {
-        #[cfg(feature = "threads")]
-        if let Some(threads) = self.threads() {
-            let next = Mutex::new(next);
-            let jobs = || std::iter::from_fn(|| next.lock().ok().and_then(|mut next| next()));
-            let drain = |worker: &mut W| jobs().map(|job| work(worker, job)).sum::<usize>();
-            return threads.install(|| workers.par_iter_mut().map(drain).sum());
+        if let [only] = workers {
+            return std::iter::from_fn(next).map(|job| work(only, job)).sum();
         }
-        std::iter::from_fn(next).map(|job| work(&mut workers[0], job)).sum()
+        let jobs = Mutex::new(std::iter::from_fn(next));
+        self.sum_over(workers.iter_mut(), |worker| drain(&jobs).map(|job| work(worker, job)).sum())
     }
 
-    /// Gives each worker the next job, in order, and adds up what they return.
-    pub fn one_each<W: Send, J: Send>(
+    /// Adds up what `work` returns for each item.
+    pub fn sum_over<T>(
         &self,
-        workers: &mut [W],
-        next: impl FnMut() -> Option<J>,
-        work: impl Fn(&mut W, J) -> usize + Sync,
+        items: impl Iterator<Item = T> + Send,
+        work: impl Fn(T) -> usize + Sync,
     ) -> usize {
-        let pairs = workers.iter_mut().zip(std::iter::from_fn(next));
         #[cfg(feature = "threads")]
-        if let Some(threads) = self.threads() {
-            let pairs: Vec<_> = pairs.collect();
-            return threads.install(|| pairs.into_par_iter().map(|(worker, job)| work(worker, job)).sum());
+        if let Some(crew) = self.crew() {
+            let (items, total) = (Mutex::new(items), AtomicUsize::new(0));
+            crew.run(&|| _ = total.fetch_add(drain(&items).map(&work).sum(), Ordering::Relaxed));
+            return total.into_inner();
         }
-        pairs.map(|(worker, job)| work(worker, job)).sum()
+        items.map(work).sum()
     }
+}
+
+/// Takes from items that several threads share.
+fn drain<T>(items: &Mutex<impl Iterator<Item = T>>) -> impl Iterator<Item = T> {
+    std::iter::from_fn(|| items.lock().ok()?.next())
 }

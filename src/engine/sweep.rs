@@ -11,7 +11,7 @@ use super::{
 use crate::{
     compile::plan::{FINDINGS_BEHIND, NONE, Plan, Step, Variable, Work},
     kernel::{
-        Processor, Reduce, Table,
+        Helpers, Processor, Reduce, Table,
         posterior::{copy_row, mix_rows},
         range::{self, Scale, is_zero},
         vectorised,
@@ -35,8 +35,7 @@ pub(super) struct Sweep<'a> {
     pub header: &'a Header,
     pub processor: Processor,
     pub mode: Mode,
-    /// How many parts a dense step may be cut in, for the current thread pool.
-    pub parts: usize,
+    pub helpers: Option<&'a dyn Helpers>,
     pub arena: &'a Table,
     pub given: &'a Table,
     pub findings: &'a [Cell<u32>],
@@ -59,7 +58,7 @@ impl Engine {
             header: self.header(),
             processor: self.processor,
             mode,
-            parts: 1,
+            helpers: None,
             arena: block.get(regions.arena),
             given: block.get(regions.given),
             findings: block.get(regions.findings),

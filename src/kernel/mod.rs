@@ -36,6 +36,15 @@ pub(crate) enum Reduce {
     Max,
 }
 
+/// Threads that can take parts of a large step.
+pub(crate) trait Helpers {
+    /// How many parts are worth making.
+    fn parts(&self) -> usize;
+
+    /// Calls `part` with each number below `count`, on any threads, and returns when all calls have.
+    fn share(&self, count: usize, part: &(dyn Fn(usize) + Sync));
+}
+
 /// Readable numbers, which may be a tree's constants or part of an engine's arena.
 #[derive(Clone, Copy)]
 pub(crate) struct Source<'a> {

@@ -1,7 +1,7 @@
 //! One step over strided tables, whatever their size and range.
 
 use super::{
-    Processor, Reduce, Source, Table, dense,
+    Helpers, Processor, Reduce, Source, Table, dense,
     nest::{Axes, Axis, places},
     range::{self, Scale},
     wide::Product,
@@ -12,14 +12,14 @@ const FEW_TERMS: usize = 24;
 
 /// Fills the start of `out` with `reduce(x * y)`, settled, and returns its scale.
 ///
-/// The axes and `parts` are as for [`dense::contract`].
+/// The axes are as for [`dense::contract`].
 pub(crate) fn contract(
     processor: Processor,
     reduce: Reduce,
     [x, y]: [(Source, Scale); 2],
     axes: &mut [Axis<3>],
     out: &Table,
-    parts: usize,
+    helpers: Option<&dyn Helpers>,
 ) -> Scale {
     let terms = axes.iter().filter(|axis| axis.strides[2] == 0).map(|axis| axis.len as usize).product();
     let scale = x.1 + y.1 + Scale::of_sum(terms);
@@ -39,6 +39,6 @@ pub(crate) fn contract(
             scale
         };
     }
-    let out = &out[..dense::contract(processor, reduce, [x.0, y.0], axes, out, parts)];
+    let out = &out[..dense::contract(processor, reduce, [x.0, y.0], axes, out, helpers)];
     if scale.is_narrow() { scale } else { range::settle_products(processor, out, scale.exponent()) }
 }

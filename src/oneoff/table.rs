@@ -84,7 +84,7 @@ impl Step {
         let mut axes: SmallVec<[Axis<3>; 16]> = loops().map(axis).collect();
         let mut values = zeros(self.kept.iter().map(|&v| state_counts[v]).product())?;
         let scale =
-            contract(processor, self.reduce, [x.operand(), y.operand()], &mut axes, cells(&mut values), 1);
+            contract(processor, self.reduce, [x.operand(), y.operand()], &mut axes, cells(&mut values), None);
         let layout = loops().zip(&axes).map(|((_, &v), axis)| (v, axis.strides[2]));
         Ok(Table { layout: layout.filter(|axis| axis.1 != 0).collect(), values: values.into(), scale })
     }

@@ -90,10 +90,8 @@ fn reloading_leaves_nothing_behind() {
         // Blocks in the allocator's per-thread cache would count as in use.
         command.env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0");
         let growth = stdout(command.arg(library_folder().join("libsepset.so")).arg(threads));
-        // The thread pool's global garbage collector is never freed. Six loads count, with two pools each.
-        let allowed = 6 * 2 * threads.parse::<i64>().unwrap() * 8192;
         let bytes: i64 = growth.split(' ').next().unwrap().parse().unwrap();
-        assert!(bytes <= allowed, "with {threads} threads: {growth}");
+        assert!(bytes <= 0, "with {threads} threads: {growth}");
     }
 }
 

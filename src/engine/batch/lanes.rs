@@ -69,6 +69,10 @@ impl Lanes {
         })
     }
 
+    pub fn code_bytes(&self) -> usize {
+        self.circuit.programs.bytes()
+    }
+
     /// Writes the lanes that never change.
     pub fn prepare(&self, block: &Block) {
         let fill = |table: &Table, value: f64| table[..CASES].iter().for_each(|lane| lane.set(value));

@@ -1,6 +1,7 @@
 //! Many cases in one call.
 
 mod lanes;
+mod tabulated;
 mod worker;
 
 use std::{mem::MaybeUninit, ptr::NonNull};
@@ -8,6 +9,7 @@ use std::{mem::MaybeUninit, ptr::NonNull};
 use super::{block::Block, findings::check_weights, pool::Pool};
 use crate::{Error, Result, SimdLevel, Tree, compile::regions::ALIGNMENT, kernel::Processor};
 use lanes::Lanes;
+use tabulated::Tabulated;
 use worker::Worker;
 
 /// In a table of cases: the variable has no finding.
@@ -22,7 +24,7 @@ pub struct BatchOptions {
     pub reads: Option<Vec<usize>>,
     /// Prepares for [`Batch::add_expected_counts`] too.
     pub expected_counts: bool,
-    /// How many threads share each call. With 0 or 1, the caller's does all the work.
+    /// How many threads share each call, the caller's included.
     pub threads: usize,
 }
 
@@ -62,6 +64,7 @@ struct Shape {
     outputs: usize,
     with_counts: bool,
     lanes: Option<Lanes>,
+    tabulated: Option<Tabulated>,
     processor: Processor,
 }
 
@@ -109,6 +112,7 @@ impl Shape {
             outputs: reads.iter().map(|variable| states(variable) as usize).sum(),
             with_counts: options.expected_counts,
             lanes: Lanes::new(plan, &columns, &reads, options.expected_counts),
+            tabulated: None,
             processor: Processor::best(),
             columns,
             reads,
@@ -171,7 +175,10 @@ impl Batch {
         Self::start(shape, options.threads, |worker| unsafe { Block::within(memory, worker * bytes, bytes) })
     }
 
-    fn start(shape: Shape, threads: usize, block: impl Fn(usize) -> Result<Block>) -> Result<Batch> {
+    fn start(mut shape: Shape, threads: usize, block: impl Fn(usize) -> Result<Block>) -> Result<Batch> {
+        if let (Some(lanes), false) = (&shape.lanes, shape.with_counts) {
+            shape.tabulated = Tabulated::new(&shape, lanes)?;
+        }
         let pool = Pool::new(threads)?;
         let workers = (0..threads.max(1))
             .map(|worker| Ok(Worker::new(&shape, block(worker)?)))
@@ -250,9 +257,9 @@ impl Batch {
         let (mut job, mut impossible) =
             (Job { count, cases, weights, marginals: &mut [], log_evidence, counts: None }, 0);
         while job.count > 0 {
-            let work = |worker: &mut Worker, job: Job| worker.count(shape, job);
-            impossible +=
-                self.pool.one_each(&mut self.workers, || job.split_off(COUNTED_AT_ONCE, shape), work);
+            let runs =
+                self.workers.iter_mut().zip(std::iter::from_fn(|| job.split_off(COUNTED_AT_ONCE, shape)));
+            impossible += self.pool.sum_over(runs, |(worker, run)| worker.count(shape, run));
             self.workers.iter_mut().for_each(|worker| worker.move_counts(counts));
         }
         Ok(impossible)

@@ -42,7 +42,10 @@ impl Worker {
 
     /// Returns how many cases are impossible.
     pub fn run(&mut self, shape: &Shape, job: Job) -> usize {
-        self.runner.run(shape, job)
+        match &shape.tabulated {
+            Some(tabulated) => tabulated.run(shape.outputs, job),
+            None => self.runner.run(shape, job),
+        }
     }
 
     pub fn count(&mut self, shape: &Shape, job: Job) -> usize {

@@ -35,6 +35,11 @@ fn batches_match_enumeration_and_keep_their_bits_whatever_the_level_or_threads()
                 impossible
             );
             assert_eq!(logs, same_logs);
+            // Without counts, a batch with few columns looks its answers up.
+            let mut plain = Batch::new(&tree, &BatchOptions { expected_counts: false, ..options }).unwrap();
+            let mut same_marginals = vec![-1.0; marginals.len()];
+            assert_eq!(plain.run(&cases, count, &mut same_marginals, &mut same_logs).unwrap(), impossible);
+            assert_eq!((&marginals, &logs), (&same_marginals, &same_logs));
             (marginals, logs, counts, impossible)
         };
         let answers = run(SimdLevel::Portable, 1);

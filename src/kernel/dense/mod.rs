@@ -6,6 +6,7 @@
 mod lanewise;
 mod pack;
 mod panel;
+mod parts;
 mod stacked;
 #[cfg(test)]
 mod tests;
@@ -14,7 +15,7 @@ mod tiling;
 use smallvec::SmallVec;
 
 use super::{
-    LANES, Processor, Reduce, Source, Table,
+    Helpers, LANES, Processor, Reduce, Source, Table,
     nest::{Axis, MAX_AXES},
     start_of,
 };
@@ -95,15 +96,14 @@ struct Job {
 /// Fills the start of `out`, and returns how many entries that took.
 ///
 /// The strides are those of `x`, `y` and `out`. An axis to keep comes with any non-zero output
-/// stride, and leaves with its real one. `out` must not overlap the operands' entries. A large step is
-/// cut in up to `parts` parts for the current thread pool.
+/// stride, and leaves with its real one. `out` must not overlap the operands' entries.
 pub(crate) fn contract(
     processor: Processor,
     reduce: Reduce,
     [x, y]: [Source; 2],
     axes: &mut [Axis<3>],
     out: &Table,
-    parts: usize,
+    helpers: Option<&dyn Helpers>,
 ) -> usize {
     let mut sizes = [1.0; ROLES];
     let mut last = [0, 0];
@@ -141,7 +141,12 @@ pub(crate) fn contract(
     }
     assert!(entries <= out.len() && entries <= u32::MAX as usize);
     // SAFETY: the two assertions bound every place of the nest.
-    unsafe { job.run(parts) };
+    unsafe {
+        match helpers.filter(|_| cfg!(feature = "threads")) {
+            Some(helpers) => parts::run(job, helpers),
+            None => job.run(),
+        }
+    }
     entries
 }
 
@@ -176,15 +181,7 @@ fn choose([across, down, batch, inner, only_x, only_y]: [f32; ROLES]) -> (Kernel
 impl Job {
     /// # Safety
     /// Every place of the nest must be in bounds, and no other thread may touch the output.
-    unsafe fn run(&self, parts: usize) {
-        #[cfg(feature = "threads")]
-        if let Some(halves) = (parts > 1).then(|| self.halves()).flatten() {
-            let [first, second] = halves.map(|half| Half(half, parts / 2));
-            // SAFETY: the halves write disjoint parts of the output, and are done before this returns.
-            rayon::join(move || unsafe { first.run() }, move || unsafe { second.run() });
-            return;
-        }
-        let _ = parts;
+    unsafe fn run(&self) {
         // SAFETY: the caller's promise.
         unsafe {
             match self.kernel {
@@ -193,46 +190,6 @@ impl Job {
                 Kernel::Stacked => stacked::run(self),
             }
         }
-    }
-
-    /// Cuts an axis of the output in two, if each half is worth a thread's while.
-    #[cfg(feature = "threads")]
-    fn halves(&self) -> Option<[Job; 2]> {
-        const LEAST_TERMS: usize = 40_000;
-        let size = |only: &dyn Fn(Role) -> bool| -> usize {
-            self.axes.iter().filter(|(role, _)| only(*role)).map(|(_, axis)| axis.len as usize).product()
-        };
-        let lanes = size(&|role| role == self.kernel.lanes());
-        // Lanes must stay neighbours, so only their outermost axis can be cut. Cutting `Down` would pack `x` twice.
-        let outermost =
-            self.axes.iter().rposition(|&(role, axis)| role == self.kernel.lanes() && axis.len > 1);
-        let cuttable = |&at: &usize| match self.axes[at] {
-            (role, _) if role == self.kernel.lanes() => Some(at) == outermost && lanes >= 64,
-            (role, axis) => axis.len > 1 && matches!(role, Role::Across | Role::Batch),
-        };
-        // With a short stride, both halves would read every cache line of `x`.
-        let cuts = (0..self.axes.len()).filter(cuttable).filter(|_| size(&|_| true) >= LEAST_TERMS);
-        let cut = cuts.max_by_key(|&at| self.axes[at].1.strides[0])?;
-        let (mut first, mut second) = (self.clone(), self.clone());
-        let Axis { len, strides } = self.axes[cut].1;
-        (first.axes[cut].1.len, second.axes[cut].1.len) = (len / 2, len - len / 2);
-        second.operands = self.operands.at(super::nest::advance([0; 3], strides, len as usize / 2));
-        Some([first, second])
-    }
-}
-
-#[cfg(feature = "threads")]
-struct Half(Job, usize);
-
-// SAFETY: the operands are only read while the job runs, and its part of the output is its own.
-#[cfg(feature = "threads")]
-unsafe impl Send for Half {}
-
-#[cfg(feature = "threads")]
-impl Half {
-    unsafe fn run(self) {
-        // SAFETY: a half's nest lies within that of the whole.
-        unsafe { self.0.run(self.1) }
     }
 }
 

@@ -1,7 +1,5 @@
 //! The dense kernel against a plain loop, on shapes that reach every kind of tile.
 
-use std::cell::Cell;
-
 use rand::{Rng, SeedableRng, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -9,7 +7,7 @@ use super::contract;
 use crate::{
     SimdLevel,
     kernel::{
-        Processor, Reduce,
+        Helpers, Processor, Reduce, cells,
         nest::{Axis, places, visit},
     },
 };
@@ -36,6 +34,18 @@ fn random_step(random: &mut Xoshiro256PlusPlus) -> (Vec<Axis<3>>, [Vec<f64>; 2])
     (axes, tables)
 }
 
+struct Backwards;
+
+impl Helpers for Backwards {
+    fn parts(&self) -> usize {
+        8
+    }
+
+    fn share(&self, count: usize, part: &(dyn Fn(usize) + Sync)) {
+        (0..count).rev().for_each(part);
+    }
+}
+
 #[test]
 fn agrees_with_a_plain_loop_and_with_itself_on_every_level() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(7);
@@ -43,20 +53,20 @@ fn agrees_with_a_plain_loop_and_with_itself_on_every_level() {
         let (axes, [x, y]) = random_step(&mut random);
         let reduce = if round % 4 == 0 { Reduce::Max } else { Reduce::Sum };
         let kept: Vec<_> = axes.iter().filter(|axis| axis.strides[2] != 0).copied().collect();
-        let run = |level, parts| {
+        let run = |level, helpers| {
             let (mut planned, mut out) = (axes.clone(), vec![f64::NAN; places(&kept)]);
-            let cells = Cell::from_mut(&mut out[..]).as_slice_of_cells();
+            let cells = cells(&mut out);
             contract(
                 Processor::at(level).unwrap(),
                 reduce,
                 [(&*x).into(), (&*y).into()],
                 &mut planned,
                 cells,
-                parts,
+                helpers,
             );
             (planned, out)
         };
-        let (planned, out) = run(SimdLevel::Portable, 1);
+        let (planned, out) = run(SimdLevel::Portable, None);
 
         let laid_out = |(axis, planned): (&Axis<3>, &Axis<3>)| Axis {
             len: axis.len,
@@ -72,7 +82,7 @@ fn agrees_with_a_plain_loop_and_with_itself_on_every_level() {
         });
         assert!(out.iter().zip(&expected).all(|(a, b)| (a - b).abs() <= 1e-11 * b), "{axes:?}");
         for level in SimdLevel::available() {
-            assert!(run(level, 8).1 == out, "{level:?} {axes:?}");
+            assert!(run(level, Some(&Backwards)).1 == out, "{level:?} {axes:?}");
         }
     }
 }

@@ -3,6 +3,8 @@
 //! `std::thread` registers a thread-local destructor on the spawning thread, and takes a key that it never
 //! returns. Either outlives `dlclose`, and the first keeps the library from unloading at all.
 
+type Work = Box<dyn FnOnce() + Send>;
+
 #[cfg(unix)]
 pub(super) use unix::OsThread;
 
@@ -12,8 +14,8 @@ pub(super) struct OsThread(Option<std::thread::JoinHandle<()>>);
 
 #[cfg(not(unix))]
 impl OsThread {
-    pub fn spawn(worker: rayon::ThreadBuilder) -> std::io::Result<OsThread> {
-        std::thread::Builder::new().spawn(|| worker.run()).map(|thread| OsThread(Some(thread)))
+    pub fn spawn(work: Work) -> std::io::Result<OsThread> {
+        std::thread::Builder::new().spawn(work).map(|thread| OsThread(Some(thread)))
     }
 }
 
@@ -30,7 +32,8 @@ mod unix {
     use std::{io, mem::MaybeUninit, ptr};
 
     use libc::c_void;
-    use rayon::ThreadBuilder;
+
+    use super::Work;
 
     /// Some systems' default is far smaller than Rust's, which this is.
     const STACK_BYTES: usize = 2 << 20;
@@ -41,14 +44,14 @@ mod unix {
     // SAFETY: the identifier is a pointer on some systems, but any thread may join it.
     unsafe impl Send for OsThread {}
 
-    extern "C" fn run(worker: *mut c_void) -> *mut c_void {
+    extern "C" fn run(work: *mut c_void) -> *mut c_void {
         // SAFETY: `spawn` hands the box to this thread alone.
-        unsafe { Box::from_raw(worker.cast::<ThreadBuilder>()) }.run();
+        (unsafe { Box::from_raw(work.cast::<Work>()) })();
         ptr::null_mut()
     }
 
     impl OsThread {
-        pub fn spawn(worker: ThreadBuilder) -> io::Result<OsThread> {
+        pub fn spawn(work: Work) -> io::Result<OsThread> {
             let (mut thread, mut attributes) = (MaybeUninit::uninit(), MaybeUninit::uninit());
             let check = |code| if code == 0 { Ok(()) } else { Err(io::Error::from_raw_os_error(code)) };
             // SAFETY: each value is read only after the call that fills it has succeeded, and the box is
@@ -56,10 +59,10 @@ mod unix {
             unsafe {
                 check(libc::pthread_attr_init(attributes.as_mut_ptr()))?;
                 libc::pthread_attr_setstacksize(attributes.as_mut_ptr(), STACK_BYTES);
-                let worker = Box::into_raw(Box::new(worker));
-                let code = libc::pthread_create(thread.as_mut_ptr(), attributes.as_ptr(), run, worker.cast());
+                let work = Box::into_raw(Box::new(work));
+                let code = libc::pthread_create(thread.as_mut_ptr(), attributes.as_ptr(), run, work.cast());
                 libc::pthread_attr_destroy(attributes.as_mut_ptr());
-                check(code).inspect_err(|_| drop(Box::from_raw(worker)))?;
+                check(code).inspect_err(|_| drop(Box::from_raw(work)))?;
                 Ok(OsThread(thread.assume_init()))
             }
         }
