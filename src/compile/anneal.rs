@@ -37,6 +37,8 @@ pub(super) struct Annealer<'a> {
     /// Per node.
     costs: Vec<f32>,
     patch: Patch,
+    /// No move may give a clique more variables than this.
+    widest: u32,
 }
 
 impl<'a> Annealer<'a> {
@@ -72,7 +74,12 @@ impl<'a> Annealer<'a> {
         let costs =
             (0..shape.nodes.len()).map(|node| if node < shape.leaves { 0.0 } else { cost(node) }).collect();
         let patch = Patch::new(problem.cards.len());
-        Annealer { problem, prices, shape, slots, slot_of, costs, patch }
+        Annealer { problem, prices, shape, slots, slot_of, costs, patch, widest: Bits::BITS }
+    }
+
+    /// A few steps saved are not worth a tree that reports a greater width than the network has.
+    pub fn keeping_width(self) -> Self {
+        Annealer { widest: self.shape.widest_clique() as u32, ..self }
     }
 
     /// The estimated work of one propagation, in multiply-adds of its collect pass.
@@ -195,7 +202,9 @@ impl<'a> Annealer<'a> {
             self.prices.node(self.patch.size(on_right), [b.side, d.side, to_right]),
         ];
         let old = self.costs[left / 3] + self.costs[right / 3];
-        if costs[0] + costs[1] <= old * (1.0 + temperature * exponential(random)) {
+        if costs[0] + costs[1] <= old * (1.0 + temperature * exponential(random))
+            && on_left.count_ones().max(on_right.count_ones()) <= self.widest
+        {
             (self.costs[left / 3], self.costs[right / 3]) = (costs[0], costs[1]);
             (self.slots[at_b], self.slots[at_c]) = (c, b);
             (self.slot_of[c.end as usize], self.slot_of[b.end as usize]) = (at_b as u32, at_c as u32);

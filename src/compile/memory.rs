@@ -24,8 +24,7 @@ const MAX_ENTRIES: f64 = u32::MAX as f64;
 /// Refuses a shape whose separators alone are too large, before sizes are counted in integers.
 pub(super) fn check_shape(shape: &Shape, options: &CompileOptions) -> Result<()> {
     let entries: f64 = shape.edges.iter().map(|edge| edge.size).sum();
-    let widest = (shape.leaves..shape.nodes.len()).map(|node| shape.clique(node as u32).len()).max();
-    if entries > MAX_ENTRIES / 4.0 || widest > Some(MAX_AXES) {
+    if entries > MAX_ENTRIES / 4.0 || shape.widest_clique() > MAX_AXES {
         Err(too_large(16.0 * entries, options))
     } else {
         Ok(())

@@ -54,7 +54,10 @@ pub(super) fn search(problem: &Problem, options: &CompileOptions) -> Result<Shap
     let prices = Prices::fine(large, leaves.iter().filter(|leaf| !leaf.is_constant()).count());
     // In a small tree the findings are much of the work, so their places get a search of their own.
     let moves = moves * 0.5 + options.effort * 60.0 * leaves.len().min(200) as f64;
-    Ok(Annealer::new(problem, shape, prices).run(moves, if large { 0.1 } else { 0.4 }, &mut random).1)
+    Ok(Annealer::new(problem, shape, prices)
+        .keeping_width()
+        .run(moves, if large { 0.1 } else { 0.4 }, &mut random)
+        .1)
 }
 
 /// Annealing moves for a tree of this cost. A move takes as long as a few hundred multiply-adds.

@@ -132,6 +132,10 @@ impl Shape {
         clique
     }
 
+    pub fn widest_clique(&self) -> usize {
+        (self.leaves..self.nodes.len()).map(|node| self.clique(node as u32).len()).max().unwrap_or(0)
+    }
+
     /// Renumbers the edges so that those of the chosen leaves come last, and returns how many others there are.
     pub fn move_last(&mut self, chosen: impl Fn(usize) -> bool) -> usize {
         let is_last = |edge: &Edge| edge.ends.iter().any(|&end| self.is_leaf(end) && chosen(end as usize));
