@@ -239,13 +239,17 @@ pub(crate) struct Turn {
     pub axis: Axis<2>,
 }
 
-/// A step that sums variables out, on the way to the anchor.
-#[derive(Clone, Copy)]
+/// A step that sums variables out, on the way to the anchor. The rest is filled in if no step is dense.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Descent {
     pub message: u32,
-    /// In [`Plan::turns`], if no step is dense: the variables that it keeps, and those that it sums out.
+    /// Whether each input is a constant, and where its table starts.
+    pub inputs: [(bool, u32); 2],
+    /// In [`Plan::turns`]: the variables that it keeps, and those that it sums out.
     pub known: Span,
     pub open: Span,
+    /// In [`Plan::open_places`]: the inputs' offsets for each configuration of the latter.
+    pub places: Span,
 }
 
 #[derive(Default)]
@@ -276,6 +280,7 @@ pub(crate) struct Plan {
     /// Nearest the anchor first.
     pub descent: Vec<Descent>,
     pub turns: Vec<Turn>,
+    pub open_places: Vec<[u32; 2]>,
     pub axes: Vec<TableAxis>,
     pub nodes: Vec<Node>,
     pub loops: Vec<Loop>,
@@ -371,7 +376,7 @@ impl Plan {
             size_of_val(&*self.live_numbers) + size_of_val(&*self.log_priors),
             size_of_val(&*self.steps),
             size_of_val(&*self.order) + size_of_val(&*self.descent) + size_of_val(&*self.turns),
-            size_of_val(&*self.axes),
+            size_of_val(&*self.axes) + size_of_val(&*self.open_places),
             size_of_val(&*self.nodes),
             size_of_val(&*self.loops),
             size_of_val(&*self.inner_nodes),

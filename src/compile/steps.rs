@@ -5,7 +5,11 @@ use super::{
     problem::{Content, Problem},
     shape::{Shape, table_size},
 };
-use crate::kernel::{flat::Program, nest::Axis, range::Scale};
+use crate::kernel::{
+    flat::Program,
+    nest::{Axes, Axis, visit},
+    range::Scale,
+};
 
 /// The message that `node` sends along `edge`.
 pub(super) fn sent(shape: &Shape, node: u32, edge: u32) -> u32 {
@@ -85,11 +89,7 @@ pub(super) fn walk_from_anchor(plan: &mut Plan) {
         } else if step.node != NONE {
             waiting.extend(step.inputs);
             let sums = plan.loops_of(step.node).len() > step.axes.len as usize;
-            plan.descent.extend(sums.then_some(Descent {
-                message,
-                known: Span::default(),
-                open: Span::default(),
-            }));
+            plan.descent.extend(sums.then_some(Descent { message, ..Descent::default() }));
         }
     }
 }
@@ -112,7 +112,15 @@ pub(super) fn fix_descent(plan: &mut Plan) {
             let turns: Vec<Turn> = loops.map(turn).collect();
             Span::of(&mut plan.turns, turns)
         });
-        plan.descent[index] = Descent { known, open, ..plan.descent[index] };
+        let (axes, first): (Axes<2>, _) =
+            (plan.turns[open.range()].iter().map(|turn| turn.axis).collect(), plan.open_places.len());
+        visit(&axes, [0; 2], &mut |at| plan.open_places.push(at.map(|at| at as u32)));
+        let places = Span::new(first, plan.open_places.len() - first);
+        let inputs = step
+            .inputs
+            .map(|input| plan.step(input))
+            .map(|input| (matches!(input.work, Work::Constant), input.table.start));
+        plan.descent[index] = Descent { inputs, known, open, places, ..plan.descent[index] };
     }
 }
 

@@ -6,6 +6,7 @@ mod batch;
 mod block;
 mod conflict;
 mod dense;
+mod descent;
 mod filter;
 mod findings;
 mod held;

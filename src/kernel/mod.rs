@@ -4,6 +4,7 @@
 //! answers have the same bits on every SIMD level.
 
 pub(crate) mod cases;
+pub(crate) mod choice;
 mod dense;
 pub(crate) mod flat;
 mod lanes;

@@ -2,7 +2,8 @@
 
 use super::{
     Reduce, Source, Table,
-    nest::{Axis, advance, visit},
+    choice::{Largest, Passing},
+    nest::{Axis, visit},
     range::{MAX_SPREAD, Scale, is_zero, log2, power_of_two},
 };
 
@@ -103,65 +104,26 @@ impl<'a, const N: usize> Product<'a, N> {
     }
 
     /// Where in a nest the product is largest, counted in the order of visits; the first of equals.
-    #[inline(always)]
     pub fn best<const M: usize>(&self, axes: &[Axis<M>], start: [usize; M]) -> usize {
-        match best_by(
-            axes,
-            start,
-            #[inline(always)]
-            |at| self.plain(at),
-        ) {
-            (value, index) if value >= self.trusted => index,
-            _ => best_by(axes, start, |at| self.logarithm(at).unwrap_or(f64::NEG_INFINITY)).1,
+        let mut best = Largest::new();
+        visit(axes, start, &mut |at| best.see(self.plain(at)));
+        if best.weight < self.trusted {
+            best = Largest::new();
+            visit(axes, start, &mut |at| best.see(self.logarithm(at).unwrap_or(f64::NEG_INFINITY)));
         }
+        best.chosen
     }
 
     /// The place of a nest at which the running sum of the product passes `share` of the whole.
-    #[inline]
     pub fn draw<const M: usize>(&self, axes: &[Axis<M>], start: [usize; M], share: f64) -> usize {
         let total = self.reduce(Reduce::Sum, axes, start);
+        let mut passing = Passing::new(if total >= self.trusted { share * total } else { share });
         if total >= self.trusted {
-            return passing(axes, start, share * total, |at| self.plain(at));
+            visit(axes, start, &mut |at| passing.see(self.plain(at)));
+        } else {
+            let weight = |log: f64| libm::exp2((log - log2(total)).max(LEAST_PLAIN));
+            visit(axes, start, &mut |at| passing.see(self.logarithm(at).map_or(0.0, weight)));
         }
-        let weight = |log: f64| libm::exp2((log - log2(total)).max(LEAST_PLAIN));
-        passing(axes, start, share, |at| self.logarithm(at).map_or(0.0, weight))
+        passing.chosen
     }
-}
-
-#[inline(always)]
-fn best_by<const M: usize>(
-    axes: &[Axis<M>],
-    start: [usize; M],
-    score: impl Fn([usize; M]) -> f64,
-) -> (f64, usize) {
-    let better =
-        |best: (f64, usize), next: (f64, usize)| std::hint::select_unpredictable(next.0 > best.0, next, best);
-    let (mut best, mut index) = ((f64::NEG_INFINITY, 0), 0);
-    // The usual case, kept clear of the recursion so that it is inlined.
-    if let [only] = axes {
-        return (0..only.len as usize)
-            .fold(best, |best, at| better(best, (score(advance(start, only.strides, at)), at)));
-    }
-    visit(axes, start, &mut |at| {
-        best = better(best, (score(at), index));
-        index += 1;
-    });
-    best
-}
-
-/// The last place with weight that starts at or below `mark`, so that rounding never picks an impossible one.
-#[inline]
-fn passing<const M: usize>(
-    axes: &[Axis<M>],
-    start: [usize; M],
-    mark: f64,
-    weight: impl Fn([usize; M]) -> f64,
-) -> usize {
-    let (mut sum, mut chosen, mut index) = (0.0, 0, 0);
-    visit(axes, start, &mut |at| {
-        let value = weight(at);
-        chosen = std::hint::select_unpredictable((sum <= mark) & (value > 0.0), index, chosen);
-        (sum, index) = (sum + value, index + 1);
-    });
-    chosen
 }
