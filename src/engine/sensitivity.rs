@@ -3,6 +3,9 @@
 use super::{Engine, sweep::Mode};
 use crate::{Error, Result, kernel::range};
 
+/// At a zero that nearly impossible findings hinge on, a derivative can overflow, and would then spoil its row.
+const STEEPEST: f64 = 1e300;
+
 impl Engine {
     /// The derivative of P(`target` = `state` | e) by every entry of every variable's table, zeros included.
     ///
@@ -67,7 +70,7 @@ impl Engine {
             for entry in &self.plan().port_entries[port.entries.range()] {
                 let value = sweep.table(incoming)[entry.incoming as usize].get();
                 gradient[start + entry.given as usize] =
-                    range::quotient(value, sweep.scale(incoming).exponent(), divisor);
+                    range::quotient(value, sweep.scale(incoming).exponent(), divisor).min(STEEPEST);
             }
         }
         gradient

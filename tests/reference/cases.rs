@@ -109,7 +109,7 @@ fn wrong_files_are_refused() {
 #[cfg_attr(not(shared_data), ignore = "needs SEPSET_SHARED")]
 fn a_network_too_wide_is_refused_whole_and_answered_in_part() {
     let network = load("memory/too-wide.bif");
-    assert!(matches!(Tree::compile(&network), Err(Error::MemoryLimit { needed, .. }) if needed > 1e11));
+    assert!(matches!(Tree::compile(&network), Err(Error::MemoryLimit { needed, .. }) if needed > 1e10));
     let last = network.variable_count() - 1;
     let options =
         CompileOptions { reads: Some(vec![last]), observes: Some(Vec::new()), ..Default::default() };

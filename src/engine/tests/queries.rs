@@ -240,6 +240,20 @@ fn the_value_of_information_is_mutual_information() {
 }
 
 #[test]
+fn derivatives_stay_finite_at_a_zero_that_the_findings_hinge_on() {
+    let mut network = crate::Network::new();
+    let cause = network.add_variable("cause", &["usual", "never"]).unwrap();
+    network.set_table(cause, &[], &[1.0, 0.0]).unwrap();
+    let alarms = ["first", "second"].map(|name| network.add_variable(name, &["on", "off"]).unwrap());
+    alarms.iter().for_each(|&alarm| network.set_table(alarm, &[cause], &[1e-200, 1.0, 1.0, 0.0]).unwrap());
+    let mut engine = crate::Engine::new(&crate::Tree::compile(&network).unwrap()).unwrap();
+    alarms.iter().for_each(|&alarm| engine.observe(alarm, 0).unwrap());
+    let derivatives = engine.sensitivity(cause, 0).unwrap();
+    assert!(derivatives.iter().all(|derivative| derivative.is_finite()), "{derivatives:?}");
+    assert!(derivatives[1] < -1e299);
+}
+
+#[test]
 fn derivatives_match_finite_differences_at_zeros_too() {
     for_models(200, |mut model| {
         let mut engine = model.engine(&CompileOptions::default());
