@@ -30,7 +30,7 @@ def fit(client: Client, network: sepset.Network, parts: list[Future[pd.DataFrame
     last = float("-inf")
     for _ in range(iterations):
         shared = client.scatter(network, broadcast=True, hash=False)
-        results = client.gather([client.submit(sepset.Network.expected_counts, shared, part) for part in parts])
+        results = client.gather([client.submit(sepset.Network.add_expected_counts, shared, part) for part in parts])
         network.set_tables_from_counts(sum(part.counts for part in results))
         previous, last = last, sum(part.log_likelihood for part in results)
         if abs(last - previous) <= 1e-7 * abs(last):

@@ -23,7 +23,7 @@ def gappy(frame: pd.DataFrame) -> pd.DataFrame:
 
 def test_a_batch_takes_arrays_without_copies(asia: Network) -> None:
     tree, options = sepset.Tree(asia), {"columns": ["smoke"], "reads": ["lung", "bronc"]}
-    batch = Batch(tree, memory=mmap.mmap(-1, Batch.nbytes_for(tree, **options)), **options)
+    batch = Batch(tree, memory=mmap.mmap(-1, Batch.bytes(tree, **options)), **options)
     batch.set_simd_level("portable")
     cases, out = np.array([[0], [-1]], np.int32), np.empty((2, 4))
     assert np.shares_memory(batch.encode(cases), cases)
@@ -41,17 +41,41 @@ def test_a_batch_takes_frames(asia: Network) -> None:
     answers = Batch(asia, threads=2).posteriors(cases)
     assert_allclose(answers["smoke", "yes"][["a", "b", "c"]], [np.nan, 10 / 11, 0.5])
     with pytest.raises(sepset.UnknownNameError, match="`smoke`"):
-        Batch(asia).run({"smok": ["yes"]})
+        Batch(asia).run({"smok": ["yes"], "xray": ["yes"]})
     with pytest.raises(sepset.UnknownNameError, match="maybe"):
         Batch(asia).run({"smoke": ["maybe"]})
+    with pytest.raises(TypeError, match="list of cells"):
+        Batch(asia).run({"smoke": "yes"})
+
+
+def test_a_frames_columns_are_matched_as_a_files(asia: Network) -> None:
+    cases = pd.DataFrame({"patient": [7], "Smoke": ["yes"], "lung": ["no"], 'a, "b"': [0.5]})
+    assert Batch(asia).log_evidence(cases) == pytest.approx(np.log(0.45))
+    assert Batch(asia, columns=["smoke"]).log_evidence(cases) == pytest.approx(np.log(0.5))
+    with pytest.raises(sepset.NotCompiledError, match="lung"):
+        Batch(sepset.Tree(asia, observes=["smoke"])).run(cases)
+    with pytest.raises(sepset.UnknownNameError, match="no column"):
+        Batch(asia).run({"patient": [7]})
+
+
+def test_a_state_that_pandas_took_for_a_gap_is_not_lost(tmp_path: Path) -> None:
+    network, path = Network(), tmp_path / "cases.csv"
+    network.add_variable("pain", ["None", "Mild"])
+    path.write_text("pain\nNone\nMild\n")
+    with pytest.raises(ValueError, match="keep_default_na"):
+        network.fit(pd.read_csv(path))
+    assert network.score(pd.read_csv(path, keep_default_na=False)).missing_cells == 0
+    for gappy in pd.DataFrame({"pain": ["None", None]}), network.to_frame([[1], [-1]]), {"pain": ["Mild", None]}:
+        assert network.score(gappy).missing_cells == 1
 
 
 def test_cells_are_names_whatever_their_type() -> None:
     network = Network()
     network.add_variable("n", ["2", "1", "0"])
     network.add_variable("b", ["TRUE", "FALSE"])
-    cases = pd.DataFrame({"n": [0, 2, None], "b": [False, True, True]})
-    assert_array_equal(Batch(network).encode(cases).view(np.int32), [[2, 1], [0, 0], [-1, 0]])
+    network.add_variable("x", ["01", "0.50", "many"])
+    cases = pd.DataFrame({"n": [0, 2, None], "b": [False, True, True], "x": [0.5, 1, 1]})
+    assert_array_equal(Batch(network).encode(cases).view(np.int32), [[2, 1, 1], [0, 0, 0], [-1, 0, 0]])
 
 
 def test_values_that_differ_only_in_letter_case_need_a_decision() -> None:
@@ -59,7 +83,7 @@ def test_values_that_differ_only_in_letter_case_need_a_decision() -> None:
     with pytest.raises(ValueError, match="letter_case"):
         Data(cells)
     for letter_case, states in (("merge", ["Yes", "no"]), ("keep", ["Yes", "no", "yes"])):
-        assert sepset.learn(Data(cells, letter_case=letter_case), order=2)[0].states("a") == states
+        assert sepset.Network.learn(Data(cells, letter_case=letter_case), order=2)[0].states("a") == states
 
 
 def test_fitting_counts(asia: Network, frame: pd.DataFrame) -> None:
@@ -83,8 +107,8 @@ def test_every_form_of_data_scores_alike(asia: Network, gappy: pd.DataFrame, tmp
 
 
 def test_em_by_hand_matches_the_librarys(asia: Network, gappy: pd.DataFrame) -> None:
-    counts, log_likelihood = asia.expected_counts(gappy)
-    batched = Batch(asia, expected_counts=True).expected_counts(gappy, weights=np.full(2000, 2))
+    counts, log_likelihood = asia.add_expected_counts(gappy)
+    batched = Batch(asia, expected_counts=True).add_expected_counts(gappy, weights=np.full(2000, 2))
     assert_allclose(batched.counts, 2 * counts)
     assert batched.log_likelihood == pytest.approx(2 * log_likelihood)
     by_hand = asia.copy()
@@ -119,15 +143,15 @@ def test_learning_structure(frame: pd.DataFrame) -> None:
     assert triples.thin().adjacency_matrix().sum() < triples.adjacency_matrix().sum()
     assert triples.to_network("smoke").parents("smoke") == []
 
-    network, fit = sepset.learn(frame, order=2)
+    network, fit = sepset.Network.learn(frame, order=2)
     assert (network.arc_count, network.score(frame)) == (7, pytest.approx(fit.score))
     with pytest.raises(TypeError, match="oder"):
-        sepset.learn(data, oder=2)
+        sepset.Network.learn(data, oder=2)
 
 
 def test_predicting_a_file(asia: Network, tmp_path: Path) -> None:
     (tmp_path / "in.csv").write_text("smoke\nyes\nno\n")
-    assert asia.predict_file(tmp_path / "in.csv", tmp_path / "out.csv", "lung") == (2, 0, 0)
+    assert asia.predict(tmp_path / "in.csv", tmp_path / "out.csv", "lung") == (2, 0, 0)
     assert_allclose(pd.read_csv(tmp_path / "out.csv").iloc[:, 2], [0.1, 0.01])
 
 

@@ -5,6 +5,7 @@ from math import log
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import sepset
 from numpy.testing import assert_allclose, assert_array_equal
@@ -55,8 +56,8 @@ def test_questions_agree_with_the_joint(seed: int) -> None:
 
     pair = onto(posterior, 0, 1)
     information = (pair * np.log(pair / np.outer(pair.sum(1), pair.sum(0)))).sum()
-    assert engine.value_of_information(0)[network.name(1)] == pytest.approx(information)
-    counts = network.split_tables(engine.expected_counts(2))[network.name(3)]
+    assert engine.value_of_information(0)[network.variable_name(1)] == pytest.approx(information)
+    counts = network.split_tables(engine.add_expected_counts(2))[network.variable_name(3)]
     assert_allclose(counts, 2 * onto(posterior, *family[1:], 3))
     assert_allclose(engine.sample_counts([1, 0], 20000, seed) / 20000, pair.T, atol=0.02)
     assert set(engine.sample(100, seed)[:, 6]) == {1}
@@ -87,7 +88,7 @@ def test_answers_go_straight_into_the_callers_array(asia: Network) -> None:
 
 def test_copies_and_the_callers_memory(asia: Network) -> None:
     tree = Tree(asia)
-    engine = Engine(tree, memory=mmap.mmap(-1, tree.engine_nbytes))
+    engine = Engine(tree, memory=mmap.mmap(-1, tree.engine_bytes))
     engine.observe("smoke", "yes")
     saved = engine.copy()
     engine.observe("smoke", "no")
@@ -101,7 +102,7 @@ def test_the_trees_structure(asia: Network) -> None:
     tree = Tree(asia)
     cliques = [set(clique) for clique in tree.cliques()]
     assert tree.width == 2
-    assert tree.operations > 0 < tree.nbytes
+    assert tree.operations > 0 < tree.bytes
     assert sorted(tree.elimination_order()) == sorted(asia.variables)
     assert [cliques[a] & cliques[b] for a, b in tree.separators()] == list(map(set, tree.separators().values()))
     with pytest.raises(sepset.NotCompiledError):
@@ -137,7 +138,7 @@ def test_adjustable_tables(asia: Network) -> None:
 def test_a_filter_agrees_with_the_unrolled_network(repository: Path) -> None:
     network, pairs = Network.load(repository / "networks/umbrella.bif"), {"rain_before": "rain"}
     days, numbers = network.unroll(pairs, 5)
-    assert days.name(numbers[2, network.variable("rain")]) == "rain@2"
+    assert days.variable_name(numbers[2, network.variable("rain")]) == "rain@2"
     tracker, findings = sepset.Filter(network, pairs), {}
     start = tracker.copy()
     for step, seen in enumerate(["yes", "yes", "no"]):
@@ -147,9 +148,25 @@ def test_a_filter_agrees_with_the_unrolled_network(repository: Path) -> None:
         findings[f"umbrella@{step}"] = seen
         assert_allclose(tracker.marginal("rain"), days.posterior(f"rain@{step}", findings))
         assert_allclose(tracker.marginals()[2:4], tracker.joint(["rain"]))
-        assert_allclose(tracker.predict("rain", 2), days.posterior(f"rain@{step + 2}", findings))
+        assert_allclose(tracker.predict(2, "rain"), days.posterior(f"rain@{step + 2}", findings))
         assert tracker.log_likelihood() == pytest.approx(days.log_evidence(findings))
         tracker.advance()
     start.copy_from(tracker)
     tracker.reset()
     assert (start.step, tracker.step) == (3, 0)
+
+
+def test_a_filter_takes_a_log(repository: Path) -> None:
+    network = Network.load(repository / "networks/umbrella.bif")
+    tracker = sepset.Filter(network, [("rain_before", "rain")])
+    by_hand, rows = tracker.copy(), pd.read_csv(repository / "networks/umbrella.csv")
+    answers = tracker.posteriors(rows, ["rain", "umbrella"])
+    for row, seen in rows["umbrella"].items():
+        by_hand.set_findings({} if seen == "?" else {"umbrella": seen})
+        assert_array_equal(answers.loc[row], by_hand.marginals()[2:])
+        by_hand.advance()
+    assert (tracker.step, tracker.log_likelihood()) == (4, by_hand.log_likelihood())
+
+    network.set_table("rain", "rain_before", np.eye(2))
+    with pytest.raises(sepset.ImpossibleEvidenceError, match="row 1"):
+        sepset.Filter(network, [("rain_before", "rain")]).posteriors({"rain": ["yes", "no"]}, "rain")

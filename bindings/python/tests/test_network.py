@@ -13,7 +13,7 @@ from sepset import Network
 
 def test_inspection(asia: Network) -> None:
     assert (len(asia), asia.arc_count, asia.is_markov) == (8, 8, False)
-    assert (asia.variable("lung"), asia.name(3), asia.state("lung", "no")) == (3, "lung", 1)
+    assert (asia.variable("lung"), asia.variable_name(3), asia.state("lung", "no")) == (3, "lung", 1)
     assert asia.children("smoke") == ["lung", "bronc"]
     assert asia.ancestors("either") == ["asia", "tub", "smoke", "lung"]
     assert asia.markov_blanket("lung") == ["tub", "smoke", "either"]
@@ -89,7 +89,9 @@ def test_pickles_keep_every_name_and_bit() -> None:
 def test_copies_are_independent(asia: Network) -> None:
     tree = sepset.Tree(asia)
     for other in (copy.copy(asia), copy.deepcopy(asia), tree.network):
-        other.set_table("smoke", [], [0.2, 0.8])
+        assert other.parents("smoke") == []
+        other.set_table("smoke", ["asia"], [[0.2, 0.8], [0.3, 0.7]])
+        assert other.parents("smoke") == ["asia"]
         other.add_variable("extra", ["a"])
         assert other != asia == tree.network
     assert asia.table("smoke")[0] == 0.5
@@ -130,6 +132,6 @@ def test_sampling(asia: Network) -> None:
 def test_pictures(asia: Network) -> None:
     asia.add_variable("<b>&", ["a", "b"])
     engine = sepset.Engine(asia)
-    for shown in (asia, engine, engine.tree, asia.draw(moral=True)):
+    for shown in (asia, engine, engine.tree, asia.draw_moral_graph()):
         assert "<b>&" in "".join(ElementTree.fromstring(shown._repr_svg_()).itertext())
     assert "->" in asia.draw().dot

@@ -21,7 +21,7 @@ from .errors import (
     UnsupportedError,
 )
 from .filter import Filter
-from .learning import CherryTree, learn
+from .learning import CherryTree
 from .network import Network
 from .results import Answers, Counts, Explanation, Fit, Predictions, Score
 from .sampler import Sampler
@@ -56,6 +56,5 @@ __all__ = [
     "Tree",
     "UnknownNameError",
     "UnsupportedError",
-    "learn",
 ]
 __version__ = _library.string(_library.lib.sepset_version())

@@ -24,7 +24,9 @@ integers = partial(ffi.from_buffer, ffi.typeof("uint32_t[]"))
 
 def floats(values: ArrayLike, *shapes: Shape) -> Floats:
     """Copies only what is not contiguous float64. Given shapes, it takes those or the first one flattened."""
-    array = np.require(values, FLOAT, READABLE)
+    array = np.asarray(values, FLOAT, "C")
+    if not array.flags.aligned:
+        array = array.copy()
     if shapes and array.shape not in (*shapes, (prod(shapes[0]),)):
         raise InvalidArgumentError(f"expected numbers of shape {shapes[0]}, not {array.shape}")
     return array

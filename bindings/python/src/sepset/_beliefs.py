@@ -3,6 +3,7 @@
 import threading
 from typing import NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Floats, doubles, floats, output
@@ -47,8 +48,12 @@ class Beliefs:
 
     def _distribution(self, function: Function, variable: Key, out: Floats | None, *before: int) -> Floats:
         v = self._network.variable(variable)
-        out = output(out, (self._network._sizes[v],))
-        self._call(function, *before, v, doubles(out), out.size)
+        size = self._network._sizes[v]
+        out = np.empty(size) if out is None else output(out, (size,))
+        with self._lock:
+            status = function(self._handle, *before, v, doubles(out), size)
+        if status:
+            check(status)
         return out
 
     def _table(self, function: Function, variables: Keys, out: Floats | None, *after: int) -> Floats:

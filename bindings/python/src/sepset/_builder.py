@@ -25,6 +25,7 @@ class Builder(Model):
 
     def _edit(self, function: Function, *arguments: object) -> None:
         with self._lock:
+            self._parent_lists.clear()
             report(function, self._editable(), *arguments)
 
     def add_variable(self, name: str, states: Iterable[str]) -> int:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 MISSING = ("", "?")
+READ_AS_GAPS = frozenset(("None", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan"))
 LetterCase = Literal["ask", "merge", "keep"]
 
 
@@ -21,11 +22,15 @@ def is_frame(value: object) -> bool:
 
 
 def columns_of(frame: Any) -> dict[str, Any]:
-    names = list(frame.columns if hasattr(frame, "columns") else frame.keys())
-    columns = {str(name): frame[name] for name in names}
-    if len(columns) < len(names):
+    listed = list(frame.items() if hasattr(frame, "items") else ((name, frame[name]) for name in frame.columns))
+    columns = {str(name): column for name, column in listed}
+    if len(columns) < len(listed):
         raise InvalidArgumentError("each column needs a name of its own")
     return columns
+
+
+def row_count(frame: Any) -> int:
+    return len(frame) if hasattr(frame, "columns") else len(next(iter(frame.values()), ()))
 
 
 def label(value: object) -> str:
@@ -33,18 +38,33 @@ def label(value: object) -> str:
     return str(int(value)) if isinstance(value, float | np.floating) and value.is_integer() else str(value).strip()
 
 
+def spells(state: str, value: object) -> bool:
+    """Whether `value` is a number, and the name of the state is that number."""
+    try:
+        return not isinstance(value, bool | np.bool_) and float(state) == value
+    except ValueError:
+        return False
+
+
 def encode(column: Any, number_of: Callable[[object], int], *, keep_unused: bool) -> States:
     """Asks `number_of` once for each distinct value: in a categorical's order, or else sorted."""
     import pandas as pd
 
-    values = pd.Categorical(column)
-    try:
-        numbers = [number_of(value) for value in values.categories]
-    except LookupError:
-        if keep_unused:
-            raise
-        return encode(values.remove_unused_categories(), number_of, keep_unused=True)
-    return np.array([*numbers, UNOBSERVED], np.uint32).take(np.asarray(values.codes, np.intp))
+    if isinstance(column, str):
+        raise TypeError(f"a column is a list of cells, not the one string {column!r}")
+    cells = column.array if isinstance(column, pd.Series) else pd.Series(column).array
+    if isinstance(cells, pd.Categorical):
+        codes, values = cells.codes, cells.categories.tolist()
+        order = (
+            range(len(values)) if keep_unused else np.flatnonzero(np.bincount(codes.astype(np.intp) + 1)[1:]).tolist()
+        )
+    else:
+        codes, distinct = cells.factorize()
+        values = distinct.tolist()
+        order = sorted(range(len(values)), key=lambda code: (isinstance(values[code], str), values[code]))
+    numbers = np.full(len(values) + 1, UNOBSERVED, np.uint32)
+    numbers[order] = [number_of(values[code]) for code in order]
+    return numbers.take(codes)
 
 
 def encode_freely(column: Any, missing: Collection[str], letter_case: LetterCase) -> tuple[list[str], States]:
@@ -68,7 +88,7 @@ def encode_freely(column: Any, missing: Collection[str], letter_case: LetterCase
 
 
 def encode_for(network: Model, variable: int, column: Any, missing: Collection[str]) -> States:
-    """Letter case may differ, since pandas reads TRUE as True."""
+    """Spelling may differ, since pandas reads TRUE as True and 01 as 1."""
     states = network.states(variable)
 
     def number_of(value: object) -> int:
@@ -78,25 +98,28 @@ def encode_for(network: Model, variable: int, column: Any, missing: Collection[s
                 return states.index(exact)
         if name in missing:
             return UNOBSERVED
-        alike = [s for s, state in enumerate(states) if state.casefold() == name.casefold()]
+        alike = [s for s, state in enumerate(states) if state.casefold() == name.casefold() or spells(state, value)]
         return alike[0] if len(alike) == 1 else network.state(variable, name)
 
-    return encode(column, number_of, keep_unused=False)
+    cells = encode(column, number_of, keep_unused=False)
+    for state in READ_AS_GAPS.intersection(states) if hasattr(column, "isna") else ():
+        if column.isna().any() and state not in getattr(column.dtype, "categories", ()) and not (column == state).any():
+            raise InvalidArgumentError(
+                f"NaN in `{network.variable_name(variable)}` may be the state `{state}`, which pandas reads as a gap: "
+                "give read_csv keep_default_na=False, or write real gaps as '?'"
+            )
+    return cells
 
 
-def to_cases(network: Model, variables: list[int], frame: Any) -> States:
-    """A column of states for each of `variables`. One that the frame lacks is unobserved."""
-    places, columns = {variable: place for place, variable in enumerate(variables)}, columns_of(frame)
-    rows = len(frame) if hasattr(frame, "columns") else len(next(iter(columns.values()), ()))
-    cases = np.full((len(variables), rows), UNOBSERVED, np.uint32)
-    for name, column in columns.items():
-        variable = network.variable(name)
-        if variable not in places:
-            raise InvalidArgumentError(f"`{name}` is not among the batch's columns")
-        if len(column) != rows:
-            raise InvalidArgumentError("a column needs one cell for each row")
-        cases[places[variable]] = encode_for(network, variable, column, MISSING)
-    return np.ascontiguousarray(cases.T)
+def to_cases(network: Model, variables: list[int], columns: dict[int, Any], rows: int) -> States:
+    """A column of states for each of `variables`. One that is not among `columns` is unobserved."""
+    cases = np.full((rows, len(variables)), UNOBSERVED, np.uint32)
+    for place, variable in enumerate(variables):
+        if variable in columns:
+            if len(columns[variable]) != rows:
+                raise InvalidArgumentError("a column needs one cell for each row")
+            cases[:, place] = encode_for(network, variable, columns[variable], MISSING)
+    return cases
 
 
 def from_cases(network: Model, cases: States) -> "DataFrame":
@@ -114,6 +137,6 @@ def from_cases(network: Model, cases: States) -> "DataFrame":
 def from_marginals(network: Model, variables: Iterable[int], marginals: Floats, index: Any) -> "DataFrame":
     import pandas as pd
 
-    pairs = [(network.name(variable), state) for variable in variables for state in network.states(variable)]
+    pairs = [(network.variable_name(variable), state) for variable in variables for state in network.states(variable)]
     columns = pd.MultiIndex.from_tuples(pairs, names=["variable", "state"])
     return pd.DataFrame(marginals, index=index, columns=columns, copy=False)

@@ -2,8 +2,8 @@
 
 import operator
 import threading
-from collections.abc import Iterable, Mapping
-from itertools import accumulate, pairwise
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate, pairwise, starmap
 from math import prod
 from typing import Any, Self, SupportsIndex
 
@@ -22,10 +22,11 @@ Assignment = Mapping[Any, Key]
 """A state for each of some variables."""
 
 PLAIN = frozenset((str, int))
+TRUTH_VALUES = bool, np.bool_
 
 
 def number(key: SupportsIndex, count: int, what: str) -> int:
-    if isinstance(key, bool | np.bool_):
+    if isinstance(key, TRUTH_VALUES):
         raise TypeError(f"give the name or number of the {what}, not {key!r}")
     index = operator.index(key)
     if not 0 <= index < count:
@@ -42,7 +43,10 @@ class Model:
         self._shared = False
         self._lock = threading.RLock()
         self._numbers: dict[str, int] = {}
+        self._variable_names: dict[int, str] = {}
+        self._state_names: dict[int, list[str]] = {}
         self._located: dict[tuple[Key, Key], tuple[int, int]] = {}
+        self._parent_lists: dict[int, list[int]] = {}  # Every edit forgets these.
         self._sizes: list[int] = [
             lib.sepset_network_state_count(handle, v) for v in range(lib.sepset_network_variable_count(handle))
         ]
@@ -89,15 +93,21 @@ class Model:
         """A state's number."""
         return self._locate(variable, state)[1]
 
-    def name(self, variable: Key) -> str:
-        with self._lock:
-            return string(lib.sepset_network_variable_name(self._handle, self.variable(variable)))
+    def variable_name(self, variable: Key) -> str:
+        v = self.variable(variable)
+        if v not in self._variable_names:
+            with self._lock:
+                self._variable_names[v] = string(lib.sepset_network_variable_name(self._handle, v))
+        return self._variable_names[v]
 
     def states(self, variable: Key) -> list[str]:
         """The names of a variable's states, in the order of their numbers."""
         v = self.variable(variable)
-        with self._lock:
-            return [string(lib.sepset_network_state_name(self._handle, v, s)) for s in range(self._sizes[v])]
+        if v not in self._state_names:
+            with self._lock:
+                names = (lib.sepset_network_state_name(self._handle, v, s) for s in range(self._sizes[v]))
+                self._state_names[v] = list(map(string, names))
+        return self._state_names[v].copy()
 
     def _locate(self, variable: Key, state: Key) -> tuple[int, int]:
         # True and 1.0 are equal to 1, so only plain keys may use what is remembered.
@@ -112,7 +122,7 @@ class Model:
         return v, s
 
     def _locate_all(self, assignment: Assignment) -> tuple[list[int], list[int]]:
-        located = [self._locate(*item) for item in assignment.items()]
+        located = list(starmap(self._locate, assignment.items()))
         return [v for v, _ in located], [s for _, s in located]
 
     def _states_of(self, variables: Iterable[int], assignment: Assignment, what: str) -> list[int]:
@@ -123,21 +133,29 @@ class Model:
         return [given[v] for v in wanted]
 
     def _list(self, variables: Keys) -> list[int]:
-        if isinstance(variables, str) or not isinstance(variables, Iterable):
-            return [self.variable(variables)]
-        return [self.variable(variable) for variable in variables]
+        keys: Any = variables
+        if isinstance(keys, str) or not hasattr(keys, "__iter__"):
+            return [self.variable(keys)]
+        return list(map(self.variable, keys))
 
     def _optional_list(self, variables: Keys | None) -> list[int] | None:
         return None if variables is None else self._list(variables)
 
-    def _names(self, variables: Iterable[int]) -> list[str]:
-        return [self.name(variable) for variable in variables]
+    def _names(self, variables: Sequence[int]) -> list[str]:
+        try:
+            return list(map(self._variable_names.__getitem__, variables))
+        except KeyError:
+            return list(map(self.variable_name, variables))
 
-    def _named(self, variables: Iterable[int], states: Iterable[int]) -> dict[str, str]:
-        return {self.name(v): self.states(v)[s] for v, s in zip(variables, states, strict=True)}
+    def _named(self, variables: Sequence[int], states: Sequence[int]) -> dict[str, str]:
+        names, known = self._variable_names, self._state_names
+        try:
+            return {names[v]: known[v][s] for v, s in zip(variables, states, strict=True)}
+        except KeyError:
+            return {self.variable_name(v): self.states(v)[s] for v, s in zip(variables, states, strict=True)}
 
     def _shape(self, variables: Iterable[int]) -> Shape:
-        return tuple(self._sizes[variable] for variable in variables)
+        return tuple(map(self._sizes.__getitem__, variables))
 
     def _table_shapes(self, variable: int, parents: Iterable[int]) -> tuple[Shape, Shape]:
         """An axis for each variable, or a row for each configuration of the parents."""
@@ -157,7 +175,11 @@ class Model:
         return out
 
     def _parents(self, variable: int) -> list[int]:
-        return self._related(lib.sepset_network_parent_count, lib.sepset_network_parents, variable)
+        with self._lock:
+            if variable not in self._parent_lists:
+                found = self._related(lib.sepset_network_parent_count, lib.sepset_network_parents, variable)
+                self._parent_lists[variable] = found
+            return self._parent_lists[variable]
 
     def parents(self, variable: Key) -> list[str]:
         """In the order of the table's axes."""

@@ -11,7 +11,7 @@ from ._arrays import Floats, States, doubles, floats, integers, output
 from ._calls import Function, Options, SimdLevel, check, constant, make, place
 from ._library import ffi, lib
 from ._model import Keys
-from .data import Frame
+from .data import Frame, match_columns
 from .errors import InvalidArgumentError, NotCompiledError
 from .network import Network
 from .results import Answers, Counts
@@ -46,9 +46,10 @@ class Batch:
     ) -> None:
         """`columns` are the variables of each case and `reads` those answered: by default all that the tree allows.
 
-        `memory` is a buffer of `Batch.nbytes_for` to work in, which nothing else may then touch.
+        `memory` is a buffer of `Batch.bytes` to work in, which nothing else may then touch.
         """
         self._tree = tree = as_tree(model)
+        self._selects = columns is not None
         self._columns, self._reads = self._chosen(columns, tree._observes), self._chosen(reads, tree._reads)
         options = batch_options(tree, self._columns, self._reads, threads, expected_counts)
         arguments = tree._handle, options.pointer
@@ -62,7 +63,7 @@ class Batch:
         self._lock = threading.Lock()
 
     @staticmethod
-    def nbytes_for(
+    def bytes(
         tree: Tree,
         *,
         columns: Keys | None = None,
@@ -96,7 +97,12 @@ class Batch:
         """The cases as the array that the library reads. To run one frame many times, encode it once."""
         given: Any = cases
         if _frames.is_frame(given):
-            return _frames.to_cases(self._tree._network, self._columns, given)
+            columns = match_columns(self._tree._network, given)
+            if not self._selects and (lost := sorted(columns.keys() - self._columns)):
+                raise NotCompiledError(
+                    f"`{self._tree._network.variable_name(lost[0])}` is not among the tree's `observes`"
+                )
+            return _frames.to_cases(self._tree._network, self._columns, columns, _frames.row_count(given))
         return _arrays.cases(given, self._width)
 
     def _call(self, function: Function, cases: States, *arguments: object) -> Floats:
@@ -123,11 +129,13 @@ class Batch:
         """ln P(e) of each case: minus infinity for an impossible one."""
         return self._call(lib.sepset_batch_run, self.encode(cases), ffi.NULL, 0)
 
-    def expected_counts(self, cases: Cases, weights: ArrayLike | None = None, add_to: Floats | None = None) -> Counts:
+    def add_expected_counts(
+        self, cases: Cases, weights: ArrayLike | None = None, counts: Floats | None = None
+    ) -> Counts:
         """The E step of EM. An impossible case adds no count, and makes the log-likelihood minus infinity."""
         if not self._counts:
             raise NotCompiledError("make the batch with expected_counts=True")
-        cells, counts = self.encode(cases), output(add_to, (self._tree._tables_len,), zeroed=True)
+        cells, counts = self.encode(cases), output(counts, (self._tree._tables_len,), zeroed=True)
         each = np.ones(len(cells)) if weights is None else floats(weights, (len(cells),))
         logs = self._call(lib.sepset_batch_add_expected_counts, cells, doubles(each), doubles(counts), counts.size)
         return Counts(counts, float(logs[each > 0] @ each[each > 0]))

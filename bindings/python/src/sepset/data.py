@@ -1,7 +1,10 @@
 """Data sets."""
 
+import csv
+import io
 from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypedDict, Unpack
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -74,7 +77,7 @@ class Data:
             if weights not in columns:
                 raise UnknownNameError(f"there is no column `{weights}`")
             weights = columns.pop(weights)
-        self._handle = new_data(lib.sepset_data_new, len(next(iter(columns.values()), ())))
+        self._handle = new_data(lib.sepset_data_new, _frames.row_count(columns))
         known = set() if network is None else set(network.variables)
         for name, column in columns.items():
             if network is None:
@@ -162,6 +165,22 @@ class Data:
 
 DataLike: TypeAlias = "Data | Frame | FilePath"
 """A data set, a frame or the path of a CSV file."""
+
+
+def match_columns(network: Model, frame: Frame) -> dict[int, Any]:
+    """The frame's column for each variable that has one."""
+    columns, numbers = _frames.columns_of(frame), {name: v for v, name in enumerate(network.variables)}
+    if columns.keys() <= numbers.keys():
+        return {numbers[name]: column for name, column in columns.items()}
+    # The library decides as for a file with this header: it allows another letter case, and refuses likely slips.
+    header = io.StringIO()
+    csv.writer(header, quoting=csv.QUOTE_ALL).writerows([columns, "?" * len(columns)])
+    matched = Data.load(header.getvalue().encode(), network=network, separator=",").columns
+    loosely = {normalize("NFKC", name).strip().lower(): column for name, column in columns.items()}
+    return {
+        numbers[name]: columns[name] if name in columns else loosely[normalize("NFKC", name).lower()]
+        for name in matched
+    }
 
 
 def as_data(data: DataLike, network: Model | None = None) -> Data:

@@ -36,7 +36,7 @@ class Engine(Beliefs):
     def __init__(self, model: Tree | Network, *, threads: int = 1, memory: Any = None) -> None:
         """A network is compiled first. `threads` share each propagation on a large tree.
 
-        `memory` is a buffer of `Tree.engine_nbytes` to live in, such as an `mmap`, which nothing else may then touch.
+        `memory` is a buffer of `Tree.engine_bytes` to live in, such as an `mmap`, which nothing else may then touch.
         """
         self._tree = tree = as_tree(model)
         if memory is None:
@@ -110,7 +110,7 @@ class Engine(Beliefs):
         """The most probable explanation: the likeliest state of all variables together."""
         states, out = ffi.new("uint32_t[]", len(self._network)), ffi.new("double *")
         self._call(lib.sepset_engine_mpe, states, len(states), out)
-        return Explanation(self._network._named(range(len(states)), states), out[0])
+        return Explanation(self._network._named(range(len(states)), ffi.unpack(states, len(states))), out[0])
 
     def marginal_map(self, variables: Keys) -> Explanation:
         """The likeliest state of some variables together, with the others summed out."""
@@ -124,7 +124,8 @@ class Engine(Beliefs):
         width, found = len(self._network), ffi.new("size_t *")
         states, logs = np.empty((count, width), np.uint32), np.empty(count)
         self._call(lib.sepset_engine_best_explanations, count, integers(states), states.size, doubles(logs), found)
-        return [Explanation(self._network._named(range(width), states[i]), float(logs[i])) for i in range(found[0])]
+        rows = zip(states[: found[0]].tolist(), logs.tolist(), strict=False)
+        return [Explanation(self._network._named(range(width), row), log) for row, log in rows]
 
     def sample(self, count: int, seed: int = 0) -> States:
         """Cases from the posterior, each a row of state numbers. The same findings and seed give the same cases."""
@@ -147,9 +148,9 @@ class Engine(Beliefs):
     def retract_counts(self) -> None:
         self._call(lib.sepset_engine_retract_counts)
 
-    def expected_counts(self, weight: float = 1.0, add_to: Floats | None = None) -> Floats:
-        """How often each entry of every table is expected, if the findings are `weight` cases."""
-        counts, rule = output(add_to, (self._tree._tables_len,), zeroed=True), "the weight must not be negative"
+    def add_expected_counts(self, weight: float = 1.0, counts: Floats | None = None) -> Floats:
+        """Adds to `counts`, or to zeros, how often each table entry is expected if the findings are `weight` cases."""
+        counts, rule = output(counts, (self._tree._tables_len,), zeroed=True), "the weight must not be negative"
         self._call(lib.sepset_engine_add_expected_counts, weight, doubles(counts), counts.size, rule=rule)
         return counts
 
@@ -162,7 +163,7 @@ class Engine(Beliefs):
         size, count = len(self._network), ffi.new("size_t *")
         variables, nats = ffi.new("uint32_t[]", size), ffi.new("double[]", size)
         self._call(lib.sepset_engine_value_of_information, self._network.variable(target), variables, nats, size, count)
-        return {self._network.name(variables[i]): nats[i] for i in range(count[0])}
+        return dict(zip(self._network._names(ffi.unpack(variables, count[0])), nats, strict=False))
 
     def sensitivity(self, target: Key, state: Key) -> dict[str, Floats]:
         """The derivative of P(target = state | e) by each entry of every table, as the rest of its row gives way."""

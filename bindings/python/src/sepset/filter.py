@@ -1,15 +1,24 @@
 """Tracking a process over time."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import TYPE_CHECKING, Self
 
-from ._arrays import Floats
+import numpy as np
+
+from . import _frames
+from ._arrays import UNOBSERVED, Floats, doubles
 from ._beliefs import Beliefs, Functions
-from ._calls import Function, make
-from ._compiling import compile_options, pair_list
+from ._calls import Function, check, make
 from ._library import lib
 from ._model import Key, Keys
+from ._options import Pairs, compile_options, pair_list
+from .data import Frame, match_columns
+from .errors import ImpossibleEvidenceError
 from .network import Network
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 class Filter(Beliefs):
@@ -30,7 +39,7 @@ class Filter(Beliefs):
     def __init__(
         self,
         network: Network,
-        pairs: Mapping[Any, Key],
+        pairs: Pairs,
         *,
         reads: Keys | None = None,
         observes: Keys | None = None,
@@ -38,12 +47,10 @@ class Filter(Beliefs):
         memory_limit: int | None = None,
         effort: float | None = None,
     ) -> None:
-        """`pairs` maps each previous variable to its current one. The other arguments are as for a `Tree`."""
+        """Each of `pairs` is (previous, current), or an item of a dict. The other arguments are as for a `Tree`."""
         network = network.copy()
-        listed, options = (
-            pair_list(network, pairs),
-            compile_options(network, memory_limit, effort, reads, observes, (), sets),
-        )
+        listed = pair_list(network, pairs)
+        options = compile_options(network, memory_limit, effort, reads, observes, (), sets)
         self._own(network, lib.sepset_filter_new, network._snapshot(), listed, len(listed), options.pointer)
 
     def _own(self, network: Network, function: Function, *arguments: object) -> Self:
@@ -79,9 +86,35 @@ class Filter(Beliefs):
         """The joint posterior of variables that share a clique, as the current ones do."""
         return self._table(lib.sepset_filter_joint, variables, out)
 
-    def predict(self, variable: Key, steps: int = 1, out: Floats | None = None) -> Floats:
+    def predict(self, steps: int, variable: Key, out: Floats | None = None) -> Floats:
         """A variable's distribution some steps from now."""
         return self._distribution(lib.sepset_filter_predict, variable, out, steps)
+
+    def posteriors(self, log: Frame, targets: Keys) -> "DataFrame":
+        """Takes a step for each row of findings, and gives a frame of the targets' posteriors at those steps.
+
+        At an impossible row the filter stops, with that row's findings entered.
+        """
+        network, handle, numbers = self._network, self._handle, self._network._list(targets)
+        columns = match_columns(network, log)
+        cases = _frames.to_cases(network, list(columns), columns, _frames.row_count(log))
+        sizes = network._shape(numbers)
+        out = np.empty((len(cases), sum(sizes)))
+        reads, start = list(zip(numbers, accumulate(sizes, initial=0), sizes, strict=False)), doubles(out)
+        with self._lock:
+            for row, case in enumerate(cases):
+                status = 0
+                for variable, state in zip(columns, case.tolist(), strict=True):
+                    if state != UNOBSERVED:
+                        status = status or lib.sepset_filter_observe(handle, variable, state)
+                for variable, offset, size in reads:
+                    place = start + (row * out.shape[1] + offset)
+                    status = status or lib.sepset_filter_marginal(handle, variable, place, size)
+                status = status or lib.sepset_filter_advance(handle)
+                if status == lib.SEPSET_IMPOSSIBLE_EVIDENCE:
+                    raise ImpossibleEvidenceError(f"row {row} of the log is impossible, given those before it")
+                check(status)
+        return _frames.from_marginals(network, numbers, out, getattr(log, "index", None))
 
     def log_likelihood(self) -> float:
         """The natural logarithm of the probability of all findings so far."""

@@ -1,54 +1,17 @@
-"""Learning a network's structure from data."""
+"""The steps of learning a network's structure."""
 
-from typing import Literal, Self, TypedDict, Unpack
+from typing import Self, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import adjacency
-from ._calls import Function, Options, Progress, check, constant, make, report, smoothing
+from ._calls import Function, Progress, check, make
 from ._library import ffi, lib
 from ._model import Key
+from ._options import SearchOptions, search_options
 from .data import Data, DataLike, as_data
 from .network import Network
-from .results import Fit
-
-
-class SearchOptions(TypedDict, total=False):
-    """How to look for a t-cherry tree."""
-
-    order: int
-    """The number of variables in a clique. 3 by default."""
-    search: Literal["regrow", "greedy", "lookahead", "complete"]
-    smooth: float
-    """Added to every count. 0.1 by default."""
-    effort: float
-    """Scales the work of "regrow", the default search."""
-    depth: int
-    """The cliques in a batch of "lookahead". 2 by default."""
-    seed: int
-
-
-def search_options(search: SearchOptions) -> Options:
-    if unknown := search.keys() - SearchOptions.__optional_keys__:
-        raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
-    options = Options(lib.sepset_search_options_init, search=constant("SEARCH", search.get("search", "regrow")))
-    options.set(smooth=smoothing(search.get("smooth")), seed=search.get("seed"))
-    options.set_positive(order=search.get("order"), effort=search.get("effort"), depth=search.get("depth"))
-    return options
-
-
-def learn(data: DataLike, *, progress: Progress | None = None, **search: Unpack[SearchOptions]) -> tuple[Network, Fit]:
-    """Learns a t-cherry tree, and makes it a network with fitted tables."""
-    rows, options, out, fit = (
-        as_data(data),
-        search_options(search),
-        ffi.new("sepset_network **"),
-        ffi.new("sepset_fit *"),
-    )
-    with options.telling(progress) as pointer:
-        report(lib.sepset_network_learn, rows._handle, pointer, out, fit)
-    return Network._share(ffi.gc(out[0], lib.sepset_network_free)), Fit._read(fit)
 
 
 class CherryTree:

@@ -11,9 +11,9 @@ from . import _arrays, _frames
 from ._arrays import Floats, States, doubles, floats, integers, output
 from ._builder import Builder, new_network
 from ._calls import FilePath, Function, Options, Progress, constant, nonnegative, path_text, report, smoothing
-from ._compiling import compile_options, pair_list
 from ._library import Handle, ffi, lib
-from ._model import Assignment, Key, Keys
+from ._model import Assignment, Keys
+from ._options import Pairs, SearchOptions, compile_options, pair_list, search_options
 from .data import CsvOptions, DataLike, as_data, csv_options
 from .drawing import MOST_SHOWN, Drawing
 from .results import Counts, Fit, Predictions, Score
@@ -71,6 +71,17 @@ class Network(Builder):
         options.set_positive(min_states=min_states, max_states=max_states)
         return cls._own(lib.sepset_network_random, options.pointer)
 
+    @classmethod
+    def learn(
+        cls, data: DataLike, *, progress: Progress | None = None, **search: Unpack[SearchOptions]
+    ) -> tuple[Self, Fit]:
+        """Learns a t-cherry tree, and makes it a network with fitted tables."""
+        options, rows = search_options(search), as_data(data)
+        out, fit = ffi.new("sepset_network **"), ffi.new("sepset_fit *")
+        with options.telling(progress) as pointer:
+            report(lib.sepset_network_learn, rows._handle, pointer, out, fit)
+        return cls._share(ffi.gc(out[0], lib.sepset_network_free)), Fit._read(fit)
+
     def save(self, path: FilePath, format: Format | None = None) -> None:
         """By default in the format that the extension names. After a failure the old file is whole."""
         report(lib.sepset_network_save, self._snapshot(), path_text(path), constant("FORMAT", format or "by_extension"))
@@ -93,7 +104,7 @@ class Network(Builder):
             report(lib.sepset_network_load_evidence_memory, self._snapshot(), source, len(source), *outputs)
         else:
             report(lib.sepset_network_load_evidence, self._snapshot(), path_text(source), *outputs)
-        return self._named(variables[0 : count[0]], states[0 : count[0]])
+        return self._named(ffi.unpack(variables, count[0]), ffi.unpack(states, count[0]))
 
     def copy(self) -> Self:
         return self._share(self._snapshot())
@@ -126,9 +137,13 @@ class Network(Builder):
         links = f"{self._read(lib.sepset_network_factor_count)} factors" if self.is_markov else f"{self.arc_count} arcs"
         return f"<sepset.Network: {len(self)} variables, {links}>"
 
-    def draw(self, *, moral: bool = False) -> Drawing:
-        """The variables and arcs, or the moral graph."""
-        return Drawing(lib.sepset_network_draw_moral_graph if moral else lib.sepset_network_draw, self._snapshot())
+    def draw(self) -> Drawing:
+        """The variables and arcs."""
+        return Drawing(lib.sepset_network_draw, self._snapshot())
+
+    def draw_moral_graph(self) -> Drawing:
+        """The arcs without directions, and dashed lines between parents."""
+        return Drawing(lib.sepset_network_draw_moral_graph, self._snapshot())
 
     def _repr_svg_(self) -> str | None:
         return self.draw().svg if len(self) <= MOST_SHOWN else None
@@ -138,8 +153,8 @@ class Network(Builder):
         variables, states = self._locate_all(assignment)
         return self._own(lib.sepset_network_intervene, self._snapshot(), variables, states, len(states))
 
-    def unroll(self, pairs: Mapping[Any, Key], steps: int) -> tuple[Self, States]:
-        """Repeats a two-slice network, whose `pairs` map each previous variable to its current one.
+    def unroll(self, pairs: Pairs, steps: int) -> tuple[Self, States]:
+        """Repeats a two-slice network, with `pairs` as for a `Filter`.
 
         A repeated `x` is named `x@0`, `x@1` and so on. Entry `[step, v]` of the array is what `v` is at that step.
         """
@@ -239,14 +254,14 @@ class Network(Builder):
         report(lib.sepset_network_score, self._snapshot(), rows._handle, out)
         return Score._read(out)
 
-    def expected_counts(self, data: DataLike, add_to: Floats | None = None) -> Counts:
+    def add_expected_counts(self, data: DataLike, counts: Floats | None = None) -> Counts:
         """The E step of EM. `split_tables` names the counts, and `set_tables_from_counts` takes them."""
         rows, handle, out = as_data(data, self), self._snapshot(), ffi.new("double *")
-        counts = output(add_to, (lib.sepset_network_tables_len(handle),), zeroed=True)
+        counts = output(counts, (lib.sepset_network_tables_len(handle),), zeroed=True)
         report(lib.sepset_network_add_expected_counts, handle, rows._handle, doubles(counts), counts.size, out)
         return Counts(counts, out[0])
 
-    def predict_file(
+    def predict(
         self,
         source: FilePath,
         destination: FilePath,
@@ -261,7 +276,7 @@ class Network(Builder):
         """Copies a CSV file in constant memory, adding to each row the posteriors of the targets and ln P(e)."""
         reading, compiling, numbers = csv_options(csv), compile_options(self, memory_limit, effort), self._list(targets)
         options = Options(lib.sepset_predict_options_init, csv=reading.pointer, compile=compiling.pointer)
-        options.set(targets={"items": options.array("uint32_t", numbers), "count": len(numbers)}, threads=threads)
+        options.set(targets=options.variables(numbers), threads=threads)
         paths, out = (path_text(source), path_text(destination)), ffi.new("sepset_predictions *")
         with reading.telling(progress):
             report(lib.sepset_network_predict, self._snapshot(), *paths, options.pointer, out)
@@ -269,7 +284,7 @@ class Network(Builder):
 
     def filter_log(
         self,
-        pairs: Mapping[Any, Key],
+        pairs: Pairs,
         source: FilePath,
         destination: FilePath,
         targets: Keys = (),

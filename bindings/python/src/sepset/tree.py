@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from ._calls import Function, check, make
-from ._compiling import compile_options
 from ._library import ffi, lib
 from ._model import Keys
+from ._options import compile_options
 from .drawing import MOST_SHOWN, Drawing
 from .network import Network
 
@@ -57,7 +57,7 @@ class Tree:
         Tree.__init__(self, state[0], **state[1])
 
     def __repr__(self) -> str:
-        return f"<sepset.Tree: {len(self._network)} variables, width {self.width}, {self.nbytes} bytes>"
+        return f"<sepset.Tree: {len(self._network)} variables, width {self.width}, {self.bytes} bytes>"
 
     def draw(self) -> Drawing:
         """The cliques and separators, with the sizes of their tables."""
@@ -82,12 +82,12 @@ class Tree:
         return float(lib.sepset_tree_operations(self._handle))
 
     @property
-    def nbytes(self) -> int:
+    def bytes(self) -> int:
         """The memory that the engines share."""
         return int(lib.sepset_tree_bytes(self._handle))
 
     @property
-    def engine_nbytes(self) -> int:
+    def engine_bytes(self) -> int:
         """The memory of each engine."""
         return int(lib.sepset_engine_bytes(self._handle))
 
