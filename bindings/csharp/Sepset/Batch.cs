@@ -9,19 +9,19 @@ namespace Sepset
     public sealed unsafe class Batch : Handle
     {
         /// <summary>Each case has a state for each of the columns. Null means all variables that the tree allows.</summary>
-        public Batch(Tree tree, int[]? columns = null, int[]? reads = null, int threads = 1)
+        public Batch(Tree tree, int[]? columns = null, int[]? reads = null, int threads = 1, bool expectedCounts = false)
         {
-            using var lists = new VariableLists();
+            using var pins = new Pins();
             var options = new sepset_batch_options
             {
                 struct_size = (nuint)sizeof(sepset_batch_options),
-                columns = lists.Add(columns),
-                reads = lists.Add(reads),
+                columns = pins.Add(columns),
+                reads = pins.Add(reads),
                 threads = checked((uint)threads),
+                expected_counts = expectedCounts ? 1u : 0u,
             };
             sepset_batch* made;
-            Check(tree.Alive(sepset_batch_new(tree.Raw, &options, &made)));
-            Address = made;
+            Own(tree.Alive(sepset_batch_new(tree.Raw, &options, &made)), &made);
         }
 
         /// <summary>For <see cref="NativeMethods"/>. It is valid while this object lives.</summary>
@@ -37,18 +37,9 @@ namespace Sepset
         /// Answers rows of states or <see cref="Finding.Unobserved"/>, and returns how many are impossible.
         /// Those get zeros and minus infinity. An output that is empty is left out.
         /// </summary>
-        public int Run(ReadOnlySpan<int> cases, Span<double> marginals, Span<double> logEvidence = default)
+        public int Run(ReadOnlySpan<int> cases, int count, Span<double> marginals, Span<double> logEvidence = default)
         {
-            int columns = ColumnCount;
-            if (columns == 0 || cases.Length % columns != 0)
-            {
-                throw new ArgumentException("The cases must be whole rows, of one column or more.", nameof(cases));
-            }
-            int count = cases.Length / columns;
-            if (!logEvidence.IsEmpty && logEvidence.Length < count)
-            {
-                throw new SepsetException(SEPSET_BUFFER_TOO_SMALL);
-            }
+            CheckLengths(cases, count, default, logEvidence);
             nuint impossible;
             fixed (int* cells = cases)
             fixed (double* posteriors = marginals, logs = logEvidence)
@@ -58,6 +49,28 @@ namespace Sepset
             return (int)impossible;
         }
 
+        /// <summary>Adds up the cases' expected counts, and returns how many are impossible. Empty weights are all 1.</summary>
+        public int AddExpectedCounts(
+            ReadOnlySpan<int> cases, int count, ReadOnlySpan<double> weights, Span<double> counts, Span<double> logEvidence = default)
+        {
+            CheckLengths(cases, count, weights, logEvidence);
+            nuint impossible;
+            fixed (int* cells = cases)
+            fixed (double* each = weights, sums = counts, logs = logEvidence)
+            {
+                Check(sepset_batch_add_expected_counts(Raw, (uint*)cells, (nuint)count, each, sums, (nuint)counts.Length, logs, &impossible));
+            }
+            return (int)impossible;
+        }
+
         private protected override void Free(void* handle) => sepset_batch_free((sepset_batch*)handle);
+
+        // C takes these arrays without their lengths.
+        private void CheckLengths(ReadOnlySpan<int> cases, int count, ReadOnlySpan<double> weights, Span<double> logEvidence)
+        {
+            bool tooFew = count < 0 || cases.Length < (long)count * ColumnCount || (!weights.IsEmpty && weights.Length < count);
+            Check(tooFew ? SEPSET_INVALID_ARGUMENT : SEPSET_OK);
+            Check(!logEvidence.IsEmpty && logEvidence.Length < count ? SEPSET_BUFFER_TOO_SMALL : SEPSET_OK);
+        }
     }
 }

@@ -5,81 +5,50 @@ using static Sepset.Native.NativeMethods;
 
 namespace Sepset
 {
-    /// <summary>One agent's findings and answers. It serves one thread at a time, and its methods make no garbage.</summary>
-    public sealed unsafe class Engine : Handle
+    /// <summary>One agent's findings and answers. It serves one thread at a time, and only Draw makes garbage.</summary>
+    public sealed unsafe class Engine : Beliefs
     {
         public Engine(Tree tree)
         {
             sepset_engine* made;
-            Check(tree.Alive(sepset_engine_new(tree.Raw, &made)));
-            Address = made;
+            Own(tree.Alive(sepset_engine_new(tree.Raw, &made)), &made);
         }
 
         /// <summary>For <see cref="NativeMethods"/>. It is valid while this object lives.</summary>
         public sepset_engine* Raw => (sepset_engine*)Address;
 
-        /// <summary>Finds a variable in a state, replacing any finding that it had.</summary>
-        public void Observe(int variable, int state) => Check(sepset_engine_observe(Raw, (uint)variable, (uint)state));
-
-        public void Observe(Finding finding) => Observe(finding.Variable, finding.State);
-
-        /// <summary>Rules out one state, on top of the variable's finding.</summary>
-        public void RuleOut(int variable, int state) => Check(sepset_engine_rule_out(Raw, (uint)variable, (uint)state));
-
-        /// <summary>Multiplies the distribution by a weight for each state, replacing any finding on the variable.</summary>
-        public void SetLikelihood(int variable, ReadOnlySpan<double> weights)
+        /// <summary>Writes a variable's finding as a weight for each state: all 1 if it has none.</summary>
+        public void Finding(int variable, Span<double> weights)
         {
             fixed (double* items = weights)
             {
-                Check(sepset_engine_set_likelihood(Raw, (uint)variable, items, (nuint)weights.Length));
+                Check(sepset_engine_finding(Raw, (uint)variable, items, (nuint)weights.Length));
             }
         }
 
-        public void Retract(int variable) => Check(sepset_engine_retract(Raw, (uint)variable));
-
-        public void RetractAll() => Check(sepset_engine_retract_all(Raw));
-
-        /// <summary>Writes a variable's posterior, computing only what that needs.</summary>
-        public void Marginal(int variable, Span<double> posterior)
+        /// <summary>The state that a variable is observed in, or <see cref="Finding.Unobserved"/>.</summary>
+        public int Observed(int variable)
         {
-            fixed (double* items = posterior)
-            {
-                Check(sepset_engine_marginal(Raw, (uint)variable, items, (nuint)posterior.Length));
-            }
+            uint result;
+            Check(sepset_engine_observed(Raw, (uint)variable, &result));
+            return (int)result;
         }
 
-        /// <summary>Writes every variable's posterior, one after the other.</summary>
-        public void Marginals(Span<double> posteriors)
+        /// <summary>Enters a table of counts over one of <see cref="CompileOptions.Sets"/> as evidence.</summary>
+        public void SetCounts(int set, ReadOnlySpan<double> counts)
         {
-            fixed (double* items = posteriors)
+            fixed (double* items = counts)
             {
-                Check(sepset_engine_marginals(Raw, items, (nuint)posteriors.Length));
+                Check(sepset_engine_set_counts(Raw, checked((nuint)set), items, (nuint)counts.Length));
             }
         }
 
-        /// <summary>Writes the joint posterior of variables that share a clique, the last fastest.</summary>
-        public void Joint(ReadOnlySpan<int> variables, Span<double> posterior)
-        {
-            fixed (int* scope = variables)
-            fixed (double* items = posterior)
-            {
-                Check(sepset_engine_joint(Raw, (uint*)scope, (nuint)variables.Length, items, (nuint)posterior.Length));
-            }
-        }
+        public void RetractCounts() => Check(sepset_engine_retract_counts(Raw));
 
-        /// <summary>Replaces all findings. One that is refused ends the call, with those before it entered.</summary>
-        public void SetFindings(ReadOnlySpan<Finding> findings)
-        {
-            sepset_engine* engine = Raw;
-            int status = sepset_engine_retract_all(engine);
-            for (int i = 0; i < findings.Length && status == SEPSET_OK; i++)
-            {
-                status = sepset_engine_observe(engine, (uint)findings[i].Variable, (uint)findings[i].State);
-            }
-            Check(status);
-        }
+        /// <summary>Computes every marginal now, so that reads are only copies.</summary>
+        public void Propagate() => Check(sepset_engine_propagate(Raw));
 
-        /// <summary>Computes every marginal now, so that reads are only copies. False if the findings are impossible.</summary>
+        /// <summary>Propagates, and gives false if the findings are impossible.</summary>
         public bool TryPropagate() => IsPossible(sepset_engine_propagate(Raw));
 
         /// <summary>ln P(e), the natural logarithm of the probability of the findings.</summary>
@@ -98,6 +67,57 @@ namespace Sepset
             return result;
         }
 
+        /// <summary>Writes P(x, e), which sums to P(e), of variables that share a clique.</summary>
+        public void JointWithEvidence(ReadOnlySpan<int> variables, Span<double> table)
+        {
+            fixed (int* scope = variables)
+            fixed (double* items = table)
+            {
+                Check(sepset_engine_joint_with_evidence(Raw, (uint*)scope, (nuint)variables.Length, items, (nuint)table.Length));
+            }
+        }
+
+        /// <summary>Writes the joint posterior of any variables, the last fastest.</summary>
+        public void JointOfAny(ReadOnlySpan<int> variables, Span<double> posterior)
+        {
+            fixed (int* scope = variables)
+            fixed (double* items = posterior)
+            {
+                Check(sepset_engine_joint_of_any(Raw, (uint*)scope, (nuint)variables.Length, items, (nuint)posterior.Length));
+            }
+        }
+
+        /// <summary>Adds how often each entry of every table is expected, if the findings are so many cases.</summary>
+        public void AddExpectedCounts(double weight, Span<double> counts)
+        {
+            fixed (double* items = counts)
+            {
+                Check(sepset_engine_add_expected_counts(Raw, weight, items, (nuint)counts.Length));
+            }
+        }
+
+        /// <summary>Ranks the unobserved variables by their mutual information with a target, and returns their count.</summary>
+        public int ValueOfInformation(int target, Span<int> variables, Span<double> information)
+        {
+            nuint result;
+            fixed (int* ranked = variables)
+            fixed (double* nats = information)
+            {
+                Check(sepset_engine_value_of_information(
+                    Raw, (uint)target, (uint*)ranked, nats, (nuint)Math.Min(variables.Length, information.Length), &result));
+            }
+            return (int)result;
+        }
+
+        /// <summary>Writes the derivative of P(target = state | e) by each entry of every table.</summary>
+        public void Sensitivity(int target, int state, Span<double> derivatives)
+        {
+            fixed (double* items = derivatives)
+            {
+                Check(sepset_engine_sensitivity(Raw, (uint)target, (uint)state, items, (nuint)derivatives.Length));
+            }
+        }
+
         /// <summary>Writes the most probable explanation, a state for each variable, and returns its ln P(x, e).</summary>
         public double Mpe(Span<int> states)
         {
@@ -105,6 +125,31 @@ namespace Sepset
             fixed (int* items = states)
             {
                 Check(sepset_engine_mpe(Raw, (uint*)items, (nuint)states.Length, &result));
+            }
+            return result;
+        }
+
+        /// <summary>Writes the best explanations, each a row of states and an ln P(x, e), and returns how many it found.</summary>
+        public int BestExplanations(int count, Span<int> states, Span<double> logProbabilities)
+        {
+            nuint result = 0;
+            fixed (int* rows = states)
+            fixed (double* logs = logProbabilities)
+            {
+                Check(count > logProbabilities.Length
+                    ? SEPSET_BUFFER_TOO_SMALL
+                    : sepset_engine_best_explanations(Raw, checked((nuint)count), (uint*)rows, (nuint)states.Length, logs, &result));
+            }
+            return (int)result;
+        }
+
+        /// <summary>Writes the likeliest states of some variables, with the others summed out, and returns their ln P(x, e).</summary>
+        public double MarginalMap(ReadOnlySpan<int> variables, Span<int> states)
+        {
+            double result;
+            fixed (int* scope = variables, items = states)
+            {
+                Check(sepset_engine_marginal_map(Raw, (uint*)scope, (nuint)variables.Length, (uint*)items, (nuint)states.Length, &result));
             }
             return result;
         }
@@ -118,6 +163,17 @@ namespace Sepset
             }
         }
 
+        /// <summary>Writes how many samples fall in each configuration of the variables.</summary>
+        public void SampleCounts(ReadOnlySpan<int> variables, int samples, ulong seed, Span<double> counts)
+        {
+            fixed (int* scope = variables)
+            fixed (double* items = counts)
+            {
+                Check(sepset_engine_sample_counts(
+                    Raw, (uint*)scope, (nuint)variables.Length, checked((nuint)samples), seed, items, (nuint)counts.Length));
+            }
+        }
+
         /// <summary>Replaces an adjustable variable's table in this engine.</summary>
         public void SetTable(int variable, ReadOnlySpan<double> table)
         {
@@ -127,16 +183,59 @@ namespace Sepset
             }
         }
 
+        /// <summary>Writes an adjustable variable's table, as last set or adapted.</summary>
+        public void Table(int variable, Span<double> table)
+        {
+            fixed (double* items = table)
+            {
+                Check(sepset_engine_table(Raw, (uint)variable, items, (nuint)table.Length));
+            }
+        }
+
+        /// <summary>Goes back to the network's table and the default experience, and lifts any intervention.</summary>
+        public void RestoreTable(int variable) => Check(sepset_engine_restore_table(Raw, (uint)variable));
+
         /// <summary>Forces an adjustable variable into a state, whatever its parents.</summary>
         public void Intervene(int variable, int state) => Check(sepset_engine_intervene(Raw, (uint)variable, (uint)state));
 
         public void LiftIntervention(int variable) => Check(sepset_engine_lift_intervention(Raw, (uint)variable));
+
+        /// <summary>The state that a variable is forced into, or <see cref="Finding.Unobserved"/>.</summary>
+        public int Intervention(int variable)
+        {
+            uint result;
+            Check(sepset_engine_intervention(Raw, (uint)variable, &result));
+            return (int)result;
+        }
+
+        /// <summary>Sets how many cases each row of a table rests on: one number for each row, or one for all.</summary>
+        public void SetExperience(int variable, ReadOnlySpan<double> cases)
+        {
+            fixed (double* items = cases)
+            {
+                Check(sepset_engine_set_experience(Raw, (uint)variable, items, (nuint)cases.Length));
+            }
+        }
+
+        public void Experience(int variable, Span<double> cases)
+        {
+            fixed (double* items = cases)
+            {
+                Check(sepset_engine_experience(Raw, (uint)variable, items, (nuint)cases.Length));
+            }
+        }
 
         /// <summary>Learns the adjustable tables from the findings as one case. A fading below 1 forgets old cases.</summary>
         public void Adapt(double fading = 1) => Check(sepset_engine_adapt(Raw, fading));
 
         /// <summary>Takes the findings and tables of another engine on the same tree.</summary>
         public void CopyFrom(Engine source) => Check(source.Alive(sepset_engine_copy_from(Raw, source.Raw)));
+
+        /// <summary>Shares each propagation of a large tree among threads, which this engine owns.</summary>
+        public void SetThreads(int threads) => Check(sepset_engine_set_threads(Raw, checked((uint)threads)));
+
+        /// <summary>The network with a bar chart of the posterior in each node, and the findings marked.</summary>
+        public Drawing Draw() => new Drawing(made => Alive(sepset_engine_draw(Raw, made)));
 
         private protected override void Free(void* handle) => sepset_engine_free((sepset_engine*)handle);
     }

@@ -34,7 +34,13 @@ namespace Sepset
                 }
                 return (void*)address;
             }
-            set => address = (IntPtr)value;
+        }
+
+        /// <summary>Takes what a call has made, or throws its failure.</summary>
+        private protected void Own(int status, void* made, sepset_error* error = null)
+        {
+            Check(status, error);
+            address = *(IntPtr*)made;
         }
 
         public void Dispose()
@@ -66,7 +72,7 @@ namespace Sepset
         {
             if (Alive(status) != SEPSET_OK)
             {
-                throw new SepsetException(error);
+                throw error == null ? new SepsetException(status) : new SepsetException(error);
             }
         }
 

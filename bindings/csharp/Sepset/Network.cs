@@ -6,26 +6,25 @@ using static Sepset.Native.NativeMethods;
 namespace Sepset
 {
     /// <summary>The editable model. One thread may edit it, or many may read it.</summary>
-    public sealed unsafe class Network : Handle
+    public sealed unsafe partial class Network : Handle
     {
-        /// <summary>Makes an empty Bayesian network.</summary>
-        public Network()
+        /// <summary>Makes an empty Bayesian network, or a Markov network, which has factors in place of tables.</summary>
+        public Network(bool markov = false)
         {
             sepset_network* made;
-            Check(sepset_network_new(&made));
-            Address = made;
+            Own(markov ? sepset_network_new_markov(&made) : sepset_network_new(&made), &made);
         }
 
-        private Network(int status, sepset_network** made, sepset_error* error)
-        {
-            Check(status, error);
-            Address = *made;
-        }
+        private Network(int status, sepset_network** made, sepset_error* error = null) => Own(status, made, error);
 
         /// <summary>For <see cref="NativeMethods"/>. It is valid while this object lives.</summary>
         public sepset_network* Raw => (sepset_network*)Address;
 
         public int VariableCount => (int)Alive(sepset_network_variable_count(Raw));
+
+        public int ArcCount => (int)Alive(sepset_network_arc_count(Raw));
+
+        public bool IsMarkov => Alive(sepset_network_is_markov(Raw)) != 0;
 
         /// <summary>Reads a BIF, XMLBIF, NET, XDSL or UAI file, which may be gzipped.</summary>
         public static Network Load(string path)
@@ -58,6 +57,12 @@ namespace Sepset
             {
                 Check(sepset_network_save(Raw, text, SEPSET_FORMAT_BY_EXTENSION, &error), &error);
             }
+        }
+
+        public Network Clone()
+        {
+            sepset_network* made;
+            return new Network(Alive(sepset_network_clone(Raw, &made)), &made);
         }
 
         /// <summary>A variable's number. Look it up once, outside the loop.</summary>
@@ -93,23 +98,12 @@ namespace Sepset
 
         public int StateCount(int variable) => (int)Alive(sepset_network_state_count(Raw, InRange(variable)));
 
-        public string Name(int variable) => Alive(Text.Read(sepset_network_variable_name(Raw, InRange(variable))));
+        public string VariableName(int variable) => Alive(Text.Read(sepset_network_variable_name(Raw, InRange(variable))));
 
         public string StateName(int variable, int state)
         {
             byte* name = sepset_network_state_name(Raw, (uint)variable, (uint)state);
             return name == null ? throw new SepsetException(SEPSET_OUT_OF_RANGE) : Alive(Text.Read(name));
-        }
-
-        /// <summary>In the order of the table's axes.</summary>
-        public int[] Parents(int variable)
-        {
-            int[] parents = new int[sepset_network_parent_count(Raw, (uint)variable)];
-            fixed (int* items = parents)
-            {
-                Check(sepset_network_parents(Raw, (uint)variable, (uint*)items, (nuint)parents.Length));
-            }
-            return parents;
         }
 
         /// <summary>A copy of the table, with the first parent slowest and the variable fastest.</summary>
@@ -126,19 +120,10 @@ namespace Sepset
         /// <summary>Adds a root with a uniform table, and returns its number.</summary>
         public int AddVariable(string name, params string[] states)
         {
-            (byte[] bytes, int[] starts) = Text.WriteAll(states);
-            byte*[] names = new byte*[starts.Length];
+            using var pins = new Pins();
             uint added;
             sepset_error error;
-            fixed (byte* text = Text.Write(name), all = bytes)
-            fixed (byte** list = names)
-            {
-                for (int state = 0; state < names.Length; state++)
-                {
-                    names[state] = all + starts[state];
-                }
-                Check(sepset_network_add_variable(Raw, text, list, (nuint)names.Length, &added, &error), &error);
-            }
+            Check(sepset_network_add_variable(Raw, pins.Add(name), pins.Add(states), (nuint)states.Length, &added, &error), &error);
             return (int)added;
         }
 
@@ -151,6 +136,43 @@ namespace Sepset
             {
                 (nuint count, nuint length) = ((nuint)parents.Length, (nuint)table.Length);
                 Check(sepset_network_set_table(Raw, (uint)variable, (uint*)items, count, entries, length, &error), &error);
+            }
+        }
+
+        /// <summary>Multiplies a Markov network by a factor, in which the last variable is fastest.</summary>
+        public void AddFactor(ReadOnlySpan<int> scope, ReadOnlySpan<double> values)
+        {
+            sepset_error error;
+            fixed (int* items = scope)
+            fixed (double* entries = values)
+            {
+                Check(sepset_network_add_factor(Raw, (uint*)items, (nuint)scope.Length, entries, (nuint)values.Length, &error), &error);
+            }
+        }
+
+        /// <summary>Each cause has the probability that its parent alone, in the active state, brings about the present one.</summary>
+        public void SetNoisyOr(int variable, int present, (int Parent, int Active, double Strength)[] causes, double leak = 0)
+        {
+            sepset_error error;
+            fixed (int* parents = Array.ConvertAll(causes, cause => cause.Parent), active = Array.ConvertAll(causes, cause => cause.Active))
+            fixed (double* strengths = Array.ConvertAll(causes, cause => cause.Strength))
+            {
+                int status = sepset_network_set_noisy_or(
+                    Raw, (uint)variable, (uint)present, (uint*)parents, (uint*)active, strengths, (nuint)causes.Length, leak, &error);
+                Check(status, &error);
+            }
+        }
+
+        /// <summary>The effects are a distribution over the variable for each state of each parent. State 0 is "absent".</summary>
+        public void SetNoisyMax(int variable, ReadOnlySpan<int> parents, ReadOnlySpan<double> effects, ReadOnlySpan<double> leak)
+        {
+            sepset_error error;
+            fixed (int* items = parents)
+            fixed (double* each = effects, alone = leak)
+            {
+                int status = sepset_network_set_noisy_max(
+                    Raw, (uint)variable, (uint*)items, (nuint)parents.Length, each, (nuint)effects.Length, alone, (nuint)leak.Length, &error);
+                Check(status, &error);
             }
         }
 

@@ -17,7 +17,7 @@ namespace Sepset
         /// <summary>Variables whose tables each engine may replace.</summary>
         public int[]? Adjustable { get; set; }
 
-        /// <summary>Sets of variables that must share a clique, for <see cref="Engine.Joint"/>.</summary>
+        /// <summary>Sets of variables that must share a clique, for <see cref="Beliefs.Joint"/>.</summary>
         public int[][]? Sets { get; set; }
 
         /// <summary>The most bytes that the tree and one engine may take together. 2 GiB by default.</summary>
@@ -26,18 +26,18 @@ namespace Sepset
         /// <summary>How long to search for a good tree, as a multiple of the default.</summary>
         public double Effort { get; set; }
 
-        internal unsafe sepset_compile_options ToNative(VariableLists lists)
+        internal unsafe sepset_compile_options ToNative(Pins pins)
         {
-            sepset_variables[] sets = Array.ConvertAll(Sets ?? Array.Empty<int[]>(), lists.Add);
+            sepset_variables[] sets = Array.ConvertAll(Sets ?? Array.Empty<int[]>(), pins.Add);
             return new sepset_compile_options
             {
                 struct_size = (nuint)sizeof(sepset_compile_options),
                 memory_limit = checked((nuint)MemoryLimit),
                 effort = Effort,
-                reads = lists.Add(Reads),
-                observes = lists.Add(Observes),
-                adjustable = lists.Add(Adjustable),
-                sets = (sepset_variables*)lists.Pin(sets),
+                reads = pins.Add(Reads),
+                observes = pins.Add(Observes),
+                adjustable = pins.Add(Adjustable),
+                sets = (sepset_variables*)pins.Pin(sets),
                 set_count = (nuint)sets.Length,
             };
         }
@@ -49,22 +49,36 @@ namespace Sepset
         /// <summary>Compiles a network. Later edits to it do not reach the tree.</summary>
         public Tree(Network network, CompileOptions? options = null)
         {
-            using var lists = new VariableLists();
-            sepset_compile_options native = (options ?? new CompileOptions()).ToNative(lists);
+            using var pins = new Pins();
+            sepset_compile_options native = (options ?? new CompileOptions()).ToNative(pins);
             sepset_tree* made;
             sepset_error error;
-            Check(network.Alive(sepset_tree_compile(network.Raw, &native, &made, &error)), &error);
-            Address = made;
+            Own(network.Alive(sepset_tree_compile(network.Raw, &native, &made, &error)), &made, &error);
         }
 
         /// <summary>For <see cref="NativeMethods"/>. It is valid while this object lives.</summary>
         public sepset_tree* Raw => (sepset_tree*)Address;
 
-        /// <summary>How many numbers <see cref="Engine.Marginals"/> writes: the states of all variables together.</summary>
+        /// <summary>How many numbers <see cref="Beliefs.Marginals"/> writes: the states of all variables together.</summary>
         public int MarginalsLength => (int)Alive(sepset_tree_marginals_len(Raw));
+
+        /// <summary>The entries of all tables together: the length of expected counts and of derivatives.</summary>
+        public int TablesLength => (int)Alive(sepset_tree_tables_len(Raw));
+
+        /// <summary>The size of the largest clique, less one.</summary>
+        public int Width => (int)Alive(sepset_tree_width(Raw));
+
+        /// <summary>The multiply-adds of a propagation that can skip nothing.</summary>
+        public double Operations => Alive(sepset_tree_operations(Raw));
+
+        /// <summary>The memory that the engines share.</summary>
+        public long Bytes => (long)Alive(sepset_tree_bytes(Raw));
 
         /// <summary>The memory that each engine takes, outside the collector's heap.</summary>
         public long EngineBytes => (long)Alive(sepset_engine_bytes(Raw));
+
+        /// <summary>The cliques and separators, with the sizes of their tables.</summary>
+        public Drawing Draw() => new Drawing(made => Alive(sepset_tree_draw(Raw, made)));
 
         private protected override void Free(void* handle) => sepset_tree_free((sepset_tree*)handle);
     }

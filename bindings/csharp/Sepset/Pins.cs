@@ -1,13 +1,14 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using System.Runtime.InteropServices;
 using Sepset.Native;
 
 namespace Sepset
 {
-    /// <summary>Keeps the arrays that an options struct points to in their place.</summary>
-    internal sealed unsafe class VariableLists : IDisposable
+    /// <summary>Keeps the arrays that a call points to in their place.</summary>
+    internal sealed unsafe class Pins : IDisposable
     {
         private readonly List<GCHandle> pins = new List<GCHandle>();
 
@@ -16,6 +17,14 @@ namespace Sepset
             pins.Add(GCHandle.Alloc(array, GCHandleType.Pinned));
             return (void*)pins[pins.Count - 1].AddrOfPinnedObject();
         }
+
+        public byte* Add(string? text) => text == null ? null : (byte*)Pin(Text.Write(text));
+
+        public byte** Add(string[]? texts) =>
+            texts == null ? null : (byte**)Pin(Array.ConvertAll(texts, text => (IntPtr)Add(text)).Append(IntPtr.Zero).ToArray());
+
+        public sepset_pair* Add((int Previous, int Current)[] pairs) => (sepset_pair*)Pin(
+            Array.ConvertAll(pairs, pair => new sepset_pair { previous = (uint)pair.Previous, current = (uint)pair.Current }));
 
         /// <summary>Null means every variable, so an empty list must not look like it on any runtime.</summary>
         public sepset_variables Add(int[]? variables) => variables == null

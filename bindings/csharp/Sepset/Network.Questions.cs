@@ -1,0 +1,105 @@
+#nullable enable
+using System;
+using Sepset.Native;
+using static Sepset.Native.NativeMethods;
+
+namespace Sepset
+{
+    // What a network answers without a tree.
+    public sealed unsafe partial class Network
+    {
+        private delegate int WriteList(sepset_network* network, uint variable, uint* items, nuint capacity);
+
+        /// <summary>In the order of the table's axes.</summary>
+        public int[] Parents(int variable) => List(variable, sepset_network_parent_count(Raw, (uint)variable), sepset_network_parents);
+
+        public int[] Children(int variable) => List(variable, sepset_network_child_count(Raw, (uint)variable), sepset_network_children);
+
+        public int[] Ancestors(int variable) =>
+            List(variable, sepset_network_ancestor_count(Raw, (uint)variable), sepset_network_ancestors);
+
+        /// <summary>The parents, the children and the children's other parents.</summary>
+        public int[] MarkovBlanket(int variable) =>
+            List(variable, sepset_network_markov_blanket_count(Raw, (uint)variable), sepset_network_markov_blanket);
+
+        /// <summary>Every variable, each after its parents.</summary>
+        public int[] TopologicalOrder() =>
+            List(0, (nuint)VariableCount, (network, _, items, capacity) => sepset_network_topological_order(network, items, capacity));
+
+        /// <summary>Whether the given variables block every path from the first to the second.</summary>
+        public bool IsDSeparated(ReadOnlySpan<int> first, ReadOnlySpan<int> second, ReadOnlySpan<int> given = default)
+        {
+            uint result;
+            fixed (int* a = first, b = second, c = given)
+            {
+                Check(sepset_network_is_d_separated(
+                    Raw, (uint*)a, (nuint)first.Length, (uint*)b, (nuint)second.Length, (uint*)c, (nuint)given.Length, &result));
+            }
+            return result != 0;
+        }
+
+        /// <summary>Writes the joint posterior of the targets, the last fastest. For many questions use an engine.</summary>
+        public void Posterior(ReadOnlySpan<int> targets, Finding[] findings, Span<double> posterior)
+        {
+            sepset_error error;
+            fixed (int* scope = targets)
+            fixed (sepset_finding* given = ToNative(findings))
+            fixed (double* items = posterior)
+            {
+                int status = sepset_network_posterior(
+                    Raw, (uint*)scope, (nuint)targets.Length, given, (nuint)findings.Length, null, items, (nuint)posterior.Length, &error);
+                Check(status, &error);
+            }
+        }
+
+        /// <summary>ln P(findings).</summary>
+        public double LogEvidence(params Finding[] findings)
+        {
+            double result;
+            sepset_error error;
+            fixed (sepset_finding* given = ToNative(findings))
+            {
+                Check(sepset_network_log_evidence(Raw, given, (nuint)findings.Length, null, &result, &error), &error);
+            }
+            return result;
+        }
+
+        /// <summary>The network that results from do(variable = state). Variables keep their numbers.</summary>
+        public Network Intervene(params Finding[] settings)
+        {
+            sepset_network* made;
+            fixed (int* variables = Array.ConvertAll(settings, each => each.Variable), states = Array.ConvertAll(settings, each => each.State))
+            {
+                return new Network(Alive(sepset_network_intervene(Raw, (uint*)variables, (uint*)states, (nuint)settings.Length, &made)), &made);
+            }
+        }
+
+        /// <summary>Repeats a two-slice network. A repeated x is named x@0, x@1 and so on.</summary>
+        public Network Unroll((int Previous, int Current)[] pairs, int steps)
+        {
+            using var pins = new Pins();
+            sepset_network* made;
+            sepset_error error;
+            int status = sepset_network_unroll(Raw, pins.Add(pairs), (nuint)pairs.Length, checked((nuint)steps), &made, null, 0, &error);
+            return new Network(Alive(status), &made, &error);
+        }
+
+        /// <summary>The variables and arcs.</summary>
+        public Drawing Draw() => new Drawing(made => Alive(sepset_network_draw(Raw, made)));
+
+        public Drawing DrawMoralGraph() => new Drawing(made => Alive(sepset_network_draw_moral_graph(Raw, made)));
+
+        private static sepset_finding[] ToNative(Finding[] findings) =>
+            Array.ConvertAll(findings, each => new sepset_finding { variable = (uint)each.Variable, state = (uint)each.State });
+
+        private int[] List(int variable, nuint count, WriteList write)
+        {
+            int[] list = new int[count];
+            fixed (int* items = list)
+            {
+                Check(write(Raw, (uint)variable, (uint*)items, count));
+            }
+            return list;
+        }
+    }
+}
