@@ -51,7 +51,6 @@ if(NOT built)
     set(products ${shared} ${soname} ${static} ${import})
     list(REMOVE_DUPLICATES products)
     list(TRANSFORM products PREPEND "${built}/")
-    # With an rlib among the crate types, cargo would skip link-time optimisation.
     add_custom_target(sepset_cargo ALL
         COMMAND "${SEPSET_CARGO}" rustc --locked --lib --crate-type cdylib,staticlib --profile ${SEPSET_PROFILE}
             --no-default-features "--features=${SEPSET_FEATURES}" --target-dir "${cargo_dir}" ${target_flag}

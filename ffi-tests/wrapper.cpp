@@ -77,7 +77,8 @@ static void engines(const Network &asia) {
     double best = *engine.mpe(states), logarithms[2]{};
 
     tree = Tree();
-    CHECK(*engine.best_explanations(states, logarithms) == 2);
+    CHECK(*engine.best_explanations(2, states, logarithms) == 2);
+    FAILS(engine.best_explanations(3, states, logarithms).code(), SEPSET_BUFFER_TOO_SMALL);
     CLOSE(logarithms[0], best, 1e-12);
     CLOSE(*engine.marginal_map({LUNG}, states), log(1.5 * 0.945), 1e-12);
     CHECK(states[0] == NO);

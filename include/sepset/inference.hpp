@@ -43,8 +43,8 @@ class Engine : public detail::Handle<sepset_engine, sepset_engine_free> {
 public:
     using Handle::Handle;
     static Result<Engine> create(const Tree &tree) { return detail::one<Engine>(sepset_engine_new, tree.get()); }
-    static size_t size(const Tree &tree) { return sepset_engine_bytes(tree.get()); }
-    /// An engine in memory that outlives it: size(tree) bytes, aligned to SEPSET_ALIGNMENT.
+    static size_t bytes(const Tree &tree) { return sepset_engine_bytes(tree.get()); }
+    /// An engine in memory that outlives it, of bytes(tree), aligned to SEPSET_ALIGNMENT.
     static Result<Engine> create_in(const Tree &tree, void *memory, size_t size) {
         sepset_engine *raw = nullptr;
         return {sepset_engine_init(tree.get(), memory, size, &raw), Engine(raw, sepset_engine_release)};
@@ -113,10 +113,11 @@ public:
         return detail::one<double>(sepset_engine_marginal_map, get(), variables.data(), variables.size(), states.data(),
                                    states.size());
     }
-    /// Looks for as many as `log_probabilities` holds, and returns how many it found.
-    Result<size_t> best_explanations(Span<uint32_t> states, Span<double> log_probabilities) {
-        return detail::one<size_t>(sepset_engine_best_explanations, get(), log_probabilities.size(), states.data(),
-                                   states.size(), log_probabilities.data());
+    /// Returns how many it found.
+    Result<size_t> best_explanations(size_t count, Span<uint32_t> states, Span<double> log_probabilities) {
+        if (log_probabilities.size() < count) return detail::refused<size_t>(SEPSET_BUFFER_TOO_SMALL);
+        return detail::one<size_t>(sepset_engine_best_explanations, get(), count, states.data(), states.size(),
+                                   log_probabilities.data());
     }
     Status sample(size_t count, uint64_t seed, Span<uint32_t> out) {
         return sepset_engine_sample(get(), count, seed, out.data(), out.size());
@@ -155,10 +156,10 @@ public:
     static Result<Batch> create(const Tree &tree, const BatchOptions &options = {}) {
         return detail::one<Batch>(sepset_batch_new, tree.get(), &options);
     }
-    static Result<size_t> size(const Tree &tree, const BatchOptions &options = {}) {
+    static Result<size_t> bytes(const Tree &tree, const BatchOptions &options = {}) {
         return detail::one<size_t>(sepset_batch_bytes, tree.get(), &options);
     }
-    /// A batch in memory that outlives it: size(tree, options) bytes, aligned to SEPSET_ALIGNMENT.
+    /// A batch in memory that outlives it, of bytes(tree, options), aligned to SEPSET_ALIGNMENT.
     static Result<Batch> create_in(const Tree &tree, void *memory, size_t size, const BatchOptions &options = {}) {
         sepset_batch *raw = nullptr;
         return {sepset_batch_init(tree.get(), &options, memory, size, &raw), Batch(raw, sepset_batch_release)};

@@ -144,7 +144,6 @@ public:
     Status adjacency_matrix(Span<uint8_t> out) const {
         return sepset_network_adjacency_matrix(get(), out.data(), out.size());
     }
-    /// The answer is the value; the result itself is true whenever the call succeeded.
     Result<bool> is_d_separated(Indices first, Indices second, Indices given = {}) const {
         auto answer = detail::one<uint32_t>(sepset_network_is_d_separated, get(), first.data(), first.size(),
                                             second.data(), second.size(), given.data(), given.size());

@@ -74,6 +74,10 @@ template <class T> class [[nodiscard]] Result : public Status {
 public:
     Result(Status status, T value) : Status(std::move(status)), value_(std::move(value)) {}
 
+    explicit operator bool() const noexcept {
+        static_assert(!std::is_same_v<T, bool>, "use ok() for the success, or value() for the answer");
+        return ok();
+    }
     T &value() & { return check(), value_; }
     const T &value() const & { return check(), value_; }
     T value() && { return check(), std::move(value_); }

@@ -13,6 +13,8 @@ fn the_wrapper_calls_every_c_function() {
 }
 
 #[test]
-fn the_manual_shows_the_example() {
-    assert!(read_text(&repository("docs/cpp.md")).contains(&read_text(&repository("examples-c/clinic.cpp"))));
+fn the_manual_shows_the_examples() {
+    for example in ["examples-c/clinic.cpp", "examples-c/guards.cpp"] {
+        assert!(read_text(&repository("docs/cpp.md")).contains(&read_text(&repository(example))));
+    }
 }
