@@ -28,7 +28,7 @@ def load_library() -> c.CDLL:
     library = c.CDLL(str(loops))
     for name in "marginals", "mpe", "joint", "batch", "circuit":
         getattr(library, f"time_{name}").restype = number
-    for name in "engine_size", "tree_bytes", "network_parent_count":
+    for name in "engine_bytes", "tree_bytes", "network_parent_count":
         getattr(library, f"sepset_{name}").restype = size
     return library
 
