@@ -84,6 +84,7 @@ int main(int argc, char **argv) {
         {"Fit", [&] { fitted.fit(data).check(); }},
         {"EM", [&] { fitted.fit(gaps, em).check(); }},
         {"Predict", [&] { network.predict("gaps.csv", "out.csv", predict).check(); }},
+        {"Filter a log", [&] { network.filter_log({{0, target}}, "log.csv", "out.csv").check(); }},
         {"Draw", [&] { network.draw()->svg(); }},
     };
 

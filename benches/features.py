@@ -60,6 +60,7 @@ class Inputs:
         self.observed, self.first = names[4::5], names[:3]
         self.cells = np.where(np.arange(variables) % 5 == 4, states, sepset.UNOBSERVED).astype(np.uint32)
         self.frame = network.to_frame(states)[self.observed]
+        self.frame.to_csv("log.csv", index=False)
         self.cases: list[Any] = self.frame.to_dict("records")
         # The filter pairs the first variable with the target.
         alike = (name for name in names[::-1] if network.states(name) == network.states(0))
@@ -114,6 +115,7 @@ def in_python(given: Inputs) -> Work:
         "Fit": lambda _: fitted.fit(data),
         "EM": lambda _: fitted.fit(gaps, max_iterations=3),
         "Predict": lambda _: network.predict("gaps.csv", "out.csv", target),
+        "Filter a log": lambda _: network.filter_log([(0, target)], "log.csv", "out.csv"),
         "Draw": lambda _: network.draw().svg,
         "Start": lambda _: subprocess.check_call([sys.executable, "-c", "import sepset"]),
     }
@@ -148,6 +150,7 @@ def by_command(given: Inputs) -> Work:
         "Fit": ("fit", "cases.csv"),
         "EM": ("fit", "gaps.csv", "--max-iterations", 3),
         "Predict": ("predict", "gaps.csv", *target, "-o", "out.csv"),
+        "Filter a log": ("filter", "log.csv", "--pair", f"{given.first[0]}={given.target}"),
         "Draw": ("draw", "--show", "network"),
     }
     whole = {feature: (verb, "network.bif", *rest) for feature, (verb, *rest) in lines.items()}

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::hint::black_box;
 use std::io::stdin;
 
-use sepset::learn::{CsvOptions, Data, FitOptions, PredictOptions, SearchOptions};
+use sepset::learn::{CsvOptions, Data, FitOptions, LogOptions, PredictOptions, SearchOptions};
 use sepset::{Batch, BatchOptions, CompileOptions, Drawing, Engine, Filter, Finding, Network};
 use sepset::{QueryOptions, Result, Sampler, Tree, UNOBSERVED};
 
@@ -41,6 +41,8 @@ fn main() -> Result<()> {
     let (data, gaps) = (Data::load("cases.csv", &csv)?, Data::load("gaps.csv", &csv)?);
     let em = FitOptions { max_iterations: 3, ..Default::default() };
     let predict = PredictOptions { targets: &[target], ..Default::default() };
+    let log = LogOptions { pairs: &[(0, target)], ..Default::default() };
+    let open = |path| File::open(path).expect("the driver's file");
     let pair = [network.parents(target)[0], target];
 
     let mut turn = 0;
@@ -102,7 +104,8 @@ fn main() -> Result<()> {
             "Learn a structure" => time!(Network::learn(&data, &SearchOptions::default())),
             "Fit" => time!(fitted.fit(&data, &FitOptions::default())),
             "EM" => time!(fitted.fit(&gaps, &em)),
-            "Predict" => time!(network.predict_to_file(File::open("gaps.csv").unwrap(), "out.csv", &predict)),
+            "Predict" => time!(network.predict_to_file(open("gaps.csv"), "out.csv", &predict)),
+            "Filter a log" => time!(network.filter_log_to_file(open("log.csv"), "out.csv", &log)),
             "Draw" => time!(Result::Ok(Drawing::network(&network).to_svg())),
             _ => f64::NAN,
         };

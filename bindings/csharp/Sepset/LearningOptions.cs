@@ -12,6 +12,14 @@ namespace Sepset
         Keep = (int)SEPSET_LETTER_CASE_KEEP,
     }
 
+    /// <summary>What to make of an empty row in a log.</summary>
+    public enum EmptyRows
+    {
+        Ask = (int)SEPSET_EMPTY_ROWS_ASK,
+        Skip = (int)SEPSET_EMPTY_ROWS_SKIP,
+        Step = (int)SEPSET_EMPTY_ROWS_STEP,
+    }
+
     /// <summary>The method that looks for a t-cherry tree.</summary>
     public enum Search
     {

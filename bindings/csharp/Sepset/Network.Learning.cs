@@ -38,6 +38,18 @@ namespace Sepset
             return new Score(score);
         }
 
+        /// <summary>Adds each family's counts in the data, and returns the data's log-likelihood: the E step of EM.</summary>
+        public double AddExpectedCounts(Data data, Span<double> counts)
+        {
+            double result;
+            sepset_error error;
+            fixed (double* items = counts)
+            {
+                Check(data.Alive(sepset_network_add_expected_counts(Raw, data.Raw, items, (nuint)counts.Length, &result, &error)), &error);
+            }
+            return result;
+        }
+
         /// <summary>Makes each row proportional to its counts plus smooth: the M step of EM.</summary>
         public void SetTablesFromCounts(ReadOnlySpan<double> counts, double smooth)
         {
@@ -65,6 +77,30 @@ namespace Sepset
             Check(sepset_network_predict(Raw, pins.Add(inputPath), pins.Add(outputPath), &options, &met, &error), &error);
             GC.KeepAlive(csv);
             return ((long)met.rows, (long)met.impossible_rows, (long)met.unknown_columns);
+        }
+
+        /// <summary>Copies a CSV log, adding the filtered targets to each row. Returns how many columns name no variable.</summary>
+        public int FilterLog(
+            (int Previous, int Current)[] pairs, string inputPath, string outputPath, int[]? targets = null, CsvOptions? csv = null,
+            int ahead = 0, EmptyRows emptyRows = EmptyRows.Ask)
+        {
+            using var pins = new Pins();
+            sepset_csv_options reading = (csv ?? new CsvOptions()).ToNative(pins);
+            var options = new sepset_log_options
+            {
+                struct_size = (nuint)sizeof(sepset_log_options),
+                targets = pins.Add(targets),
+                csv = &reading,
+                ahead = checked((nuint)ahead),
+                empty_rows = (uint)emptyRows,
+            };
+            nuint unknown;
+            sepset_error error;
+            int status = sepset_network_filter_log(
+                Raw, pins.Add(pairs), (nuint)pairs.Length, pins.Add(inputPath), pins.Add(outputPath), &options, &unknown, &error);
+            Check(status, &error);
+            GC.KeepAlive(csv);
+            return (int)unknown;
         }
     }
 }

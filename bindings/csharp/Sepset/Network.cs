@@ -5,6 +5,16 @@ using static Sepset.Native.NativeMethods;
 
 namespace Sepset
 {
+    /// <summary>The format of a network's file.</summary>
+    public enum Format
+    {
+        Bif = (int)SEPSET_FORMAT_BIF,
+        XmlBif = (int)SEPSET_FORMAT_XMLBIF,
+        Net = (int)SEPSET_FORMAT_NET,
+        Xdsl = (int)SEPSET_FORMAT_XDSL,
+        Uai = (int)SEPSET_FORMAT_UAI,
+    }
+
     /// <summary>The editable model. One thread may edit it, or many may read it.</summary>
     public sealed unsafe partial class Network : Handle
     {
@@ -23,6 +33,9 @@ namespace Sepset
         public int VariableCount => (int)Alive(sepset_network_variable_count(Raw));
 
         public int ArcCount => (int)Alive(sepset_network_arc_count(Raw));
+
+        /// <summary>The entries of all tables together.</summary>
+        public int TablesLength => (int)Alive(sepset_network_tables_len(Raw));
 
         public bool IsMarkov => Alive(sepset_network_is_markov(Raw)) != 0;
 
@@ -56,6 +69,22 @@ namespace Sepset
             fixed (byte* text = Text.Write(path))
             {
                 Check(sepset_network_save(Raw, text, SEPSET_FORMAT_BY_EXTENSION, &error), &error);
+            }
+        }
+
+        /// <summary>The content of a file, such as part of a saved game.</summary>
+        public string ToText(Format format = Format.Bif)
+        {
+            byte* text;
+            sepset_error error;
+            Check(sepset_network_to_text(Raw, (uint)format, &text, &error), &error);
+            try
+            {
+                return Text.Read(text);
+            }
+            finally
+            {
+                sepset_text_free(text);
             }
         }
 

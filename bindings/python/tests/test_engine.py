@@ -156,7 +156,7 @@ def test_a_filter_agrees_with_the_unrolled_network(repository: Path) -> None:
     assert (start.step, tracker.step) == (3, 0)
 
 
-def test_a_filter_takes_a_log(repository: Path) -> None:
+def test_a_filter_takes_a_log(repository: Path, tmp_path: Path) -> None:
     network = Network.load(repository / "networks/umbrella.bif")
     tracker = sepset.Filter(network, [("rain_before", "rain")])
     by_hand, rows = tracker.copy(), pd.read_csv(repository / "networks/umbrella.csv")
@@ -166,6 +166,8 @@ def test_a_filter_takes_a_log(repository: Path) -> None:
         assert_array_equal(answers.loc[row], by_hand.marginals()[2:])
         by_hand.advance()
     assert (tracker.step, tracker.log_likelihood()) == (4, by_hand.log_likelihood())
+    assert network.filter_log({"rain_before": "rain"}, repository / "networks/umbrella.csv", tmp_path / "out.csv") == 1
+    assert_allclose(pd.read_csv(tmp_path / "out.csv")["P(rain=yes)"], answers["rain", "yes"])
 
     network.set_table("rain", "rain_before", np.eye(2))
     with pytest.raises(sepset.ImpossibleEvidenceError, match="row 1"):

@@ -58,14 +58,14 @@ def test_doubtful_arguments_are_refused(asia: Network) -> None:
     with pytest.raises(ValueError, match="bronc"):
         asia.row("dysp", {"either": "yes"})
     with pytest.raises(ValueError, match="xdsl"):
-        asia.to_bytes("json")
+        asia.to_text("json")
 
 
 def test_files(asia: Network, tmp_path: Path) -> None:
     for extension in ("bif", "xmlbif", "net", "xdsl", "bif.gz"):
         asia.save(tmp_path / f"ä.{extension}")
         assert Network.load(tmp_path / f"ä.{extension}", memory_limit=10**6) == asia
-    assert Network.load(asia.to_bytes("net")) == asia
+    assert Network.load(asia.to_text("net").encode()) == asia
     (tmp_path / "a.evid").write_text("2 2 0 6 1")
     assert asia.load_evidence(tmp_path / "a.evid") == asia.load_evidence(b"2 2 0 6 1") == {"smoke": "yes", "xray": "no"}
 

@@ -11,7 +11,7 @@ from . import _arrays, _frames
 from ._arrays import Floats, States, doubles, floats, integers, output
 from ._builder import Builder, new_network
 from ._calls import FilePath, Function, Options, Progress, constant, nonnegative, path_text, report, smoothing
-from ._library import Handle, ffi, lib
+from ._library import Handle, ffi, lib, string
 from ._model import Assignment, Keys
 from ._options import Pairs, SearchOptions, compile_options, pair_list, search_options
 from .data import CsvOptions, DataLike, as_data, csv_options
@@ -86,11 +86,11 @@ class Network(Builder):
         """By default in the format that the extension names. After a failure the old file is whole."""
         report(lib.sepset_network_save, self._snapshot(), path_text(path), constant("FORMAT", format or "by_extension"))
 
-    def to_bytes(self, format: Format = "bif") -> bytes:
-        """The content of a file, which `load` takes."""
+    def to_text(self, format: Format = "bif") -> str:
+        """The content of a file. `load` takes it encoded, since a str would be a path."""
         out = ffi.new("char **")
         report(lib.sepset_network_to_text, self._snapshot(), constant("FORMAT", format), out)
-        return bytes(ffi.string(ffi.gc(out[0], lib.sepset_text_free)))
+        return string(ffi.gc(out[0], lib.sepset_text_free))
 
     def load_evidence(self, source: FilePath | bytes) -> dict[str, str]:
         """The findings in a UAI .evid file, or in its content."""
@@ -114,7 +114,7 @@ class Network(Builder):
     def __getstate__(self) -> Any:
         # BIF keeps every name and bit, but no format holds a Markov network's names, or a network without variables.
         if len(self) and not self.is_markov:
-            return self.to_bytes()
+            return self.to_text().encode()
         factors = [(scope, values.tolist()) for scope, values in self.factors()]
         return self.is_markov, {name: self.states(name) for name in self.variables}, factors
 
@@ -299,8 +299,7 @@ class Network(Builder):
         """Copies a CSV log, adding the filtered targets to each row. Returns how many columns name no variable."""
         reading, compiling, numbers = csv_options(csv), compile_options(self, memory_limit, effort), self._list(targets)
         options = Options(lib.sepset_log_options_init, csv=reading.pointer, compile=compiling.pointer, ahead=ahead)
-        options.set(targets={"items": options.array("uint32_t", numbers), "count": len(numbers)})
-        options.set(empty_rows=constant("EMPTY_ROWS", empty_rows))
+        options.set(targets=options.variables(numbers), empty_rows=constant("EMPTY_ROWS", empty_rows))
         listed, paths, out = pair_list(self, pairs), (path_text(source), path_text(destination)), ffi.new("size_t *")
         with reading.telling(progress):
             report(lib.sepset_network_filter_log, self._snapshot(), listed, len(listed), *paths, options.pointer, out)
