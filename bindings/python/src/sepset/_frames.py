@@ -10,7 +10,7 @@ from ._model import Model
 from .errors import InvalidArgumentError
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
+    from pandas import DataFrame, MultiIndex
 
 MISSING = ("", "?")
 READ_AS_GAPS = frozenset(("None", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan"))
@@ -134,9 +134,16 @@ def from_cases(network: Model, cases: States) -> "DataFrame":
     )
 
 
-def from_marginals(network: Model, variables: Iterable[int], marginals: Floats, index: Any) -> "DataFrame":
+def marginal_labels(network: Model, variables: Iterable[int]) -> "MultiIndex":
     import pandas as pd
 
     pairs = [(network.variable_name(variable), state) for variable in variables for state in network.states(variable)]
-    columns = pd.MultiIndex.from_tuples(pairs, names=["variable", "state"])
-    return pd.DataFrame(marginals, index=index, columns=columns, copy=False)
+    return pd.MultiIndex.from_tuples(pairs, names=["variable", "state"])
+
+
+def from_marginals(marginals: Floats, labels: "MultiIndex", cases: object) -> "DataFrame":
+    """With the index of `cases`, if they have one."""
+    import pandas as pd
+
+    index = cases.index if isinstance(cases, pd.DataFrame) else None
+    return pd.DataFrame(marginals, index=index, columns=labels.copy(), copy=False)

@@ -1,6 +1,7 @@
 """Many cases in one call."""
 
 import threading
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -18,7 +19,7 @@ from .results import Answers, Counts
 from .tree import Tree, as_tree
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
+    from pandas import DataFrame, MultiIndex
 
 Cases: TypeAlias = "ArrayLike | Frame"
 """An array of state numbers, with -1 for no finding, or a frame of names."""
@@ -122,8 +123,11 @@ class Batch:
         """A frame with the cases' index and a column for each (variable, state). An impossible case is all NaN."""
         marginals, logs = self.run(cases)
         marginals[np.isneginf(logs)] = np.nan
-        index = getattr(cases, "index", None) if _frames.is_frame(cases) else None
-        return _frames.from_marginals(self._tree._network, self._reads, marginals, index)
+        return _frames.from_marginals(marginals, self._labels, cases)
+
+    @cached_property
+    def _labels(self) -> "MultiIndex":
+        return _frames.marginal_labels(self._tree._network, self._reads)
 
     def log_evidence(self, cases: Cases) -> Floats:
         """ln P(e) of each case: minus infinity for an impossible one."""

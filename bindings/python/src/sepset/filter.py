@@ -114,7 +114,7 @@ class Filter(Beliefs):
                 if status == lib.SEPSET_IMPOSSIBLE_EVIDENCE:
                     raise ImpossibleEvidenceError(f"row {row} of the log is impossible, given those before it")
                 check(status)
-        return _frames.from_marginals(network, numbers, out, getattr(log, "index", None))
+        return _frames.from_marginals(out, _frames.marginal_labels(network, numbers), log)
 
     def log_likelihood(self) -> float:
         """The natural logarithm of the probability of all findings so far."""
