@@ -73,7 +73,7 @@ impl Growth<'_> {
             offered = self.separators.len();
             let place = choose(&offers)?;
             let (Offer { gain, separator }, variable) = (offers.remove(place), waiting.remove(place));
-            self.push(Cherry { separator: self.separators[separator].clone(), variable, gain });
+            self.push(Cherry { separator: Set::from_slice(&self.separators[separator]), variable, gain });
         }
         Ok(())
     }

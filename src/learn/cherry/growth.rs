@@ -86,9 +86,9 @@ impl Growth<'_> {
         }
         self.used[cherry.variable] = true;
         for dropped in (0..cherry.separator.len()).rev() {
-            let mut separator = cherry.separator.clone();
-            separator.remove(dropped);
-            separator.push(cherry.variable);
+            let mut separator = Set::from_slice(&cherry.separator);
+            separator[dropped] = cherry.variable;
+            separator[dropped..].rotate_left(1);
             self.separators.push(separator);
         }
         self.cherries.push(cherry);

@@ -96,7 +96,13 @@ impl Pruner {
         leaves.clear();
         leaves.extend((0..holders.len()).filter(|&variable| holders[variable].0 == 1));
         let clique_without = |holders: &[(usize, usize)], leaf: usize| -> Set {
-            tree[holders[leaf].1].clique().filter(|&variable| variable != leaf).collect()
+            let cherry = &tree[holders[leaf].1];
+            let mut rest = Set::from_slice(&cherry.separator);
+            if let Some(place) = rest.iter().position(|&variable| variable == leaf) {
+                rest.remove(place);
+                rest.push(cherry.variable);
+            }
+            rest
         };
 
         let mut has_fresh_leaf = false;

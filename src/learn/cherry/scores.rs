@@ -1,5 +1,7 @@
 //! The information of sets of variables, each counted once.
 
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -10,8 +12,9 @@ use crate::learn::information::Information;
 /// Some variables, in an order that matters to the caller alone.
 pub(super) type Set = SmallVec<[usize; 4]>;
 
-/// The variables of a set, sorted.
-type Key = SmallVec<[u32; 4]>;
+/// The exclusive or of a random number for each variable of a set, whatever their order. That two of the sets
+/// that a search can meet share one has a chance below 1e-20.
+type Key = u128;
 
 /// Beyond these sizes the caches stop growing.
 const MAX_SETS: usize = 900_000;
@@ -21,6 +24,7 @@ pub(super) struct Scores<'a> {
     data: &'a Data,
     counter: Counter<'a>,
     information: Information,
+    keys: Vec<Key>,
     by_set: FxHashMap<Key, f64>,
     /// A row for each separator: the gain of attaching each variable to it, or NaN until that is needed.
     gains: Vec<f64>,
@@ -29,23 +33,22 @@ pub(super) struct Scores<'a> {
     pub tables_counted: u64,
 }
 
-fn key(variables: impl IntoIterator<Item = usize>) -> Key {
-    let mut key: Key = variables.into_iter().map(|variable| variable as u32).collect();
-    key.sort_unstable();
-    key
-}
-
 impl<'a> Scores<'a> {
     pub fn new(data: &'a Data, smooth: f64) -> Scores<'a> {
         Scores {
             data,
             counter: Counter::indexed(data),
             information: Information::new(smooth, (data.row_count() + 1).min(1 << 14)),
+            keys: Xoshiro256PlusPlus::seed_from_u64(0).random_iter().take(data.column_count()).collect(),
             by_set: FxHashMap::default(),
             gains: Vec::new(),
             gain_rows: FxHashMap::default(),
             tables_counted: 0,
         }
+    }
+
+    fn key(&self, set: &[usize]) -> Key {
+        set.iter().fold(0, |key, &variable| key ^ self.keys[variable])
     }
 
     pub fn of(&mut self, set: &[usize]) -> f64 {
@@ -58,8 +61,9 @@ impl<'a> Scores<'a> {
 
     /// Visits each candidate, in any order, with the information of `prefix` and that candidate.
     pub fn extend(&mut self, prefix: &[usize], candidates: &[usize], mut visit: impl FnMut(usize, f64)) {
-        let Scores { data, counter, information, by_set, .. } = self;
-        let key_with = |variable: usize| key(prefix.iter().copied().chain([variable]));
+        let prefix_key = self.key(prefix);
+        let Scores { data, counter, information, keys, by_set, .. } = self;
+        let key_with = |variable: usize| prefix_key ^ keys[variable];
         let mut unknown = Vec::new();
         for &variable in candidates {
             match by_set.get(&key_with(variable)) {
@@ -85,7 +89,7 @@ impl<'a> Scores<'a> {
 
     /// I(separator + v) - I(separator) at index v, for at least the candidates.
     pub fn gains(&mut self, separator: &[usize], candidates: &[usize]) -> &[f64] {
-        let (key, width) = (key(separator.iter().copied()), self.data.column_count());
+        let (key, width) = (self.key(separator), self.data.column_count());
         let row = match self.gain_rows.get(&key) {
             Some(&row) => row,
             None => {

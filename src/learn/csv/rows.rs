@@ -257,7 +257,7 @@ impl<'a> Rows<'a> {
     }
 
     /// Appends a cell and a comma, as we write them. Spellings that need no change are kept in `plain`.
-    #[inline]
+    #[inline(always)]
     pub fn copy(&self, cell: usize, plain: &mut Spellings<()>, out: &mut Vec<u8>) -> Result<()> {
         let raw = &self.row[cell];
         if plain.get(&self.row, cell).is_some() {
@@ -296,7 +296,7 @@ pub(crate) struct Evidence {
 
 impl Evidence {
     /// The state in the current row, or `UNOBSERVED`.
-    #[inline]
+    #[inline(always)]
     pub fn state(&mut self, rows: &Rows, network: &Network) -> Result<u32> {
         let state = |text: &str| match_state(network, self.variable, text).map(|state| state as u32);
         rows.code(self.cell, &mut self.known, UNOBSERVED, state)
