@@ -36,6 +36,8 @@ int main(int argc, char **argv) {
     std::vector<double> out(std::max(CASES * tree.marginals_len(), tree.tables_len())), table = *network.table(target);
     Network fitted = *network.clone();
     const Data data = *Data::load("cases.csv"), gaps = *Data::load("gaps.csv");
+    SearchOptions greedy;
+    greedy.search = SEPSET_SEARCH_GREEDY;
     FitOptions em;
     em.max_iterations = 3;
     PredictOptions predict;
@@ -81,6 +83,7 @@ int main(int argc, char **argv) {
         {"Forward samples", [&] { sampler.sample(CASES, states).check(); }},
         {"Read CSV", [&] { Data::load("cases.csv").check(); }},
         {"Learn a structure", [&] { Network::learn(data).check(); }},
+        {"Learn greedily", [&] { Network::learn(data, greedy).check(); }},
         {"Fit", [&] { fitted.fit(data).check(); }},
         {"EM", [&] { fitted.fit(gaps, em).check(); }},
         {"Predict", [&] { network.predict("gaps.csv", "out.csv", predict).check(); }},

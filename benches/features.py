@@ -112,6 +112,7 @@ def in_python(given: Inputs) -> Work:
         "Read CSV": lambda _: sepset.Data.load("cases.csv"),
         "Read a frame": lambda _: sepset.Data(frame),
         "Learn a structure": lambda _: sepset.Network.learn(data),
+        "Learn greedily": lambda _: sepset.Network.learn(data, search="greedy"),
         "Fit": lambda _: fitted.fit(data),
         "EM": lambda _: fitted.fit(gaps, max_iterations=3),
         "Predict": lambda _: network.predict("gaps.csv", "out.csv", target),
@@ -154,7 +155,8 @@ def by_command(given: Inputs) -> Work:
         "Draw": ("draw", "--show", "network"),
     }
     whole = {feature: (verb, "network.bif", *rest) for feature, (verb, *rest) in lines.items()}
-    others = {"Learn a structure": ("learn", "cases.csv"), "Start": ("--version",)}
+    learn = "learn", "cases.csv"
+    others = {"Learn a structure": learn, "Learn greedily": (*learn, "--search", "greedy"), "Start": ("--version",)}
     return {feature: partial(lambda words, _: command(*words), words) for feature, words in (whole | others).items()}
 
 
@@ -218,6 +220,7 @@ def in_pyagrum(given: Inputs) -> Work:
         "Read CSV": lambda _: gum.BNLearner("cases.csv"),
         "Read a frame": lambda _: gum.BNLearner(frame),
         "Learn a structure": lambda _: learner.learnBN(),
+        "Learn greedily": lambda _: learner.learnBN(),
         "Fit": lambda _: learner.learnParameters(network.dag()),
         "EM": lambda _: em.learnParameters(network.dag()),
         "Draw": lambda _: import_module("pyagrum.lib.bn2graph").BN2dot(network).create_svg(),

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::hint::black_box;
 use std::io::stdin;
 
-use sepset::learn::{CsvOptions, Data, FitOptions, LogOptions, PredictOptions, SearchOptions};
+use sepset::learn::{CsvOptions, Data, FitOptions, LogOptions, PredictOptions, Search, SearchOptions};
 use sepset::{Batch, BatchOptions, CompileOptions, Drawing, Engine, Filter, Finding, Network};
 use sepset::{QueryOptions, Result, Sampler, Tree, UNOBSERVED};
 
@@ -39,6 +39,7 @@ fn main() -> Result<()> {
     let mut out = vec![0.0; (CASES * tree.marginals_len()).max(tree.tables_len())];
     let (csv, mut fitted) = (CsvOptions::default(), network.clone());
     let (data, gaps) = (Data::load("cases.csv", &csv)?, Data::load("gaps.csv", &csv)?);
+    let greedy = SearchOptions { search: Search::Greedy, ..Default::default() };
     let em = FitOptions { max_iterations: 3, ..Default::default() };
     let predict = PredictOptions { targets: &[target], ..Default::default() };
     let log = LogOptions { pairs: &[(0, target)], ..Default::default() };
@@ -102,6 +103,7 @@ fn main() -> Result<()> {
             "Forward samples" => time!(sampler.sample(CASES, &mut states)),
             "Read CSV" => time!(Data::load("cases.csv", &csv)),
             "Learn a structure" => time!(Network::learn(&data, &SearchOptions::default())),
+            "Learn greedily" => time!(Network::learn(&data, &greedy)),
             "Fit" => time!(fitted.fit(&data, &FitOptions::default())),
             "EM" => time!(fitted.fit(&gaps, &em)),
             "Predict" => time!(network.predict_to_file(open("gaps.csv"), "out.csv", &predict)),
