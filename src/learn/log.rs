@@ -42,6 +42,7 @@ impl Network {
     /// Copies a CSV log with one row per step to `output`, in constant memory. Each row gains the targets'
     /// distributions given the rows so far, and then the log-likelihood of those rows.
     ///
+    /// If the input starts with its header, each row is answered and flushed as soon as it arrives.
     /// Returns the columns that name no variable and were not ignored, and so were only copied.
     pub fn filter_log(
         &self,
@@ -70,7 +71,7 @@ impl Network {
         output_name: &Path,
         options: &LogOptions,
     ) -> Result<Vec<String>> {
-        let mut rows = Rows::new(Source::stream(input), &options.csv, Stage::Predicting)?;
+        let mut rows = Rows::new(Source::live(input, self), &options.csv, Stage::Predicting)?;
         self.check_variables(options.targets)?;
         check_distinct(options.targets)?;
         let (mut evidence, unknown_columns) = rows.split_evidence(self, options.csv.ignore)?;
@@ -114,6 +115,9 @@ impl Network {
                 }
                 _ => error,
             })?;
+            if rows.is_drained() {
+                steps.output.flush().map_err(Error::io(output_name))?;
+            }
         }
         output.flush().map_err(Error::io(output_name))?;
         Ok(unknown_columns)

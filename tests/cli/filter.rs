@@ -1,4 +1,10 @@
-use std::fs;
+use std::{
+    fs,
+    io::{BufRead, BufReader, Write},
+    process::Stdio,
+    sync::mpsc,
+    time::Duration,
+};
 
 use crate::common::{assert_close, scratch, sepset, stderr, stdout};
 
@@ -75,4 +81,22 @@ fn an_unrolled_network_smooths() {
     let smoothed = output.lines().find_map(|line| line.strip_prefix("rain@0\tyes\t")).unwrap();
     let (wet, dry) = (0.42 * (0.75 * 0.85 + 0.25 * 0.1), 0.58 * (0.2 * 0.85 + 0.8 * 0.1));
     assert_close(&[smoothed.parse().unwrap()], &[wet / (wet + dry)], 1e-12, "smoothed");
+}
+
+#[test]
+fn answers_each_row_of_a_pipe_before_the_next_arrives() {
+    let mut command = sepset(&["filter"]);
+    let mut child =
+        command.args(MODEL).arg("-").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut input, output) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
+    let (sender, lines) = mpsc::channel();
+    std::thread::spawn(move || output.lines().try_for_each(|line| sender.send(line.unwrap() + "\n")));
+    let mut output = String::new();
+    for (sent, expected_lines) in [("day;Umbrella\r\nMon;yes\r\n", 2), ("Tue;no\r\n", 1)] {
+        input.write_all(sent.as_bytes()).unwrap();
+        output.extend((0..expected_lines).map(|_| lines.recv_timeout(Duration::from_secs(60)).unwrap()));
+    }
+    drop(input);
+    assert!(child.wait().unwrap().success());
+    assert_close(&answers(&output), &forward(&[Some(true), Some(false)], 0), 1e-12, "filtered");
 }

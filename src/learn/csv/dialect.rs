@@ -33,6 +33,13 @@ impl Dialect {
         candidates.iter().copied().map(judge).max_by_key(|judged| judged.1).expect("there is a candidate").0
     }
 
+    /// Whether two lines are a header that has a `known` name and a row of its width, which leaves nothing to judge.
+    pub fn is_plain(lines: &[u8], separator: Option<u8>, known: &dyn Fn(&str) -> bool) -> bool {
+        let rows: Vec<_> =
+            Self::detect(lines, separator).reader(lines).into_records().map_while(Result::ok).collect();
+        matches!(&rows[..], [header, row] if header.len() == row.len() && header.iter().any(|name| known(name.trim())))
+    }
+
     pub fn reader<R: Read>(&self, input: R) -> csv::Reader<R> {
         ReaderBuilder::new()
             .delimiter(self.separator)

@@ -26,17 +26,23 @@ pub(crate) struct Source<'a> {
     input: Box<dyn Read + 'a>,
     path: PathBuf,
     length: Option<u64>,
+    /// Where rows arrive over time, and so must not be waited for: the network whose variables the header names.
+    live: Option<&'a Network>,
 }
 
 impl<'a> Source<'a> {
     pub fn open(path: &Path) -> Result<Source<'a>> {
         let file = std::fs::File::open(path).map_err(Error::io(path))?;
         let length = file.metadata().ok().map(|metadata| metadata.len());
-        Ok(Source { input: Box::new(file), path: path.into(), length })
+        Ok(Source { input: Box::new(file), path: path.into(), length, live: None })
     }
 
     pub fn stream(input: impl Read + 'a) -> Source<'a> {
-        Source { input: Box::new(input), path: "the input".into(), length: None }
+        Source { input: Box::new(input), path: "the input".into(), length: None, live: None }
+    }
+
+    pub fn live(input: impl Read + 'a, network: &'a Network) -> Source<'a> {
+        Source { live: Some(network), ..Self::stream(input) }
     }
 }
 
@@ -55,6 +61,8 @@ pub(crate) struct Rows<'a> {
     path: PathBuf,
     length: u64,
     bytes_read: Rc<Cell<u64>>,
+    /// How much text the CSV reader has taken in.
+    buffered: u64,
 }
 
 impl<'a> Rows<'a> {
@@ -65,11 +73,11 @@ impl<'a> Rows<'a> {
                 "the separator must be an ASCII character, but no quote or line end",
             ));
         }
-        let Source { input, path, length } = source;
+        let Source { input, path, length, live } = source;
         let length = length.unwrap_or(options.length);
         let bytes_read = Rc::new(Cell::new(0));
-        let (sample, rest) =
-            decode(Counted { input, bytes_read: bytes_read.clone() }).map_err(Error::io(&path))?;
+        let mut rest = decode(Counted { input, bytes_read: bytes_read.clone() }).map_err(Error::io(&path))?;
+        let sample = sample(&mut rest, options.separator, live).map_err(Error::io(&path))?;
         let dialect = Dialect::detect(&sample, options.separator);
         // With a line end after the last row, the reader is always one line past the row that it gave.
         let text: Box<dyn Read> =
@@ -87,6 +95,7 @@ impl<'a> Rows<'a> {
             path,
             length,
             bytes_read,
+            buffered: 0,
         };
         rows.read_header()?;
         Ok(rows)
@@ -151,6 +160,7 @@ impl<'a> Rows<'a> {
             let line = self.reader.position().line();
             let found = (self.reader.read_byte_record(&mut self.row))
                 .map_err(|cause| Error::Io { path: self.path.clone(), cause: cause.into() })?;
+            self.buffered += MAX_ROW_BYTES - self.reader.get_ref().limit();
             if self.reader.get_ref().limit() == 0 {
                 return Err(Error::TooLarge(format!(
                     "line {line}: a row runs past 64 MiB; is a quote left open?"
@@ -161,6 +171,11 @@ impl<'a> Rows<'a> {
             }
             self.empty_rows += u64::from(self.row.len() > 1);
         }
+    }
+
+    /// Whether the next row has yet to be read from the input, which may take any time.
+    pub fn is_drained(&self) -> bool {
+        self.reader.position().byte() == self.buffered
     }
 
     /// The cells that hold data: all but the ignored ones, and a first one that holds row names.
@@ -303,15 +318,25 @@ impl Evidence {
     }
 }
 
-/// Undoes gzip and a byte-order mark. Returns the start of the text, and the rest.
-fn decode<'a>(input: impl Read + 'a) -> io::Result<(Vec<u8>, impl Read + 'a)> {
+/// Undoes gzip and a byte-order mark.
+fn decode<'a>(input: impl Read + 'a) -> io::Result<impl BufRead + 'a> {
     let mut input = BufReader::with_capacity(1 << 16, input);
     let is_gzip = input.fill_buf()?.starts_with(&[0x1f, 0x8b]);
     let plain: Box<dyn Read> = if is_gzip { Box::new(MultiGzDecoder::new(input)) } else { Box::new(input) };
-    let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain);
-    let mut sample = Vec::new();
-    text.by_ref().take(SAMPLE_BYTES).read_to_end(&mut sample)?;
-    Ok((sample, text))
+    Ok(BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain)))
+}
+
+/// The start of the text, to judge its dialect by.
+fn sample(text: impl BufRead, separator: Option<u8>, live: Option<&Network>) -> io::Result<Vec<u8>> {
+    let (mut text, mut sample) = (text.take(SAMPLE_BYTES), Vec::new());
+    if let Some(network) = live {
+        (0..2).try_for_each(|_| text.read_until(b'\n', &mut sample).map(drop))?;
+        let known = |name: &str| match_columns(network, &[name]).is_ok_and(|found| found[0].is_some());
+        if Dialect::is_plain(&sample, separator, &known) {
+            return Ok(sample);
+        }
+    }
+    text.read_to_end(&mut sample).map(|_| sample)
 }
 
 struct Counted<R> {
