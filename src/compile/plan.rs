@@ -204,6 +204,8 @@ pub(crate) struct Straight {
     pub scale: Scale,
     /// The messages that hold findings.
     pub findings: Vec<u32>,
+    /// After this many changed findings, a whole propagation costs no more than a lazy read or two.
+    pub eager_from: u64,
 }
 
 impl Straight {

@@ -13,6 +13,9 @@ const MOST_STATES: u32 = 128;
 /// Steps that average more multiply-adds than this gain more by being skipped than by being joined.
 const MOST_TERMS: f64 = 250.0;
 
+/// Steps that average fewer cost less to run than to look for.
+const EAGER_TERMS: f64 = 25.0;
+
 /// For a tree without dense steps. `terms` is about how many multiply-adds it has.
 pub(super) fn straighten(plan: &mut Plan, scales: &[Scale], terms: f64) -> Option<Straight> {
     let incoming: Vec<u32> = plan.readable.iter().map(|&v| plan.variables[v as usize].message ^ 1).collect();
@@ -54,7 +57,10 @@ pub(super) fn straighten(plan: &mut Plan, scales: &[Scale], terms: f64) -> Optio
     let towards_anchor = needed_for(plan, &incoming[incoming.len() - 1..]);
     let maxima = if plan.whole { join(plan, &towards_anchor, !scale.is_narrow()) } else { Pass::default() };
     let findings = plan.variables.iter().map(|of| of.message).filter(|&message| message != NONE).collect();
-    Some(Straight { ends, sums, maxima, scale, findings })
+    // Joints and filters go on to use the messages of a lazy read.
+    let eager = terms < EAGER_TERMS * plan.steps.len() as f64 && plan.options.sets.is_empty();
+    let eager_from = if eager { (plan.variables.len() as u64 / 4).max(4) } else { u64::MAX };
+    Some(Straight { ends, sums, maxima, scale, findings, eager_from })
 }
 
 /// One program for the needed messages; if `checked`, with a pause for their scales after each run.

@@ -72,7 +72,7 @@ impl Engine {
         let (priors, aside) = (self.block.get(plan.regions.log_priors), self.block.get(plan.regions.spare));
         let swap_findings = || {
             self.findings().iter().zip(aside).for_each(|(finding, aside)| finding.swap(aside));
-            header.changes.set(RECENT as u64 + 1);
+            header.changes.set(RECENT as u64);
         };
         aside.iter().for_each(|finding| finding.set(UNOBSERVED));
         swap_findings();

@@ -71,7 +71,7 @@ impl Engine {
     pub fn retract_all(&mut self) {
         let header = self.header();
         self.findings().iter().for_each(|finding| finding.set(UNOBSERVED));
-        header.changes.set(RECENT as u64 + 1);
+        header.changes.set(RECENT as u64);
         header.answered.set(0);
         header.any_likelihood.set(0);
         if header.counted.get() != NONE {
@@ -136,7 +136,7 @@ impl Engine {
         let same = self.findings()[variable].replace(finding) == finding;
         header.answered.set(header.answered.get() & u32::from(same));
         header.recent[header.changes.get() as usize % RECENT].set(variable as u32);
-        header.changes.set(header.changes.get() + 1);
+        header.changes.set(header.changes.get() + u64::from(!same || finding == LIKELIHOOD));
     }
 
     /// Weights that amount to a hard finding, or to none, become that: equal findings must give equal bits.

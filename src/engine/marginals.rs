@@ -35,8 +35,16 @@ impl Engine {
 
     /// Writes a variable's posterior, one probability per state.
     pub fn marginal(&mut self, variable: usize, out: &mut [f64]) -> Result<()> {
-        let of = self.readable(variable)?;
-        let out = Error::check_buffer(out, of.states as usize)?;
+        let out = Error::check_buffer(out, self.readable(variable)?.states as usize)?;
+        if self
+            .plan()
+            .straight
+            .as_ref()
+            .is_some_and(|straight| self.header().changes.get() >= straight.eager_from)
+        {
+            self.propagate()?;
+        }
+        let of = &self.plan().variables[variable];
         let arena = self.block.get(self.plan().regions.arena);
         let (total, at) = if self.header().answered.get() != 0 {
             (self.header().total.get(), of.posterior)

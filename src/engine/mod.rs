@@ -68,7 +68,7 @@ pub struct Engine {
     pool: Pool,
 }
 
-/// How many changed variables are remembered. With more, all are compared.
+/// Fewer changed variables than this are remembered. Otherwise all are compared.
 const RECENT: usize = 16;
 
 /// The counters at the start of the block.
@@ -77,7 +77,7 @@ struct Header {
     /// P(e) is `total * 2^exponent`, once `answered`.
     total: Cell<f64>,
     exponent: Cell<i64>,
-    /// Findings set since the messages last took them in, and the latest of their variables.
+    /// Findings changed since the messages last took them in, and the latest of their variables.
     changes: Cell<u64>,
     recent: [Cell<u32>; RECENT],
     /// Non-zero while the posteriors in the arena are those of the current findings.

@@ -24,6 +24,7 @@ impl Engine {
             return false;
         }
         header.mode.set(0);
+        header.changes.set(0);
         // A tiny tree would notice even the test for checks.
         if straight.scale.is_narrow() {
             self.run_sums::<false>(straight)

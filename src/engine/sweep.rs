@@ -107,7 +107,7 @@ impl<'a> Sweep<'a> {
         if self.header.mode.replace(self.mode as u32) != self.mode as u32 {
             applied.iter().zip(self.findings).for_each(|(applied, finding)| applied.set(finding.get()));
             self.start_afresh();
-        } else if changes > RECENT {
+        } else if changes >= RECENT {
             (0..applied.len()).for_each(apply);
         } else {
             self.header.recent[..changes].iter().for_each(|variable| apply(variable.get() as usize));

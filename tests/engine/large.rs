@@ -76,3 +76,17 @@ fn explanations_of_the_reference_networks_have_the_published_probability() {
         }
     }
 }
+
+#[test]
+fn a_lazy_read_takes_in_any_number_of_changes_and_repeats() {
+    let tree =
+        Tree::compile(&crate::shapes::network(200, 2, |v| Vec::from_iter((v > 0).then_some(0)))).unwrap();
+    for changes in 1..60 {
+        let (mut engine, mut marginal) = (Engine::new(&tree).unwrap(), [0.0; 2]);
+        engine.marginal(0, &mut marginal).unwrap();
+        let findings: Vec<_> = (1..=changes).chain([changes]).map(|variable| (variable, 1)).collect();
+        findings.iter().for_each(|&(variable, state)| engine.observe(variable, state).unwrap());
+        engine.marginal(0, &mut marginal).unwrap();
+        assert_eq!(marginal, answer(&mut Engine::new(&tree).unwrap(), &findings)[..2], "{changes} changes");
+    }
+}
