@@ -132,6 +132,7 @@ impl std::fmt::Display for Bytes {
                 return write!(f, "{amount:.1} {unit}");
             }
         }
-        write!(f, "{:.1e} B", self.0)
+        // Planning stops at such sizes, so the figure would only be a bound, or infinite.
+        write!(f, "more than 1024 EiB")
     }
 }

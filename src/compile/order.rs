@@ -7,6 +7,8 @@ use rustc_hash::FxHashSet;
 
 /// No table over more variables than this fits in any memory, so the search stops caring there.
 const HOPELESS_DEGREE: usize = 56;
+/// Nor does a plan with this many entries, however it is improved. The annealer's `f32` costs hold far more.
+pub(crate) const HOPELESS_ENTRIES: f64 = 1e24;
 /// Graphs up to this many vertices keep their edges in a bit matrix.
 const MATRIX_VERTICES: usize = 2048;
 
@@ -30,7 +32,7 @@ pub(super) struct Order {
     pub variables: Vec<usize>,
     /// The sum of the cliques' sizes.
     pub entries: f64,
-    /// The search met a clique that no memory holds and gave up, so `variables` is incomplete.
+    /// No memory holds its cliques. The search may have given up, and left `variables` incomplete.
     pub hopeless: bool,
 }
 
@@ -65,7 +67,7 @@ impl OrderSearch {
         let mut order = self.simplicial.clone();
         order.variables.extend(core.variables.iter().map(|&v| self.core_variables[v]));
         order.entries += core.entries;
-        order.hopeless = core.hopeless;
+        order.hopeless = core.hopeless || order.entries > HOPELESS_ENTRIES;
         order
     }
 }

@@ -2,7 +2,11 @@
 
 use smallvec::SmallVec;
 
-use crate::{compile::order::greedy_order, factor::cell_count, kernel::Reduce};
+use crate::{
+    compile::order::{HOPELESS_ENTRIES, greedy_order},
+    factor::cell_count,
+    kernel::Reduce,
+};
 
 /// How many of a bucket's tables are considered as a partner, so that a huge bucket is not quadratic.
 const MAX_PARTNERS: usize = 8;
@@ -39,6 +43,7 @@ impl<'a> Plan<'a> {
     /// Plans to sum all but the first `targets` variables out of the product of `inputs`.
     ///
     /// Then it takes the maximum over those, if asked to. Otherwise the last step yields their table.
+    /// A plan that outgrows every memory is left unfinished, since its scopes would take long to list.
     pub fn new(
         state_counts: &'a [usize],
         mut inputs: Vec<Scope>,
@@ -95,7 +100,7 @@ impl<'a> Plan<'a> {
     /// partner that makes it grow least.
     fn reduce_to_pair(&mut self, bucket: &mut SmallVec<[usize; 4]>) -> Option<(Option<usize>, usize)> {
         bucket.sort_by(|&a, &b| self.sizes[b].total_cmp(&self.sizes[a]));
-        while bucket.len() > 2 {
+        while bucket.len() > 2 && !self.is_hopeless() {
             let left = bucket.pop()?;
             let product_size = |right: usize| {
                 let extra = self.scopes[left].iter().filter(|v| !self.scopes[right].contains(v));
@@ -108,7 +113,11 @@ impl<'a> Plan<'a> {
             let place = bucket.partition_point(|&table| self.sizes[table] >= self.sizes[product]);
             bucket.insert(place, product);
         }
-        Some((bucket.get(1).copied(), *bucket.first()?))
+        Some((bucket.get(1).copied(), *bucket.first()?)).filter(|_| !self.is_hopeless())
+    }
+
+    fn is_hopeless(&self) -> bool {
+        self.peak_entries > HOPELESS_ENTRIES
     }
 
     /// Multiplies two tables, and eliminates the variables that no third one holds.

@@ -104,3 +104,8 @@ fn a_tree_over_the_limit_is_refused_before_anything_large_is_allocated() {
         assert!(largest < 4 << 20, "{largest} bytes for a side of {side}");
     }
 }
+
+#[test]
+fn cliques_of_few_variables_but_more_entries_than_an_f32_counts_are_refused() {
+    assert!(matches!(Tree::compile(&grid(26, 12)), Err(Error::MemoryLimit { .. })));
+}

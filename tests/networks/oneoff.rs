@@ -134,7 +134,8 @@ fn a_network_too_wide_to_compile_answers_what_it_can() {
     assert!(matches!(network.posterior(&[0], &findings, &elimination), Err(Error::MemoryLimit { .. })));
     assert!(matches!(network.posterior(&[0], &findings, &enumeration), Err(Error::TooLarge(_))));
     let everything = Vec::from_iter(0..820);
-    assert!(matches!(network.posterior(&everything, &[], &elimination), Err(Error::MemoryLimit { .. })));
+    let refusal = network.posterior(&everything, &[], &elimination).unwrap_err();
+    assert_eq!(refusal.to_string(), "this needs more than 1024 EiB of memory, over the limit of 2.0 GiB");
 }
 
 #[test]
