@@ -5,6 +5,11 @@ use crate::{Error, Result, kernel::range};
 
 /// At a zero that nearly impossible findings hinge on, a derivative can overflow, and would then spoil its row.
 const STEEPEST: f64 = 1e300;
+/// Two terms that differ by less than this share differ only by rounding.
+const ROUNDING: f64 = 1e-12;
+
+/// A number and a power of two.
+type Scaled = (f64, i64);
 
 impl Engine {
     /// The derivative of P(`target` = `state` | e) by every entry of every variable's table, zeros included.
@@ -37,17 +42,16 @@ impl Engine {
         let (total, exponent) = self.evidence()?;
         let of_evidence = self.gradient((total, exponent));
         let weight = self.weight(target, state);
-        let mut derivatives = vec![0.0; of_evidence.len()];
+        let mut of_both = vec![(0.0, 0); of_evidence.len()];
         if !range::is_zero(weight) {
             let ((total, above), (weight, below)) = (range::split(total), range::split(weight));
-            derivatives = self.supposing(target, state, |engine| {
+            of_both = self.supposing(target, state, |engine| {
                 engine.gradient((total / weight, exponent + above - below))
             });
         }
-        derivatives
-            .iter_mut()
-            .zip(of_evidence)
-            .for_each(|(both, evidence)| *both -= marginal[state] * evidence);
+        let of_posterior =
+            |(both, (evidence, exponent))| difference(both, (marginal[state] * evidence, exponent));
+        let mut derivatives: Vec<f64> = of_both.into_iter().zip(of_evidence).map(of_posterior).collect();
 
         let mut rest = &mut derivatives[..];
         for (port, of) in self.plan().adjustable.iter().zip(&self.plan().variables) {
@@ -61,20 +65,39 @@ impl Engine {
     }
 
     /// The derivative of P(e) by each entry on its own, over `divisor`. That is the message to each table.
-    fn gradient(&self, divisor: (f64, i64)) -> Vec<f64> {
+    fn gradient(&self, divisor: Scaled) -> Vec<Scaled> {
+        let (mantissa, below) = range::split(divisor.0);
         let (sweep, mut gradient) = (self.sweep(Mode::Sum), Vec::new());
         for port in &self.plan().adjustable {
             let (start, incoming) = (gradient.len(), port.message ^ 1);
-            gradient.resize(start + port.given.len as usize, 0.0);
+            gradient.resize(start + port.given.len as usize, (0.0, 0));
             sweep.ensure(incoming);
             for entry in &self.plan().port_entries[port.entries.range()] {
                 let value = sweep.table(incoming)[entry.incoming as usize].get();
-                gradient[start + entry.given as usize] =
-                    range::quotient(value, sweep.scale(incoming).exponent(), divisor).min(STEEPEST);
+                if !range::is_zero(value) {
+                    let (value, above) = range::split(value);
+                    let exponent = sweep.scale(incoming).exponent() + above - below - divisor.1;
+                    gradient[start + entry.given as usize] = (value / mantissa, exponent);
+                }
             }
         }
         gradient
     }
+}
+
+/// Where the findings hinge on an entry that the target does not, both terms are huge and must cancel exactly.
+fn difference(first: Scaled, second: Scaled) -> f64 {
+    let terms = [first, second];
+    let Some(shared) = terms.iter().filter(|term| !range::is_zero(term.0)).map(|term| term.1).max() else {
+        return 0.0;
+    };
+    let [first, second] = terms.map(|(value, exponent)| range::plain(value, exponent - shared));
+    let gap = (first - second).abs();
+    if gap <= ROUNDING * first {
+        return 0.0;
+    }
+    let size = range::plain(gap, shared).min(STEEPEST);
+    if first > second { size } else { 0.0 - size }
 }
 
 /// Turns derivatives by free entries into those along which the row keeps its sum.

@@ -254,6 +254,25 @@ fn derivatives_stay_finite_at_a_zero_that_the_findings_hinge_on() {
 }
 
 #[test]
+fn an_entry_that_only_the_findings_hinge_on_has_no_effect() {
+    let mut network = crate::Network::new();
+    let [a, b, c, d] = ["a", "b", "c", "d"].map(|name| network.add_variable(name, &["yes", "no"]).unwrap());
+    network.set_table(b, &[a], &[0.7, 0.3, 0.0, 1.0]).unwrap();
+    network.set_table(c, &[b], &[0.13, 0.87, 0.3, 0.7]).unwrap();
+    network.set_table(d, &[c], &[0.11, 0.89, 0.37, 0.63]).unwrap();
+    for rare in [1e-9, 1e-20, 1e-200, 1e-305] {
+        network.set_table(a, &[], &[rare, 1.0 - rare]).unwrap();
+        let mut engine = crate::Engine::new(&crate::Tree::compile(&network).unwrap()).unwrap();
+        [b, d].into_iter().for_each(|variable| engine.observe(variable, 0).unwrap());
+        for state in 0..2 {
+            let derivatives = engine.sensitivity(c, state).unwrap();
+            assert_eq!(derivatives[..6], [0.0; 6], "the tables of a and b, at {rare}");
+            assert!(derivatives[6].abs() > 0.1);
+        }
+    }
+}
+
+#[test]
 fn derivatives_match_finite_differences_at_zeros_too() {
     for_models(200, |mut model| {
         let mut engine = model.engine(&CompileOptions::default());
