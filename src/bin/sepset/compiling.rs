@@ -35,7 +35,11 @@ pub fn compile(network: &Network, options: &CompileOptions) -> Result<Tree> {
 /// An engine that holds the findings, on a tree that takes no others.
 pub fn engine_for(network: &Network, findings: &[Finding], options: CompileOptions) -> Result<Engine> {
     let observes = Some(findings.iter().map(variable_of).collect());
-    engine_on(&compile(network, &CompileOptions { observes, ..options })?, findings)
+    let options = CompileOptions { observes, ..options };
+    // One question does not repay a full search, unless nothing less fits in memory.
+    let hasty =
+        Tree::compile_with(network, &CompileOptions { effort: 0.1 * options.effort, ..options.clone() });
+    engine_on(&hasty.or_else(|_| compile(network, &options))?, findings)
 }
 
 pub fn engine_on(tree: &Tree, findings: &[Finding]) -> Result<Engine> {
