@@ -5,6 +5,9 @@ use sepset::{CompileOptions, Engine, Error, Finding, Network, Tree};
 
 use crate::{findings::variable_of, input::parse_size};
 
+/// No limit gets a tree of more bytes than this compiled.
+const LARGEST_TREE: f64 = (32u64 << 30) as f64;
+
 #[derive(clap::Args)]
 pub struct CompileArgs {
     /// The most memory that inference may take [default: 2GiB]
@@ -25,8 +28,9 @@ impl CompileArgs {
 
 pub fn compile(network: &Network, options: &CompileOptions) -> Result<Tree> {
     Tree::compile_with(network, options).map_err(|error| match error {
-        Error::MemoryLimit { .. } => {
-            anyhow!("{error}; raise --memory-limit, or ask for a few variables with `sepset query --target`")
+        Error::MemoryLimit { needed, .. } => {
+            let raise = if needed < LARGEST_TREE { "raise --memory-limit, or " } else { "" };
+            anyhow!("{error}; {raise}ask for a few variables with `sepset query --target`")
         }
         _ => error.into(),
     })
