@@ -39,7 +39,7 @@ pub(super) struct Prices {
 impl Prices {
     /// For a tree that still lacks its findings. The steps of a `large` one are bound by memory.
     pub fn rough(large: bool) -> Prices {
-        Prices { entry: if large { 12.0 } else { 2.0 }, crossing: 0.0, unattached: 1.0, folded: 1.0 }
+        Prices { entry: if large { 18.0 } else { 2.0 }, crossing: 0.0, unattached: 1.0, folded: 1.0 }
     }
 
     /// For a whole tree with this many ports.
