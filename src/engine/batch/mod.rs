@@ -59,6 +59,8 @@ struct Shape {
     tree: Tree,
     columns: Vec<usize>,
     reads: Vec<usize>,
+    /// The reads are every variable, in order.
+    reads_all: bool,
     /// Each column's number of states, repeated for enough rows to check many cells in one go.
     limits: Vec<u32>,
     outputs: usize,
@@ -110,6 +112,7 @@ impl Shape {
                 .take(256usize.next_multiple_of(columns.len().max(1)))
                 .collect(),
             outputs: reads.iter().map(|variable| states(variable) as usize).sum(),
+            reads_all: reads.iter().copied().eq(0..count),
             with_counts: options.expected_counts,
             lanes: Lanes::new(plan, &columns, &reads, options.expected_counts),
             tabulated: None,

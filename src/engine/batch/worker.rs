@@ -86,14 +86,13 @@ fn answer(engine: &mut Engine, shape: &Shape, case: &mut Job, counts: Option<&mu
         engine.note(variable, if cell == UNOBSERVED { 0 } else { cell + 1 });
     }
     let mut marginals = &mut *case.marginals;
-    if marginals.len() >= shape.tree.marginals_len() {
-        engine.propagate()?;
-    }
-    for &variable in &shape.reads {
-        let Some(own) = marginals.split_off_mut(..shape.tree.plan.variables[variable].states as usize) else {
-            break;
-        };
-        engine.marginal(variable, own)?;
+    if shape.reads_all && !marginals.is_empty() {
+        engine.marginals(marginals)?;
+    } else if !marginals.is_empty() {
+        for &variable in &shape.reads {
+            engine.marginal(variable, marginals)?;
+            marginals = &mut marginals[shape.tree.plan.variables[variable].states as usize..];
+        }
     }
     case.log_evidence.fill(engine.log_evidence()?);
     counts.map_or(Ok(()), |counts| {
