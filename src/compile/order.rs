@@ -2,7 +2,10 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use rand_xoshiro::{Xoshiro256PlusPlus, rand_core::RngCore};
+use rand_xoshiro::{
+    Xoshiro256PlusPlus,
+    rand_core::{RngCore, SeedableRng},
+};
 use rustc_hash::FxHashSet;
 
 /// No table over more variables than this fits in any memory, so the search stops caring there.
@@ -12,14 +15,20 @@ pub(crate) const HOPELESS_ENTRIES: f64 = 1e24;
 /// Graphs up to this many vertices keep their edges in a bit matrix.
 const MATRIX_VERTICES: usize = 2048;
 
-/// An order in which to eliminate the variables, by weighted min-fill. The first `late` of them come last.
-pub(crate) fn greedy_order(cards: &[usize], scopes: &[impl AsRef<[usize]>], late: usize) -> Vec<usize> {
+/// An order in which to eliminate the variables. The first `late` of them come last. Each `attempt` gives another.
+pub(crate) fn greedy_order(
+    cards: &[usize],
+    scopes: &[impl AsRef<[usize]>],
+    late: usize,
+    attempt: usize,
+) -> Vec<usize> {
     let mut graph = Graph::moral(cards, scopes.iter().map(|scope| scope.as_ref().iter().copied()));
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(attempt as u64);
     let mut order = Vec::with_capacity(cards.len());
     for group in [late..cards.len(), 0..late] {
         if group.len() > 1 {
             let wanted: Vec<bool> = (0..cards.len()).map(|v| group.contains(&v)).collect();
-            order.extend(graph.eliminate(Rule::WeightedFill, &wanted, false, || 1.0).variables);
+            order.extend(graph.try_order(attempt, &wanted, &mut random).variables);
         }
         order.extend(group.filter(|&v| !graph.gone[v]));
     }
@@ -57,13 +66,9 @@ impl OrderSearch {
         self.core_variables.len()
     }
 
-    /// The next try. The first three are free of noise.
     pub fn next(&mut self, random: &mut Xoshiro256PlusPlus) -> Order {
-        let rule = [Rule::WeightedFill, Rule::Fill, Rule::Weight][self.tries % 3];
-        let noise = if self.tries < 3 { 0.0 } else { [0.05, 0.3, 0.8, 1.5][self.tries / 3 % 4] };
+        let core = self.core.clone().try_order(self.tries, &vec![true; self.core_size()], random);
         self.tries += 1;
-        let jitter = || 1.0 + noise * f64::from(random.next_u32()) / f64::from(u32::MAX);
-        let core = self.core.clone().eliminate(rule, &vec![true; self.core_size()], false, jitter);
         let mut order = self.simplicial.clone();
         order.variables.extend(core.variables.iter().map(|&v| self.core_variables[v]));
         order.entries += core.entries;
@@ -190,6 +195,15 @@ impl Graph {
             }
         }
         (fill, self.clique_size(vertex))
+    }
+
+    /// Eliminates the `wanted` vertices by each rule in turn. The first three attempts are free of noise.
+    fn try_order(&mut self, attempt: usize, wanted: &[bool], random: &mut Xoshiro256PlusPlus) -> Order {
+        let rule = [Rule::WeightedFill, Rule::Fill, Rule::Weight][attempt % 3];
+        let noise = if attempt < 3 { 0.0 } else { [0.05, 0.3, 0.8, 1.5][attempt / 3 % 4] };
+        self.eliminate(rule, wanted, false, || {
+            1.0 + noise * f64::from(random.next_u32()) / f64::from(u32::MAX)
+        })
     }
 
     /// Eliminates the `wanted` vertices, best first; if `only_simplicial`, stops before adding an edge.

@@ -10,6 +10,10 @@ use crate::{
 
 /// How many of a bucket's tables are considered as a partner, so that a huge bucket is not quadratic.
 const MAX_PARTNERS: usize = 8;
+/// A plan earns another attempt for each so many operations per table, which take longer than an attempt does.
+const OPERATIONS_PER_ATTEMPT: f64 = 20_000.0;
+/// More operations than these earn nothing, so that a refusal comes quickly.
+const MOST_COUNTED_OPERATIONS: f64 = 2e9;
 
 pub(super) type Scope = SmallVec<[usize; 6]>;
 
@@ -30,6 +34,7 @@ pub(super) struct Plan<'a> {
     pub peak_entries: f64,
     /// Of each table.
     pub sizes: Vec<f64>,
+    operations: f64,
     state_counts: &'a [usize],
     scopes: Vec<Scope>,
     /// For each variable, how many unused tables hold it. A target has one more until its turn comes.
@@ -43,14 +48,34 @@ impl<'a> Plan<'a> {
     /// Plans to sum all but the first `targets` variables out of the product of `inputs`.
     ///
     /// Then it takes the maximum over those, if asked to. Otherwise the last step yields their table.
+    /// It tries more orders for as long as that is cheap beside running the best so far.
+    pub fn search(
+        state_counts: &'a [usize],
+        inputs: impl Fn() -> Vec<Scope>,
+        targets: usize,
+        maximise: bool,
+    ) -> Plan<'a> {
+        let plan = |attempt| Plan::new(state_counts, inputs(), targets, maximise, attempt);
+        let mut best = plan(0);
+        let price = OPERATIONS_PER_ATTEMPT * best.input_count as f64;
+        for attempt in 1.. {
+            if best.is_hopeless() || best.operations.min(MOST_COUNTED_OPERATIONS) <= attempt as f64 * price {
+                break;
+            }
+            best = std::cmp::min_by(best, plan(attempt), |a, b| a.operations.total_cmp(&b.operations));
+        }
+        best
+    }
+
     /// A plan that outgrows every memory is left unfinished, since its scopes would take long to list.
-    pub fn new(
+    fn new(
         state_counts: &'a [usize],
         mut inputs: Vec<Scope>,
         targets: usize,
         maximise: bool,
+        attempt: usize,
     ) -> Plan<'a> {
-        let mut order = greedy_order(state_counts, &inputs, targets);
+        let mut order = greedy_order(state_counts, &inputs, targets, attempt);
         let sums = order.len() - targets;
         order.truncate(if maximise { order.len() } else { sums });
         let last = order.len();
@@ -67,6 +92,7 @@ impl<'a> Plan<'a> {
             steps: Vec::with_capacity(2 * input_count),
             peak_entries: 0.0,
             sizes,
+            operations: 0.0,
             state_counts,
             scopes: inputs,
             holders,
@@ -134,6 +160,7 @@ impl<'a> Plan<'a> {
         kept.iter().for_each(|&v| self.holders[v] += 1);
 
         let size = cell_count(kept.iter().map(|&v| self.state_counts[v]));
+        self.operations += size * cell_count(summed.iter().map(|&v| self.state_counts[v]));
         self.peak_entries = self.peak_entries.max(self.live_entries + size);
         let freed = operands.filter(|&table| table >= self.input_count && self.reduce == Reduce::Sum);
         self.live_entries += size - freed.map(|table| self.sizes[table]).sum::<f64>();

@@ -161,3 +161,19 @@ fn elimination_gives_the_reference_answers() {
     let log_evidence = opposed.log_evidence(&Vec::from_iter(sensors), &QueryOptions::default()).unwrap();
     assert_close(&[log_evidence], &[-1015.6060416967]);
 }
+
+#[test]
+#[cfg_attr(not(shared_data), ignore = "needs SEPSET_SHARED")]
+fn a_poor_first_order_does_not_refuse_a_query() {
+    let network = Network::load(reference::network_path("munin1")).unwrap();
+    let leaves = (0..network.variable_count()).filter(|&v| network.children(v).is_empty());
+    let findings = Vec::from_iter(leaves.map(|leaf| Finding::State(leaf, 0)));
+    // With next to no memory, the refusal tells what the plan needs.
+    let options = QueryOptions { memory_limit: 1 << 10, ..QueryOptions::default() };
+    for target in (0..network.variable_count()).step_by(23) {
+        let Err(Error::MemoryLimit { needed, .. }) = network.posterior(&[target], &findings, &options) else {
+            panic!("a kibibyte was enough");
+        };
+        assert!(needed < QueryOptions::default().memory_limit as f64, "{target} needs {needed} bytes");
+    }
+}
