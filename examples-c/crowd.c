@@ -27,9 +27,9 @@ int main(void) {
     size_t size;
 
     REQUIRE(sepset_network_load("networks/guard.bif", &network, NULL));
-    REQUIRE(sepset_network_find_variable(network, "intruder", &intruder, NULL));
+    REQUIRE(sepset_network_variable(network, "intruder", &intruder, NULL));
     for (int sense = 0; sense < SENSES; sense++)
-        REQUIRE(sepset_network_find_variable(network, SENSE_NAMES[sense], &senses[sense], NULL));
+        REQUIRE(sepset_network_variable(network, SENSE_NAMES[sense], &senses[sense], NULL));
     REQUIRE(sepset_tree_compile(network, NULL, &tree, NULL));
 
     /* Each row has a column per sense, and gets back the belief about the intruder. */

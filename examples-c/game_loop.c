@@ -18,7 +18,7 @@ static void require(sepset_status status) {
 
 static uint32_t variable(const sepset_network *network, const char *name) {
     uint32_t index;
-    require(sepset_network_find_variable(network, name, &index, &error));
+    require(sepset_network_variable(network, name, &index, &error));
     return index;
 }
 
@@ -32,7 +32,7 @@ int main(void) {
     require(sepset_tree_compile(network, NULL, &tree, &error));
     uint32_t intruder = variable(network, "intruder"), near;
     uint32_t senses[] = {variable(network, "dog"), variable(network, "noise"), variable(network, "sight")};
-    require(sepset_network_find_state(network, intruder, "near", &near, &error));
+    require(sepset_network_state(network, intruder, "near", &near, &error));
     for (int guard = 0; guard < GUARDS; guard++)
         require(sepset_engine_new(tree, &guards[guard]));
     printf("%zu bytes for the tree, and %zu for each guard\n", sepset_tree_bytes(tree), sepset_engine_bytes(tree));

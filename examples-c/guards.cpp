@@ -9,8 +9,8 @@ int main() {
     // When the level loads.
     auto network = sepset::Network::load("networks/guard.bif");
     if (!network) return report(network);
-    const uint32_t intruder = *network->find_variable("intruder"), noise = *network->find_variable("noise");
-    const uint32_t footsteps = *network->find_state(noise, "footsteps"), none = *network->find_state(intruder, "none");
+    const uint32_t intruder = *network->variable("intruder"), noise = *network->variable("noise");
+    const uint32_t footsteps = *network->state(noise, "footsteps"), none = *network->state(intruder, "none");
 
     const std::array reads{intruder};
     sepset::CompileOptions options;

@@ -131,8 +131,8 @@ static void check_filtering_a_log(void) {
     FILE *file = fopen(path, "w");
     CHECK(file && fputs("day,rain\n1,yes\n,\n3,no\n", file) >= 0 && !fclose(file));
     OK(sepset_network_load("networks/umbrella.bif", &network, NULL));
-    OK(sepset_network_find_variable(network, "rain_before", &pair.previous, NULL));
-    OK(sepset_network_find_variable(network, "rain", &pair.current, NULL));
+    OK(sepset_network_variable(network, "rain_before", &pair.previous, NULL));
+    OK(sepset_network_variable(network, "rain", &pair.current, NULL));
     FAILS(sepset_network_filter_log(network, &pair, 1, path, path, NULL, NULL, NULL), SEPSET_PARSE_ERROR);
     OK(sepset_log_options_init(&options, sizeof options));
     options.empty_rows = SEPSET_EMPTY_ROWS_STEP;

@@ -25,9 +25,9 @@ static void check_content(const sepset_network *network) {
     CHECK(sepset_network_state_count(network, RAIN) == 3 && !sepset_network_is_markov(network));
     CHECK(!strcmp(sepset_network_variable_name(network, SOIL), "soil"));
     CHECK(!strcmp(sepset_network_state_name(network, RAIN, 2), "heavy"));
-    OK(sepset_network_find_variable(network, "rain", &index, NULL));
+    OK(sepset_network_variable(network, "rain", &index, NULL));
     CHECK(index == RAIN);
-    OK(sepset_network_find_state(network, RAIN, "some", &index, NULL));
+    OK(sepset_network_state(network, RAIN, "some", &index, NULL));
     CHECK(index == 1);
     OK(sepset_network_parents(network, CROP, list, 3));
     CHECK(sepset_network_parent_count(network, CROP) == 2 && list[0] == SOIL && list[1] == RAIN);
@@ -60,9 +60,9 @@ static void misuse(sepset_network *network) {
     FAILS(sepset_network_set_table(network, SOIL, NULL, 0, bad, 2, NULL), SEPSET_INVALID_NETWORK);
     FAILS(sepset_network_set_table(network, SOIL, &crop, 1, halves, 4, &error), SEPSET_INVALID_NETWORK);
     CHECK(error.status == SEPSET_INVALID_NETWORK && strstr(error.message, "cycle"));
-    FAILS(sepset_network_find_variable(network, "rian", &index, &error), SEPSET_UNKNOWN_NAME);
+    FAILS(sepset_network_variable(network, "rian", &index, &error), SEPSET_UNKNOWN_NAME);
     CHECK(strstr(error.message, "`rain`"));
-    FAILS(sepset_network_find_state(network, 3, "yes", &index, NULL), SEPSET_OUT_OF_RANGE);
+    FAILS(sepset_network_state(network, 3, "yes", &index, NULL), SEPSET_OUT_OF_RANGE);
     FAILS(sepset_network_parents(network, CROP, &index, 1), SEPSET_BUFFER_TOO_SMALL);
     FAILS(sepset_network_table(network, CROP, &value, 1), SEPSET_BUFFER_TOO_SMALL);
     FAILS(sepset_network_table(network, CROP, NULL, 12), SEPSET_INVALID_ARGUMENT);

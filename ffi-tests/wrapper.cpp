@@ -14,7 +14,7 @@ enum : uint32_t { YES, NO };
 static void failures(const Network &asia) {
     auto broken = Network::load_memory("network x {}\nvariable a { type discrete [2] { yes }; }");
     CHECK(!broken && broken.code() == SEPSET_PARSE_ERROR && broken.line() == 2 && broken.column() > 0);
-    CHECK(strstr(asia.find_variable("smoek").message(), "smoke"));
+    CHECK(strstr(asia.variable("smoek").message(), "smoke"));
     FAILS(Engine().propagate().code(), SEPSET_INVALID_ARGUMENT);
     FAILS(asia.parents(99).code(), SEPSET_OUT_OF_RANGE);
     FAILS(asia.intervene({SMOKE}, {YES, NO}).code(), SEPSET_INVALID_ARGUMENT);
@@ -107,7 +107,7 @@ static void filters() {
     filter.advance().check();
     filter.clone()->predict(1, pair.current, belief).check();
     CLOSE(belief[0], 0.83, 1e-12);
-    CHECK(slices.unroll({pair}, 3)->find_variable("is@2"));
+    CHECK(slices.unroll({pair}, 3)->variable("is@2"));
 }
 
 static void learning(const Network &asia) {

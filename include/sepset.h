@@ -1567,19 +1567,19 @@ const char *sepset_network_state_name(const struct sepset_network *network,
 /**
  * Finds a variable by name. The error suggests the nearest name.
  */
-sepset_status sepset_network_find_variable(const struct sepset_network *network,
-                                           const char *name,
-                                           uint32_t *out,
-                                           struct sepset_error *error);
+sepset_status sepset_network_variable(const struct sepset_network *network,
+                                      const char *name,
+                                      uint32_t *out,
+                                      struct sepset_error *error);
 
 /**
  * Finds a variable's state by name. The error suggests the nearest name.
  */
-sepset_status sepset_network_find_state(const struct sepset_network *network,
-                                        uint32_t variable,
-                                        const char *name,
-                                        uint32_t *out,
-                                        struct sepset_error *error);
+sepset_status sepset_network_state(const struct sepset_network *network,
+                                   uint32_t variable,
+                                   const char *name,
+                                   uint32_t *out,
+                                   struct sepset_error *error);
 
 /**
  * The number of a variable's parents, or 0 for a null handle or a variable out of range.

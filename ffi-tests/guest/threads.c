@@ -20,8 +20,8 @@ static sepset_filter *original;
 static sepset_engine *wrongly_shared;
 
 static void find(const char *variable, const char *state, uint32_t *variable_out, uint32_t *state_out) {
-    OK(sepset_network_find_variable(sepset_tree_network(tree), variable, variable_out, NULL));
-    OK(sepset_network_find_state(sepset_tree_network(tree), *variable_out, state, state_out, NULL));
+    OK(sepset_network_variable(sepset_tree_network(tree), variable, variable_out, NULL));
+    OK(sepset_network_state(sepset_tree_network(tree), *variable_out, state, state_out, NULL));
 }
 
 static void read_rows(const char *path) {

@@ -116,11 +116,11 @@ public:
     std::string_view state_name(uint32_t variable, uint32_t state) const {
         return detail::text(sepset_network_state_name(get(), variable, state));
     }
-    Result<uint32_t> find_variable(std::string_view name) const {
-        return detail::one_reported<uint32_t>(sepset_network_find_variable, get(), std::string(name).c_str());
+    Result<uint32_t> variable(std::string_view name) const {
+        return detail::one_reported<uint32_t>(sepset_network_variable, get(), std::string(name).c_str());
     }
-    Result<uint32_t> find_state(uint32_t variable, std::string_view name) const {
-        return detail::one_reported<uint32_t>(sepset_network_find_state, get(), variable, std::string(name).c_str());
+    Result<uint32_t> state(uint32_t variable, std::string_view name) const {
+        return detail::one_reported<uint32_t>(sepset_network_state, get(), variable, std::string(name).c_str());
     }
 
     // The graph

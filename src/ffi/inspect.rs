@@ -90,7 +90,7 @@ pub unsafe extern "C" fn sepset_network_state_name(
 
 /// Finds a variable by name. The error suggests the nearest name.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_network_find_variable(
+pub unsafe extern "C" fn sepset_network_variable(
     network: *const sepset_network,
     name: *const c_char,
     out: *mut u32,
@@ -102,7 +102,7 @@ pub unsafe extern "C" fn sepset_network_find_variable(
 
 /// Finds a variable's state by name. The error suggests the nearest name.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sepset_network_find_state(
+pub unsafe extern "C" fn sepset_network_state(
     network: *const sepset_network,
     variable: u32,
     name: *const c_char,

@@ -846,14 +846,14 @@ namespace Sepset.Native
         /// <summary>
         ///  Finds a variable by name. The error suggests the nearest name.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_find_variable", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_network_find_variable(sepset_network* network, byte* name, uint* @out, sepset_error* error);
+        [DllImport(__DllName, EntryPoint = "sepset_network_variable", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_variable(sepset_network* network, byte* name, uint* @out, sepset_error* error);
 
         /// <summary>
         ///  Finds a variable's state by name. The error suggests the nearest name.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "sepset_network_find_state", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sepset_network_find_state(sepset_network* network, uint variable, byte* name, uint* @out, sepset_error* error);
+        [DllImport(__DllName, EntryPoint = "sepset_network_state", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_state(sepset_network* network, uint variable, byte* name, uint* @out, sepset_error* error);
 
         /// <summary>
         ///  The number of a variable's parents, or 0 for a null handle or a variable out of range.

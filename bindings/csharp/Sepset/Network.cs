@@ -101,7 +101,7 @@ namespace Sepset
             sepset_error error;
             fixed (byte* text = Text.Write(name))
             {
-                Check(sepset_network_find_variable(Raw, text, &found, &error), &error);
+                Check(sepset_network_variable(Raw, text, &found, &error), &error);
             }
             return (int)found;
         }
@@ -113,7 +113,7 @@ namespace Sepset
             sepset_error error;
             fixed (byte* text = Text.Write(name))
             {
-                Check(sepset_network_find_state(Raw, (uint)variable, text, &found, &error), &error);
+                Check(sepset_network_state(Raw, (uint)variable, text, &found, &error), &error);
             }
             return (int)found;
         }

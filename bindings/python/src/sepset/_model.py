@@ -86,7 +86,7 @@ class Model:
             return number(variable, len(self._sizes), "variable")
         found = self._numbers.get(variable)
         if found is None:
-            found = self._numbers[variable] = self._find(lib.sepset_network_find_variable, text(variable))
+            found = self._numbers[variable] = self._find(lib.sepset_network_variable, text(variable))
         return found
 
     def state(self, variable: Key, state: Key) -> int:
@@ -115,7 +115,7 @@ class Model:
             return found
         v = self.variable(variable)
         if isinstance(state, str):
-            s = self._find(lib.sepset_network_find_state, v, text(state))
+            s = self._find(lib.sepset_network_state, v, text(state))
         else:
             s = number(state, self._sizes[v], "state")
         self._located[variable, state] = v, s
