@@ -50,7 +50,7 @@ pub(super) struct OrderSearch {
     simplicial: Order,
     core: Graph,
     core_variables: Vec<usize>,
-    tries: usize,
+    attempts: usize,
 }
 
 impl OrderSearch {
@@ -58,17 +58,17 @@ impl OrderSearch {
         let mut graph = Graph::moral(cards, scopes);
         let simplicial = graph.eliminate(Rule::Fill, &vec![true; cards.len()], true, || 1.0);
         let core_variables: Vec<usize> = (0..cards.len()).filter(|&v| !graph.gone[v]).collect();
-        OrderSearch { simplicial, core: graph.induced(&core_variables), core_variables, tries: 0 }
+        OrderSearch { simplicial, core: graph.induced(&core_variables), core_variables, attempts: 0 }
     }
 
-    /// How many variables each try has to place.
+    /// How many variables each attempt has to place.
     pub fn core_size(&self) -> usize {
         self.core_variables.len()
     }
 
     pub fn next(&mut self, random: &mut Xoshiro256PlusPlus) -> Order {
-        let core = self.core.clone().try_order(self.tries, &vec![true; self.core_size()], random);
-        self.tries += 1;
+        let core = self.core.clone().try_order(self.attempts, &vec![true; self.core_size()], random);
+        self.attempts += 1;
         let mut order = self.simplicial.clone();
         order.variables.extend(core.variables.iter().map(|&v| self.core_variables[v]));
         order.entries += core.entries;
@@ -197,7 +197,7 @@ impl Graph {
         (fill, self.clique_size(vertex))
     }
 
-    /// Eliminates the `wanted` vertices by each rule in turn. The first three attempts are free of noise.
+    /// Eliminates the `wanted` vertices. Attempts take the rules in turn, and the first three are free of noise.
     fn try_order(&mut self, attempt: usize, wanted: &[bool], random: &mut Xoshiro256PlusPlus) -> Order {
         let rule = [Rule::WeightedFill, Rule::Fill, Rule::Weight][attempt % 3];
         let noise = if attempt < 3 { 0.0 } else { [0.05, 0.3, 0.8, 1.5][attempt / 3 % 4] };

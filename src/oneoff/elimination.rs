@@ -79,8 +79,9 @@ pub(super) fn answer(question: &Question, wanted: Wanted, memory_limit: u64) -> 
         }
     }
 
-    let scopes = || tables.iter().map(|table| table.layout.iter().map(|axis| axis.0).collect()).collect();
-    let plan = Plan::search(&state_counts, scopes, targets.len(), wanted == Wanted::Best);
+    let scopes: Vec<_> =
+        tables.iter().map(|table| table.layout.iter().map(|axis| axis.0).collect()).collect();
+    let plan = Plan::search(&state_counts, &scopes, targets.len(), wanted == Wanted::Best);
     check_memory(plan.peak_entries, memory_limit)?;
     check_cell_count(plan.sizes.iter().copied().fold(0.0, f64::max))?;
     let mut maxima = Vec::new();

@@ -49,15 +49,10 @@ impl<'a> Plan<'a> {
     ///
     /// Then it takes the maximum over those, if asked to. Otherwise the last step yields their table.
     /// It tries more orders for as long as that is cheap beside running the best so far.
-    pub fn search(
-        state_counts: &'a [usize],
-        inputs: impl Fn() -> Vec<Scope>,
-        targets: usize,
-        maximise: bool,
-    ) -> Plan<'a> {
-        let plan = |attempt| Plan::new(state_counts, inputs(), targets, maximise, attempt);
+    pub fn search(state_counts: &'a [usize], inputs: &[Scope], targets: usize, maximise: bool) -> Plan<'a> {
+        let plan = |attempt| Plan::new(state_counts, inputs, targets, maximise, attempt);
         let mut best = plan(0);
-        let price = OPERATIONS_PER_ATTEMPT * best.input_count as f64;
+        let price = OPERATIONS_PER_ATTEMPT * inputs.len() as f64;
         for attempt in 1.. {
             if best.is_hopeless() || best.operations.min(MOST_COUNTED_OPERATIONS) <= attempt as f64 * price {
                 break;
@@ -70,12 +65,12 @@ impl<'a> Plan<'a> {
     /// A plan that outgrows every memory is left unfinished, since its scopes would take long to list.
     fn new(
         state_counts: &'a [usize],
-        mut inputs: Vec<Scope>,
+        inputs: &[Scope],
         targets: usize,
         maximise: bool,
         attempt: usize,
     ) -> Plan<'a> {
-        let mut order = greedy_order(state_counts, &inputs, targets, attempt);
+        let mut order = greedy_order(state_counts, inputs, targets, attempt);
         let sums = order.len() - targets;
         order.truncate(if maximise { order.len() } else { sums });
         let last = order.len();
@@ -87,14 +82,15 @@ impl<'a> Plan<'a> {
         sizes.extend(inputs.iter().map(|scope| cell_count(scope.iter().map(|&v| state_counts[v]))));
         let mut holders = vec![0; state_counts.len()];
         inputs.iter().flatten().copied().chain(0..targets).for_each(|variable| holders[variable] += 1);
-        inputs.reserve(2 * input_count);
+        let mut scopes = Vec::with_capacity(3 * input_count);
+        scopes.extend_from_slice(inputs);
         let mut plan = Plan {
             steps: Vec::with_capacity(2 * input_count),
             peak_entries: 0.0,
             sizes,
             operations: 0.0,
             state_counts,
-            scopes: inputs,
+            scopes,
             holders,
             input_count,
             live_entries: 0.0,
