@@ -2,6 +2,8 @@
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
+#[cfg(feature = "learn")]
+mod cases;
 mod compile;
 #[cfg(feature = "draw")]
 mod draw;
@@ -9,13 +11,18 @@ mod engine;
 #[allow(missing_docs, reason = "quick_error! takes no documentation on fields")]
 mod error;
 mod factor;
+#[cfg(feature = "capi")]
 mod ffi;
 mod format;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod internal;
 mod kernel;
 #[cfg(feature = "learn")]
 pub mod learn;
 mod network;
 mod oneoff;
+mod options;
 
 pub use compile::{CompileOptions, Separator, Structure, Tree};
 #[cfg(feature = "draw")]
@@ -31,17 +38,6 @@ pub use kernel::SimdLevel;
 pub use network::RandomOptions;
 pub use network::{Network, Sampler, Unrolled};
 pub use oneoff::{Finding, Method, QueryOptions};
-
-/// What the command shares with the library. It is no part of the API.
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::{
-        error::Bytes,
-        format::{replace_file, source_line},
-        learn::csv::csv_cell,
-    };
-}
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

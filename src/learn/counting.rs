@@ -3,7 +3,7 @@
 //! Small tables come from a bit per row and state, 64 rows to an operation. Large or weighted ones come from
 //! a pass over the rows. A table leaves out the rows that miss any of its cells.
 
-use super::data::{Column, Data, GAP};
+use crate::cases::data::{Column, Data, GAP};
 use crate::kernel::{Processor, vectorised};
 
 /// A column with more bit planes would cost over three quarters of a byte a cell.

@@ -1,8 +1,8 @@
 //! Rows with missing cells, run through the batch engine.
 
-use super::data::GAP;
-use super::matching::Cases;
 use super::{Progress, Stage};
+use crate::cases::data::GAP;
+use crate::cases::matching::Cases;
 use crate::{Batch, BatchOptions, CompileOptions, Network, Result, Tree, UNOBSERVED};
 
 /// The rows that are widened for the engine at one time.

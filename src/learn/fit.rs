@@ -1,9 +1,9 @@
 //! Tables for a given structure: by counting, or by expectation maximisation where cells are missing.
 
-use super::data::check_smooth;
 use super::expectation::Passes;
-use super::matching::Cases;
 use super::{CherryTree, DEFAULT_SMOOTH, Data, Progress, SearchOptions};
+use crate::cases::data::check_smooth;
+use crate::cases::matching::Cases;
 use crate::{Error, Network, Result};
 
 /// Options of [`Network::fit`].

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::counting::Counter;
-use super::data::{Data, check_smooth};
+use crate::cases::data::{Data, check_smooth};
 use crate::factor::{cell_count, check_distinct};
 use crate::{Error, Result};
 

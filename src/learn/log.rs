@@ -4,7 +4,7 @@ use std::io::{BufWriter, Read, Write};
 use std::path::Path;
 
 use super::Stage;
-use super::csv::{CsvOptions, Rows, Source, Spellings, csv_cell};
+use crate::cases::csv::{CsvOptions, Rows, Source, Spellings, csv_cell};
 use crate::factor::check_distinct;
 use crate::format::replace_file;
 use crate::{CompileOptions, Error, Filter, Network, Result, UNOBSERVED};

@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 use super::Stage;
-use super::csv::{CsvOptions, Rows, Source, Spellings, csv_cell};
+use crate::cases::csv::{CsvOptions, Rows, Source, Spellings, csv_cell};
 use crate::factor::check_distinct;
 use crate::format::replace_file;
 use crate::{Batch, BatchOptions, CompileOptions, Error, Network, Result, Tree};

@@ -1,10 +1,10 @@
 //! Each family's counts in a data set, and the tables that follow from them.
 
 use super::counting::Counter;
-use super::data::{Data, check_smooth, is_count};
 use super::expectation::{Expectation, Passes};
-use super::matching::Cases;
 use super::{Progress, Stage};
+use crate::cases::data::{Data, check_smooth, is_count};
+use crate::cases::matching::Cases;
 use crate::{Error, Network, Result};
 
 impl Network {
@@ -52,7 +52,7 @@ impl Network {
     }
 }
 
-pub(super) struct Tally {
+pub(crate) struct Tally {
     pub counts: Vec<f64>,
     pub log_likelihood: f64,
 }

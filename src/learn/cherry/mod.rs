@@ -13,8 +13,8 @@ use std::cmp::Reverse;
 
 use self::growth::{Graph, Growth, binomial};
 use self::scores::Scores;
-use super::data::check_smooth;
 use super::{DEFAULT_SMOOTH, Data, Progress};
+use crate::cases::data::check_smooth;
 use crate::factor::reserve;
 use crate::{Error, Network, Result};
 

@@ -4,9 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use statrs::function::gamma::checked_gamma_ur;
 
 use super::CherryTree;
+use crate::cases::data::check_smooth;
 use crate::learn::Data;
 use crate::learn::counting::Counter;
-use crate::learn::data::check_smooth;
 use crate::{Error, Result};
 
 impl CherryTree {

@@ -27,11 +27,11 @@ pub enum Stage {
 pub struct Progress<'a>(pub Option<&'a dyn Fn(Stage, f64) -> ControlFlow<()>>);
 
 impl Progress<'_> {
-    pub(super) fn tell(self, stage: Stage, done: f64) -> ControlFlow<()> {
+    pub(crate) fn tell(self, stage: Stage, done: f64) -> ControlFlow<()> {
         self.0.map_or(ControlFlow::Continue(()), |callback| callback(stage, done.min(1.0)))
     }
 
-    pub(super) fn report(self, stage: Stage, done: f64) -> Result<()> {
+    pub(crate) fn report(self, stage: Stage, done: f64) -> Result<()> {
         if self.tell(stage, done).is_break() { Err(Error::Cancelled) } else { Ok(()) }
     }
 }

@@ -7,7 +7,7 @@ use crate::network::suggestion;
 use crate::{Error, Network, Result};
 
 /// Text without what typing and spreadsheets vary: letter case, Unicode form, spacing, and a final `.` or `.0`.
-pub(super) fn fold(text: &str) -> String {
+pub(crate) fn fold(text: &str) -> String {
     let lower = if text.is_ascii() {
         text.to_ascii_lowercase()
     } else {
@@ -23,12 +23,12 @@ pub(super) fn fold(text: &str) -> String {
     bare.split_whitespace().collect::<Vec<_>>().join(" ").replace('\u{2212}', "-").replace('\u{2019}', "'")
 }
 
-pub(super) fn number(text: &str) -> Option<f64> {
+pub(crate) fn number(text: &str) -> Option<f64> {
     text.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 /// The one name that differs from `name` only in what [`fold`] takes away.
-pub(super) fn find_folded<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> Option<usize> {
+pub(crate) fn find_folded<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> Option<usize> {
     let name = fold(name);
     find_only(names, |other| fold(other) == name)
 }
@@ -39,7 +39,7 @@ fn find_only<'a>(names: impl Iterator<Item = &'a str>, is_match: impl Fn(&str) -
 }
 
 /// The state that a cell names, or a message for the user.
-pub(super) fn match_state(
+pub(crate) fn match_state(
     network: &Network,
     variable: usize,
     text: &str,
@@ -56,7 +56,7 @@ pub(super) fn match_state(
 
 /// The variable of each column. A column that names none is left out, unless it looks like a slip for a
 /// variable that has no column: that variable would pass for unobserved.
-pub(super) fn match_columns(network: &Network, columns: &[&str]) -> Result<Vec<Option<usize>>> {
+pub(crate) fn match_columns(network: &Network, columns: &[&str]) -> Result<Vec<Option<usize>>> {
     let names = (0..network.variable_count()).map(|variable| network.variable_name(variable));
     let mut variables: Vec<Option<usize>> = columns.iter().map(|name| network.find_variable(name)).collect();
     let mut taken = vec![false; network.variable_count()];
@@ -93,7 +93,7 @@ fn is_similar(first: &str, second: &str) -> bool {
 }
 
 /// A data set seen as cases of a network.
-pub(super) struct Cases<'a> {
+pub(crate) struct Cases<'a> {
     pub data: &'a Data,
     /// For each variable, its column if it has one.
     pub columns: Vec<Option<MatchedColumn>>,
@@ -101,7 +101,7 @@ pub(super) struct Cases<'a> {
     pub missing_cells: usize,
 }
 
-pub(super) struct MatchedColumn {
+pub(crate) struct MatchedColumn {
     pub number: usize,
     /// The variable's state for each of the column's.
     pub states: Vec<usize>,

@@ -9,11 +9,11 @@ use std::borrow::Cow;
 use std::io::Read;
 use std::path::Path;
 
-pub(super) use self::rows::{Rows, Source};
-pub(super) use self::spellings::Spellings;
+pub(crate) use self::rows::{Rows, Source};
+pub(crate) use self::spellings::Spellings;
 use super::data::{Column, Data, GAP, is_count};
 use super::matching::{fold, match_state, number};
-use super::{Progress, Stage};
+use crate::cases::progress::{Progress, Stage};
 use crate::{Error, Network, Result};
 
 /// A column with more distinct values is taken for an identifier or a measurement.

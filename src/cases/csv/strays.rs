@@ -1,7 +1,7 @@
 //! Rows out of place: a case for a header, units or more names under it, and totals or a note under the data.
 
-use crate::learn::data::{Column, Data, GAP};
-use crate::learn::matching::number;
+use crate::cases::data::{Column, Data, GAP};
+use crate::cases::matching::number;
 
 /// In fewer rows, a case may well share no value with any other.
 const ENOUGH_ROWS: usize = 10;

@@ -6,18 +6,18 @@ use crate::network::suggestion;
 use crate::{Error, Network, Result, UNOBSERVED};
 
 /// The byte of a missing cell. Every smaller one can be a state.
-pub(super) const GAP: u8 = u8::MAX;
+pub(crate) const GAP: u8 = u8::MAX;
 
 /// Rows of discrete observations, with optional weights.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Data {
-    pub(super) columns: Vec<Column>,
-    pub(super) weights: Option<Vec<f64>>,
-    pub(super) rows: usize,
+    pub(crate) columns: Vec<Column>,
+    pub(crate) weights: Option<Vec<f64>>,
+    pub(crate) rows: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Column {
+pub(crate) struct Column {
     pub name: String,
     pub states: Vec<String>,
     pub cells: Vec<u8>,
@@ -122,7 +122,7 @@ impl Data {
         self.weights.as_ref().map_or(self.rows as f64, |weights| weights.iter().sum())
     }
 
-    pub(super) fn weight(&self, row: usize) -> f64 {
+    pub(crate) fn weight(&self, row: usize) -> f64 {
         self.weights.as_ref().map_or(1.0, |weights| weights[row])
     }
 
@@ -151,11 +151,11 @@ impl Data {
 }
 
 /// Whether a weight or pseudo-count is not negative, and small enough that no sum of them overflows.
-pub(super) fn is_count(value: f64) -> bool {
+pub(crate) fn is_count(value: f64) -> bool {
     (0.0..=1e100).contains(&value)
 }
 
-pub(super) fn check_smooth(smooth: f64) -> Result<()> {
+pub(crate) fn check_smooth(smooth: f64) -> Result<()> {
     if is_count(smooth) {
         Ok(())
     } else {

@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 
 use super::dialect::{Dialect, filled_width};
 use super::{CsvOptions, Spellings, csv_cell, unescape};
-use crate::learn::matching::{find_folded, match_columns, match_state};
-use crate::learn::{Progress, Stage};
+use crate::cases::matching::{find_folded, match_columns, match_state};
+use crate::cases::progress::{Progress, Stage};
 use crate::network::suggestion;
 use crate::{Error, Network, Result, UNOBSERVED};
 

@@ -1,0 +1,5 @@
+//! What the command shares with the library. It is no part of the API.
+
+pub use crate::cases::csv::csv_cell;
+pub use crate::error::Bytes;
+pub use crate::format::{replace_file, source_line};
