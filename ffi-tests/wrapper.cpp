@@ -18,6 +18,7 @@ static void failures(const Network &asia) {
     FAILS(Engine().propagate().code(), SEPSET_INVALID_ARGUMENT);
     FAILS(asia.parents(99).code(), SEPSET_OUT_OF_RANGE);
     FAILS(asia.intervene({SMOKE}, {YES, NO}).code(), SEPSET_INVALID_ARGUMENT);
+    CHECK(strstr(Engine::create(*Tree::compile(asia))->sensitivity(99, 0, {}).message(), "variable 99"));
     FAILS(Tree().clique(0).code(), SEPSET_INVALID_ARGUMENT);
     CHECK(asia.variable_name(99).empty());
 #ifdef __cpp_exceptions

@@ -4,6 +4,10 @@
  * - A call that can fail returns a sepset_status. On failure it writes no output and changes no handle.
  * - Pointers are borrowed for the call only. A null one gives SEPSET_INVALID_ARGUMENT, except that
  *   `options` and `error` may be null, and so may an array of length 0.
+ * - Inputs may overlap each other. An output must overlap no input, no other output and no handle's memory.
+ * - An output need not be initialised, unless the call adds to it. Only the answer's own elements are touched,
+ *   so a capacity may be anything from their number up to SIZE_MAX.
+ * - A function whose name ends in _with_error is the one without that ending, and also fills a sepset_error.
  * - Variables and states are numbered from 0. Capacities count elements. Text is UTF-8.
  * - Handles may be freed in any order, and freeing null does nothing.
  * - A function marked "Safe in the loop" never allocates, locks or calls the system, even when it fails.
@@ -46,6 +50,8 @@
 
 /**
  * Answers tables of cases on one tree. It serves one thread at a time.
+ *
+ * After `SEPSET_INTERNAL_ERROR` it gives only that status. It keeps nothing between calls, so make another.
  */
 typedef struct sepset_batch sepset_batch;
 
@@ -930,6 +936,16 @@ sepset_status sepset_engine_joint_of_any(struct sepset_engine *engine,
                                          size_t capacity);
 
 /**
+ * `sepset_engine_joint_of_any` with a message.
+ */
+sepset_status sepset_engine_joint_of_any_with_error(struct sepset_engine *engine,
+                                                    const uint32_t *variables,
+                                                    size_t count,
+                                                    double *out,
+                                                    size_t capacity,
+                                                    struct sepset_error *error);
+
+/**
  * Writes up to `count` most probable explanations, best first, and how many were found.
  *
  * Each gets a row of `states`, with one per variable, and one of the `count` entries of
@@ -943,6 +959,17 @@ sepset_status sepset_engine_best_explanations(struct sepset_engine *engine,
                                               size_t *found);
 
 /**
+ * `sepset_engine_best_explanations` with a message.
+ */
+sepset_status sepset_engine_best_explanations_with_error(struct sepset_engine *engine,
+                                                         size_t count,
+                                                         uint32_t *states,
+                                                         size_t capacity,
+                                                         double *log_probabilities,
+                                                         size_t *found,
+                                                         struct sepset_error *error);
+
+/**
  * Writes the jointly most probable states of `count` variables, with the others summed out, and ln P(those states, e).
  */
 sepset_status sepset_engine_marginal_map(struct sepset_engine *engine,
@@ -951,6 +978,17 @@ sepset_status sepset_engine_marginal_map(struct sepset_engine *engine,
                                          uint32_t *states,
                                          size_t capacity,
                                          double *log_probability);
+
+/**
+ * `sepset_engine_marginal_map` with a message.
+ */
+sepset_status sepset_engine_marginal_map_with_error(struct sepset_engine *engine,
+                                                    const uint32_t *variables,
+                                                    size_t count,
+                                                    uint32_t *states,
+                                                    size_t capacity,
+                                                    double *log_probability,
+                                                    struct sepset_error *error);
 
 /**
  * Ranks the unobserved variables by their mutual information with `target`, in nats, highest first.
@@ -965,6 +1003,17 @@ sepset_status sepset_engine_value_of_information(struct sepset_engine *engine,
                                                  size_t *count);
 
 /**
+ * `sepset_engine_value_of_information` with a message.
+ */
+sepset_status sepset_engine_value_of_information_with_error(struct sepset_engine *engine,
+                                                            uint32_t target,
+                                                            uint32_t *variables,
+                                                            double *information,
+                                                            size_t capacity,
+                                                            size_t *count,
+                                                            struct sepset_error *error);
+
+/**
  * Writes the derivative of P(target = state | e) by every entry of every table: `sepset_tree_tables_len` numbers.
  *
  * As an entry rises, the others of its row fall in proportion, or equally if they are all zero. Unless
@@ -977,6 +1026,16 @@ sepset_status sepset_engine_sensitivity(struct sepset_engine *engine,
                                         size_t capacity);
 
 /**
+ * `sepset_engine_sensitivity` with a message.
+ */
+sepset_status sepset_engine_sensitivity_with_error(struct sepset_engine *engine,
+                                                   uint32_t target,
+                                                   uint32_t state,
+                                                   double *out,
+                                                   size_t capacity,
+                                                   struct sepset_error *error);
+
+/**
  * Writes ln P(x), where `states` holds the state of every variable. An impossible x gives minus infinity.
  * For a Markov network it is the logarithm of the factors' product, without the normalising constant.
  */
@@ -984,6 +1043,15 @@ sepset_status sepset_network_log_probability(const struct sepset_network *networ
                                              const uint32_t *states,
                                              size_t count,
                                              double *out);
+
+/**
+ * `sepset_network_log_probability` with a message.
+ */
+sepset_status sepset_network_log_probability_with_error(const struct sepset_network *network,
+                                                        const uint32_t *states,
+                                                        size_t count,
+                                                        double *out,
+                                                        struct sepset_error *error);
 
 /**
  * Writes 1 if `given` blocks every path from `first` to `second`, and otherwise 0.
@@ -996,6 +1064,19 @@ sepset_status sepset_network_is_d_separated(const struct sepset_network *network
                                             const uint32_t *given,
                                             size_t given_count,
                                             uint32_t *out);
+
+/**
+ * `sepset_network_is_d_separated` with a message.
+ */
+sepset_status sepset_network_is_d_separated_with_error(const struct sepset_network *network,
+                                                       const uint32_t *first,
+                                                       size_t first_count,
+                                                       const uint32_t *second,
+                                                       size_t second_count,
+                                                       const uint32_t *given,
+                                                       size_t given_count,
+                                                       uint32_t *out,
+                                                       struct sepset_error *error);
 
 /**
  * The size of a variable's Markov blanket, or 0 for a null handle or a variable out of range.
@@ -1018,6 +1099,16 @@ sepset_status sepset_network_intervene(const struct sepset_network *network,
                                        const uint32_t *states,
                                        size_t count,
                                        struct sepset_network **out);
+
+/**
+ * `sepset_network_intervene` with a message.
+ */
+sepset_status sepset_network_intervene_with_error(const struct sepset_network *network,
+                                                  const uint32_t *variables,
+                                                  const uint32_t *states,
+                                                  size_t count,
+                                                  struct sepset_network **out,
+                                                  struct sepset_error *error);
 
 /**
  * Writes the table of counts over `variables`, last one fastest. `states` holds `variable_count` state
@@ -1047,6 +1138,20 @@ sepset_status sepset_network_table_to_counts(const struct sepset_network *networ
                                              double *counts,
                                              size_t capacity,
                                              size_t *out);
+
+/**
+ * `sepset_network_table_to_counts` with a message.
+ */
+sepset_status sepset_network_table_to_counts_with_error(const struct sepset_network *network,
+                                                        const uint32_t *variables,
+                                                        size_t variable_count,
+                                                        const double *table,
+                                                        size_t length,
+                                                        const char **states,
+                                                        double *counts,
+                                                        size_t capacity,
+                                                        size_t *out,
+                                                        struct sepset_error *error);
 
 /**
  * Sets the options to their defaults. Pass `sizeof *options` as `size`.
@@ -1132,6 +1237,14 @@ sepset_status sepset_batch_new(const struct sepset_tree *tree,
                                struct sepset_batch **out);
 
 /**
+ * `sepset_batch_new` with a message.
+ */
+sepset_status sepset_batch_new_with_error(const struct sepset_tree *tree,
+                                          const struct sepset_batch_options *options,
+                                          struct sepset_batch **out,
+                                          struct sepset_error *error);
+
+/**
  * Frees a batch that `sepset_batch_new` made, and joins its threads.
  */
 void sepset_batch_free(struct sepset_batch *batch);
@@ -1144,6 +1257,14 @@ sepset_status sepset_batch_bytes(const struct sepset_tree *tree,
                                  size_t *out);
 
 /**
+ * `sepset_batch_bytes` with a message.
+ */
+sepset_status sepset_batch_bytes_with_error(const struct sepset_tree *tree,
+                                            const struct sepset_batch_options *options,
+                                            size_t *out,
+                                            struct sepset_error *error);
+
+/**
  * Makes a batch that works in the caller's memory: `sepset_batch_bytes` bytes, aligned to `SEPSET_ALIGNMENT`.
  *
  * Its read-only program is still allocated here. The memory must stay where it is until `sepset_batch_release`.
@@ -1153,6 +1274,16 @@ sepset_status sepset_batch_init(const struct sepset_tree *tree,
                                 void *memory,
                                 size_t size,
                                 struct sepset_batch **out);
+
+/**
+ * `sepset_batch_init` with a message.
+ */
+sepset_status sepset_batch_init_with_error(const struct sepset_tree *tree,
+                                           const struct sepset_batch_options *options,
+                                           void *memory,
+                                           size_t size,
+                                           struct sepset_batch **out,
+                                           struct sepset_error *error);
 
 /**
  * Ends a batch that `sepset_batch_init` made, and joins its threads. Null does nothing.
@@ -1226,6 +1357,13 @@ sepset_status sepset_tree_draw(const struct sepset_tree *tree, struct sepset_dra
 sepset_status sepset_engine_draw(struct sepset_engine *engine, struct sepset_drawing **out);
 
 /**
+ * `sepset_engine_draw` with a message.
+ */
+sepset_status sepset_engine_draw_with_error(struct sepset_engine *engine,
+                                            struct sepset_drawing **out,
+                                            struct sepset_error *error);
+
+/**
  * The picture as a whole SVG image, or null for a null handle. The text lives until the drawing is freed.
  */
 const char *sepset_drawing_svg(const struct sepset_drawing *drawing);
@@ -1244,6 +1382,13 @@ void sepset_drawing_free(struct sepset_drawing *drawing);
  * Makes an engine without findings. All of its memory is allocated and touched here.
  */
 sepset_status sepset_engine_new(const struct sepset_tree *tree, struct sepset_engine **out);
+
+/**
+ * `sepset_engine_new` with a message.
+ */
+sepset_status sepset_engine_new_with_error(const struct sepset_tree *tree,
+                                           struct sepset_engine **out,
+                                           struct sepset_error *error);
 
 /**
  * Frees an engine that `sepset_engine_new` made.
@@ -1289,6 +1434,13 @@ sepset_status sepset_engine_set_simd_level(struct sepset_engine *engine, sepset_
  */
 sepset_status sepset_engine_set_threads(struct sepset_engine *engine,
                                         uint32_t threads);
+
+/**
+ * `sepset_engine_set_threads` with a message.
+ */
+sepset_status sepset_engine_set_threads_with_error(struct sepset_engine *engine,
+                                                   uint32_t threads,
+                                                   struct sepset_error *error);
 
 /**
  * Finds a variable in a state, replacing any finding that it had. Safe in the loop.
@@ -1401,6 +1553,13 @@ sepset_status sepset_filter_new(const struct sepset_network *network,
  * Makes another filter in the same state. They share what was compiled, and may serve different threads.
  */
 sepset_status sepset_filter_clone(const struct sepset_filter *filter, struct sepset_filter **out);
+
+/**
+ * `sepset_filter_clone` with a message.
+ */
+sepset_status sepset_filter_clone_with_error(const struct sepset_filter *filter,
+                                             struct sepset_filter **out,
+                                             struct sepset_error *error);
 
 /**
  * Frees a filter.
@@ -1830,6 +1989,14 @@ sepset_status sepset_data_add_column(struct sepset_data *data,
 sepset_status sepset_data_set_weights(struct sepset_data *data, const double *weights, size_t length);
 
 /**
+ * `sepset_data_set_weights` with a message.
+ */
+sepset_status sepset_data_set_weights_with_error(struct sepset_data *data,
+                                                 const double *weights,
+                                                 size_t length,
+                                                 struct sepset_error *error);
+
+/**
  * Frees a data set.
  */
 void sepset_data_free(struct sepset_data *data);
@@ -1863,6 +2030,16 @@ sepset_status sepset_data_mutual_information(const struct sepset_data *data,
                                              size_t count,
                                              double smooth,
                                              double *out);
+
+/**
+ * `sepset_data_mutual_information` with a message.
+ */
+sepset_status sepset_data_mutual_information_with_error(const struct sepset_data *data,
+                                                        const uint32_t *columns,
+                                                        size_t count,
+                                                        double smooth,
+                                                        double *out,
+                                                        struct sepset_error *error);
 
 /**
  * Sets the options to their defaults. Pass `sizeof *options` as `size`.
@@ -1905,6 +2082,15 @@ sepset_status sepset_network_set_tables_from_counts(struct sepset_network *netwo
                                                     const double *counts,
                                                     size_t length,
                                                     double smooth);
+
+/**
+ * `sepset_network_set_tables_from_counts` with a message.
+ */
+sepset_status sepset_network_set_tables_from_counts_with_error(struct sepset_network *network,
+                                                               const double *counts,
+                                                               size_t length,
+                                                               double smooth,
+                                                               struct sepset_error *error);
 
 /**
  * Sets the options to their defaults. Pass `sizeof *options` as `size`.
@@ -2171,11 +2357,27 @@ sepset_status sepset_network_randomise_tables(struct sepset_network *network,
                                               uint64_t seed);
 
 /**
+ * `sepset_network_randomise_tables` with a message.
+ */
+sepset_status sepset_network_randomise_tables_with_error(struct sepset_network *network,
+                                                         double concentration,
+                                                         uint64_t seed,
+                                                         struct sepset_error *error);
+
+/**
  * Starts a stream that depends on the network and the seed alone. The network may be freed afterwards.
  */
 sepset_status sepset_sampler_new(const struct sepset_network *network,
                                  uint64_t seed,
                                  struct sepset_sampler **out);
+
+/**
+ * `sepset_sampler_new` with a message.
+ */
+sepset_status sepset_sampler_new_with_error(const struct sepset_network *network,
+                                            uint64_t seed,
+                                            struct sepset_sampler **out,
+                                            struct sepset_error *error);
 
 /**
  * Writes the next `count` cases one after another, each as the state of every variable. Safe in the loop.

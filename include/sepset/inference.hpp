@@ -42,7 +42,9 @@ private:
 class Engine : public detail::Handle<sepset_engine, sepset_engine_free> {
 public:
     using Handle::Handle;
-    static Result<Engine> create(const Tree &tree) { return detail::one<Engine>(sepset_engine_new, tree.get()); }
+    static Result<Engine> create(const Tree &tree) {
+        return detail::one_reported<Engine>(sepset_engine_new_with_error, tree.get());
+    }
     static size_t bytes(const Tree &tree) { return sepset_engine_bytes(tree.get()); }
     /// An engine in memory that outlives it, of bytes(tree), aligned to SEPSET_ALIGNMENT.
     static Result<Engine> create_in(const Tree &tree, void *memory, size_t size) {
@@ -51,7 +53,9 @@ public:
     }
     Status copy_from(const Engine &source) { return sepset_engine_copy_from(get(), source.get()); }
     Status set_simd_level(sepset_simd_level level) { return sepset_engine_set_simd_level(get(), level); }
-    Status set_threads(uint32_t threads) { return sepset_engine_set_threads(get(), threads); }
+    Status set_threads(uint32_t threads) {
+        return detail::reported(sepset_engine_set_threads_with_error, get(), threads);
+    }
 
     // Findings
     Status observe(uint32_t variable, uint32_t state) { return sepset_engine_observe(get(), variable, state); }
@@ -90,34 +94,36 @@ public:
         return sepset_engine_joint_with_evidence(get(), variables.data(), variables.size(), out.data(), out.size());
     }
     Status joint_of_any(Indices variables, Span<double> out) {
-        return sepset_engine_joint_of_any(get(), variables.data(), variables.size(), out.data(), out.size());
+        return detail::reported(sepset_engine_joint_of_any_with_error, get(), variables.data(), variables.size(),
+                                out.data(), out.size());
     }
     Status add_expected_counts(double weight, Span<double> counts) {
         return sepset_engine_add_expected_counts(get(), weight, counts.data(), counts.size());
     }
     Status sensitivity(uint32_t target, uint32_t state, Span<double> out) {
-        return sepset_engine_sensitivity(get(), target, state, out.data(), out.size());
+        return detail::reported(sepset_engine_sensitivity_with_error, get(), target, state, out.data(), out.size());
     }
     /// Returns how many variables it ranked.
     Result<size_t> value_of_information(uint32_t target, Span<uint32_t> variables, Span<double> information) {
-        return detail::one<size_t>(sepset_engine_value_of_information, get(), target, variables.data(),
-                                   information.data(), (std::min)(variables.size(), information.size()));
+        return detail::one_reported<size_t>(sepset_engine_value_of_information_with_error, get(), target,
+                                            variables.data(), information.data(),
+                                            (std::min)(variables.size(), information.size()));
     }
-    Result<Drawing> draw() { return detail::one<Drawing>(sepset_engine_draw, get()); }
+    Result<Drawing> draw() { return detail::one_reported<Drawing>(sepset_engine_draw_with_error, get()); }
 
     // Assignments. The first two return ln P(states, e).
     Result<double> mpe(Span<uint32_t> states) {
         return detail::one<double>(sepset_engine_mpe, get(), states.data(), states.size());
     }
     Result<double> marginal_map(Indices variables, Span<uint32_t> states) {
-        return detail::one<double>(sepset_engine_marginal_map, get(), variables.data(), variables.size(), states.data(),
-                                   states.size());
+        return detail::one_reported<double>(sepset_engine_marginal_map_with_error, get(), variables.data(),
+                                            variables.size(), states.data(), states.size());
     }
     /// Returns how many it found.
     Result<size_t> best_explanations(size_t count, Span<uint32_t> states, Span<double> log_probabilities) {
         if (log_probabilities.size() < count) return detail::refused<size_t>(SEPSET_BUFFER_TOO_SMALL);
-        return detail::one<size_t>(sepset_engine_best_explanations, get(), count, states.data(), states.size(),
-                                   log_probabilities.data());
+        return detail::one_reported<size_t>(sepset_engine_best_explanations_with_error, get(), count, states.data(),
+                                            states.size(), log_probabilities.data());
     }
     Status sample(size_t count, uint64_t seed, Span<uint32_t> out) {
         return sepset_engine_sample(get(), count, seed, out.data(), out.size());
@@ -154,15 +160,16 @@ class Batch : public detail::Handle<sepset_batch, sepset_batch_free> {
 public:
     using Handle::Handle;
     static Result<Batch> create(const Tree &tree, const BatchOptions &options = {}) {
-        return detail::one<Batch>(sepset_batch_new, tree.get(), &options);
+        return detail::one_reported<Batch>(sepset_batch_new_with_error, tree.get(), &options);
     }
     static Result<size_t> bytes(const Tree &tree, const BatchOptions &options = {}) {
-        return detail::one<size_t>(sepset_batch_bytes, tree.get(), &options);
+        return detail::one_reported<size_t>(sepset_batch_bytes_with_error, tree.get(), &options);
     }
     /// A batch in memory that outlives it, of bytes(tree, options), aligned to SEPSET_ALIGNMENT.
     static Result<Batch> create_in(const Tree &tree, void *memory, size_t size, const BatchOptions &options = {}) {
         sepset_batch *raw = nullptr;
-        return {sepset_batch_init(tree.get(), &options, memory, size, &raw), Batch(raw, sepset_batch_release)};
+        return {detail::reported(sepset_batch_init_with_error, tree.get(), &options, memory, size, &raw),
+                Batch(raw, sepset_batch_release)};
     }
     size_t column_count() const { return sepset_batch_column_count(get()); }
     size_t marginals_len() const { return sepset_batch_marginals_len(get()); }
@@ -199,7 +206,7 @@ public:
     static Result<Filter> create(const Network &network, Span<const Pair> pairs, const CompileOptions &options = {}) {
         return detail::one_reported<Filter>(sepset_filter_new, network.get(), pairs.data(), pairs.size(), &options);
     }
-    Result<Filter> clone() const { return detail::one<Filter>(sepset_filter_clone, get()); }
+    Result<Filter> clone() const { return detail::one_reported<Filter>(sepset_filter_clone_with_error, get()); }
     Status copy_from(const Filter &source) { return sepset_filter_copy_from(get(), source.get()); }
     Status set_simd_level(sepset_simd_level level) { return sepset_filter_set_simd_level(get(), level); }
     Status reset() { return sepset_filter_reset(get()); }

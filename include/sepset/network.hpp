@@ -31,13 +31,16 @@ public:
         return detail::reported(sepset_data_add_column, get(), name.c_str(), detail::pointers(states).data(),
                                 states.size(), cells.data(), cells.size());
     }
-    Status set_weights(Numbers weights) { return sepset_data_set_weights(get(), weights.data(), weights.size()); }
+    Status set_weights(Numbers weights) {
+        return detail::reported(sepset_data_set_weights_with_error, get(), weights.data(), weights.size());
+    }
     size_t row_count() const { return sepset_data_row_count(get()); }
     uint32_t column_count() const { return sepset_data_column_count(get()); }
     size_t missing_count() const { return sepset_data_missing_count(get()); }
     std::string_view column_name(uint32_t column) const { return detail::text(sepset_data_column_name(get(), column)); }
     Result<double> mutual_information(Indices columns, double smooth) const {
-        return detail::one<double>(sepset_data_mutual_information, get(), columns.data(), columns.size(), smooth);
+        return detail::one_reported<double>(sepset_data_mutual_information_with_error, get(), columns.data(),
+                                            columns.size(), smooth);
     }
 };
 
@@ -104,7 +107,7 @@ public:
                                 effects.data(), effects.size(), leak.data(), leak.size());
     }
     Status randomise_tables(double concentration, uint64_t seed) {
-        return sepset_network_randomise_tables(get(), concentration, seed);
+        return detail::reported(sepset_network_randomise_tables_with_error, get(), concentration, seed);
     }
 
     // Names. A view lasts until the network is edited or destroyed, and is empty for an index out of range.
@@ -145,13 +148,15 @@ public:
         return sepset_network_adjacency_matrix(get(), out.data(), out.size());
     }
     Result<bool> is_d_separated(Indices first, Indices second, Indices given = {}) const {
-        auto answer = detail::one<uint32_t>(sepset_network_is_d_separated, get(), first.data(), first.size(),
-                                            second.data(), second.size(), given.data(), given.size());
+        auto answer =
+            detail::one_reported<uint32_t>(sepset_network_is_d_separated_with_error, get(), first.data(), first.size(),
+                                           second.data(), second.size(), given.data(), given.size());
         return {answer, answer && *answer != 0};
     }
     Result<Network> intervene(Indices variables, Indices states) const {
         if (variables.size() != states.size()) return detail::refused<Network>();
-        return detail::one<Network>(sepset_network_intervene, get(), variables.data(), states.data(), states.size());
+        return detail::one_reported<Network>(sepset_network_intervene_with_error, get(), variables.data(),
+                                             states.data(), states.size());
     }
     /// Unless `variables` is empty it gets a row per step, with what each variable is at that step.
     Result<Network> unroll(Span<const Pair> pairs, size_t steps, Span<uint32_t> variables = {}) const {
@@ -203,8 +208,8 @@ public:
         std::vector<double> counts(table.size());
         size_t found = 0;
         Status status =
-            sepset_network_table_to_counts(get(), variables.data(), variables.size(), table.data(), table.size(),
-                                           states.data(), counts.data(), counts.size(), &found);
+            detail::reported(sepset_network_table_to_counts_with_error, get(), variables.data(), variables.size(),
+                             table.data(), table.size(), states.data(), counts.data(), counts.size(), &found);
         states.resize(found * variables.size());
         counts.resize(found);
         return {status, {Names(states.begin(), states.end()), std::move(counts)}};
@@ -212,7 +217,8 @@ public:
 
     // Questions that need no tree
     Result<double> log_probability(Indices states) const {
-        return detail::one<double>(sepset_network_log_probability, get(), states.data(), states.size());
+        return detail::one_reported<double>(sepset_network_log_probability_with_error, get(), states.data(),
+                                            states.size());
     }
     Result<double> log_evidence(Span<const Finding> findings, const QueryOptions &options = {}) const {
         return detail::one_reported<double>(sepset_network_log_evidence, get(), findings.data(), findings.size(),
@@ -242,7 +248,8 @@ public:
                                             counts.size());
     }
     Status set_tables_from_counts(Numbers counts, double smooth) {
-        return sepset_network_set_tables_from_counts(get(), counts.data(), counts.size(), smooth);
+        return detail::reported(sepset_network_set_tables_from_counts_with_error, get(), counts.data(), counts.size(),
+                                smooth);
     }
     Result<sepset_predictions> predict(const std::string &input_path, const std::string &output_path,
                                        const PredictOptions &options = {}) const {
@@ -302,7 +309,7 @@ class Sampler : public detail::Handle<sepset_sampler, sepset_sampler_free> {
 public:
     using Handle::Handle;
     static Result<Sampler> create(const Network &network, uint64_t seed) {
-        return detail::one<Sampler>(sepset_sampler_new, network.get(), seed);
+        return detail::one_reported<Sampler>(sepset_sampler_new_with_error, network.get(), seed);
     }
     Status sample(size_t count, Span<uint32_t> out) {
         return sepset_sampler_sample(get(), count, out.data(), out.size());

@@ -4,7 +4,7 @@ use libc::size_t;
 
 use super::{
     engine::{sepset_engine, state_or_unobserved, with_engine},
-    pointer::{Out, array, array_mut},
+    pointer::{Out, array, lend_as_needed},
     status::sepset_status,
 };
 
@@ -32,7 +32,11 @@ pub unsafe extern "C" fn sepset_engine_table(
     capacity: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| engine.table(variable as usize, array_mut(out, capacity)?)) }
+    unsafe {
+        with_engine(engine, |engine| {
+            lend_as_needed(out, capacity, |out| engine.table(variable as usize, out))
+        })
+    }
 }
 
 /// Gives an adjustable variable the network's table and the default experience, and no intervention. Safe in the loop.
@@ -106,7 +110,11 @@ pub unsafe extern "C" fn sepset_engine_experience(
     capacity: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| engine.experience(variable as usize, array_mut(out, capacity)?)) }
+    unsafe {
+        with_engine(engine, |engine| {
+            lend_as_needed(out, capacity, |out| engine.experience(variable as usize, out))
+        })
+    }
 }
 
 /// Learns from the findings as one case, in each adjustable variable that is not intervened on. Safe in the loop.

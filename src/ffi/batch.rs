@@ -1,20 +1,49 @@
 //! Many cases in one call.
 
+use std::ptr;
+
 use libc::{c_void, size_t};
 
 use super::{
     engine::{sepset_simd_level, simd_level},
-    guard::{guard, guard_or},
+    guard::{guard, guard_or, guard_poisoning, guard_reporting, status},
     options::{Options, flag, init_options, read_options},
     placed::{place, placed_size, release},
-    pointer::{Out, array, array_mut, borrow, borrow_mut, free, write_optional},
-    status::sepset_status,
+    pointer::{Out, array, borrow, borrow_mut, free, lend, lend_as_needed, write_optional},
+    status::{sepset_error, sepset_status},
     tree::{sepset_tree, sepset_variables},
 };
-use crate::{Batch, BatchOptions, Error, Result};
+use crate::{
+    engine::{Batch, BatchOptions},
+    error::Result,
+};
 
 /// Answers tables of cases on one tree. It serves one thread at a time.
-pub struct sepset_batch(Batch);
+///
+/// After `SEPSET_INTERNAL_ERROR` it gives only that status. It keeps nothing between calls, so make another.
+pub struct sepset_batch {
+    batch: Batch,
+    poisoned: bool,
+}
+
+impl From<Batch> for sepset_batch {
+    fn from(batch: Batch) -> Self {
+        sepset_batch { batch, poisoned: false }
+    }
+}
+
+/// Guards a call on a batch. A panic may leave its messages and counts half written, so it poisons the batch.
+#[inline(always)]
+pub(super) unsafe fn with_batch(
+    handle: *mut sepset_batch,
+    call: impl FnOnce(&mut Batch) -> Result<()>,
+) -> sepset_status {
+    // SAFETY: the caller's promise.
+    match unsafe { borrow_mut(handle) } {
+        Ok(sepset_batch { batch, poisoned }) => guard_poisoning(poisoned, || call(batch)),
+        Err(error) => status(Err(error)),
+    }
+}
 
 /// What a batch takes and gives. Zero means the default in every field.
 #[repr(C)]
@@ -66,9 +95,23 @@ pub unsafe extern "C" fn sepset_batch_new(
     out: *mut *mut sepset_batch,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    guard(|| unsafe {
-        Out::new(out)?.give(sepset_batch(Batch::new(&borrow(tree)?.0, &translate(options)?)?))
-    })
+    unsafe { sepset_batch_new_with_error(tree, options, out, ptr::null_mut()) }
+}
+
+/// `sepset_batch_new` with a message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_batch_new_with_error(
+    tree: *const sepset_tree,
+    options: *const sepset_batch_options,
+    out: *mut *mut sepset_batch,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            Out::new(out)?.give(Batch::new(&borrow(tree)?.0, &translate(options)?)?.into())
+        })
+    }
 }
 
 /// Frees a batch that `sepset_batch_new` made, and joins its threads.
@@ -86,9 +129,24 @@ pub unsafe extern "C" fn sepset_batch_bytes(
     out: *mut size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    guard(|| unsafe {
-        Out::new(out)?.put(placed_size::<sepset_batch>(Batch::bytes(&borrow(tree)?.0, &translate(options)?)?))
-    })
+    unsafe { sepset_batch_bytes_with_error(tree, options, out, ptr::null_mut()) }
+}
+
+/// `sepset_batch_bytes` with a message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_batch_bytes_with_error(
+    tree: *const sepset_tree,
+    options: *const sepset_batch_options,
+    out: *mut size_t,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            Out::new(out)?
+                .put(placed_size::<sepset_batch>(Batch::bytes(&borrow(tree)?.0, &translate(options)?)?))
+        })
+    }
 }
 
 /// Makes a batch that works in the caller's memory: `sepset_batch_bytes` bytes, aligned to `SEPSET_ALIGNMENT`.
@@ -102,11 +160,27 @@ pub unsafe extern "C" fn sepset_batch_init(
     size: size_t,
     out: *mut *mut sepset_batch,
 ) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { sepset_batch_init_with_error(tree, options, memory, size, out, ptr::null_mut()) }
+}
+
+/// `sepset_batch_init` with a message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_batch_init_with_error(
+    tree: *const sepset_tree,
+    options: *const sepset_batch_options,
+    memory: *mut c_void,
+    size: size_t,
+    out: *mut *mut sepset_batch,
+    error: *mut sepset_error,
+) -> sepset_status {
     // SAFETY: the header's rules for pointers, and the caller's promise about the memory.
-    guard(|| unsafe {
-        let (tree, options, out) = (&borrow(tree)?.0, translate(options)?, Out::new(out)?);
-        out.put(place(memory, size, |rest| Batch::new_in(tree, &options, rest).map(sepset_batch))?)
-    })
+    unsafe {
+        guard_reporting(error, || {
+            let (tree, options, out) = (&borrow(tree)?.0, translate(options)?, Out::new(out)?);
+            out.put(place(memory, size, |rest| Batch::new_in(tree, &options, rest).map(sepset_batch::from))?)
+        })
+    }
 }
 
 /// Ends a batch that `sepset_batch_init` made, and joins its threads. Null does nothing.
@@ -120,14 +194,14 @@ pub unsafe extern "C" fn sepset_batch_release(batch: *mut sepset_batch) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_batch_column_count(batch: *const sepset_batch) -> size_t {
     // SAFETY: the header's rules for pointers.
-    guard_or(0, || Ok(unsafe { borrow(batch) }?.0.columns().len()))
+    guard_or(0, || Ok(unsafe { borrow(batch) }?.batch.columns().len()))
 }
 
 /// How many numbers a case's marginals take: the states of the variables that are read. Safe in the loop.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_batch_marginals_len(batch: *const sepset_batch) -> size_t {
     // SAFETY: the header's rules for pointers.
-    guard_or(0, || Ok(unsafe { borrow(batch) }?.0.marginals_len()))
+    guard_or(0, || Ok(unsafe { borrow(batch) }?.batch.marginals_len()))
 }
 
 /// Uses this instruction set in place of the best one, if the processor has it. Safe in the loop.
@@ -137,7 +211,7 @@ pub unsafe extern "C" fn sepset_batch_set_simd_level(
     level: sepset_simd_level,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    guard(|| unsafe { borrow_mut(batch) }?.0.set_simd_level(simd_level(level)?))
+    unsafe { with_batch(batch, |batch| batch.set_simd_level(simd_level(level)?)) }
 }
 
 /// An output that may be null. Any other must be large enough, even if its capacity is 0.
@@ -146,7 +220,7 @@ unsafe fn optional<'a>(out: *mut f64, capacity: size_t, needed: size_t) -> Resul
         return Ok(&mut []);
     }
     // SAFETY: the caller's promise.
-    Error::check_buffer(unsafe { array_mut(out, capacity) }?, needed)
+    unsafe { lend(out, capacity, needed) }
 }
 
 /// Answers `count` cases, each a row with a state or `SEPSET_UNOBSERVED` per column. Safe in the loop, without threads.
@@ -165,12 +239,16 @@ pub unsafe extern "C" fn sepset_batch_run(
     impossible: *mut size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    guard(|| unsafe {
-        let batch = &mut borrow_mut(batch)?.0;
-        let cases = array(cases, count.saturating_mul(batch.columns().len()))?;
-        let marginals = optional(marginals, capacity, count.saturating_mul(batch.marginals_len()))?;
-        write_optional(batch.run(cases, count, marginals, optional(log_evidence, count, count)?)?, impossible)
-    })
+    unsafe {
+        with_batch(batch, |batch| {
+            let cases = array(cases, count.saturating_mul(batch.columns().len()))?;
+            let marginals = optional(marginals, capacity, count.saturating_mul(batch.marginals_len()))?;
+            write_optional(
+                batch.run(cases, count, marginals, optional(log_evidence, count, count)?)?,
+                impossible,
+            )
+        })
+    }
 }
 
 /// Adds the cases' expected counts to `counts`: `sepset_tree_tables_len` numbers. Safe in the loop, without threads.
@@ -189,11 +267,14 @@ pub unsafe extern "C" fn sepset_batch_add_expected_counts(
     impossible: *mut size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    guard(|| unsafe {
-        let batch = &mut borrow_mut(batch)?.0;
-        let cases = array(cases, count.saturating_mul(batch.columns().len()))?;
-        let weights = array(weights, if weights.is_null() { 0 } else { count })?;
-        let (counts, log_evidence) = (array_mut(counts, capacity)?, optional(log_evidence, count, count)?);
-        write_optional(batch.add_expected_counts(cases, count, weights, counts, log_evidence)?, impossible)
-    })
+    unsafe {
+        with_batch(batch, |batch| {
+            let cases = array(cases, count.saturating_mul(batch.columns().len()))?;
+            let weights = array(weights, if weights.is_null() { 0 } else { count })?;
+            let log_evidence = optional(log_evidence, count, count)?;
+            let add =
+                |counts: &mut [f64]| batch.add_expected_counts(cases, count, weights, counts, log_evidence);
+            write_optional(lend_as_needed(counts, capacity, add)?, impossible)
+        })
+    }
 }

@@ -5,14 +5,14 @@ use std::{ptr, sync::OnceLock};
 use libc::c_char;
 
 use super::{
-    engine::{sepset_engine, with_engine},
+    engine::{sepset_engine, with_engine_reporting},
     guard::{guard, guard_or},
     network::sepset_network,
     pointer::{Out, borrow, free},
-    status::sepset_status,
+    status::{sepset_error, sepset_status},
     tree::sepset_tree,
 };
-use crate::Drawing;
+use crate::draw::Drawing;
 
 /// A picture of a network or a tree. It never changes, and needs no other handle.
 pub struct sepset_drawing {
@@ -64,7 +64,22 @@ pub unsafe extern "C" fn sepset_engine_draw(
     out: *mut *mut sepset_drawing,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| Out::new(out)?.give(Drawing::posteriors(engine)?.into())) }
+    unsafe { sepset_engine_draw_with_error(engine, out, ptr::null_mut()) }
+}
+
+/// `sepset_engine_draw` with a message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_draw_with_error(
+    engine: *mut sepset_engine,
+    out: *mut *mut sepset_drawing,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_engine_reporting(engine, error, |engine| {
+            Out::new(out)?.give(Drawing::posteriors(engine)?.into())
+        })
+    }
 }
 
 /// The picture as a whole SVG image, or null for a null handle. The text lives until the drawing is freed.

@@ -1,15 +1,21 @@
 //! Engines: findings, propagation and marginals.
 
+use std::ptr;
+
 use libc::{c_void, size_t};
 
 use super::{
-    guard::{guard, guard_or, guard_poisoning, status},
+    guard::{guard, guard_or, guard_poisoning, guard_reporting, report, report_poison, status},
     placed::{place, placed_size, release},
-    pointer::{Out, array, array_mut, borrow, borrow_mut, free},
-    status::{SEPSET_INTERNAL_ERROR, sepset_status},
+    pointer::{Out, array, borrow, borrow_mut, free, lend, lend_states},
+    status::{SEPSET_INTERNAL_ERROR, sepset_error, sepset_status},
     tree::sepset_tree,
 };
-use crate::{Engine, Error, Result, SimdLevel};
+use crate::{
+    engine::Engine,
+    error::{Error, Result},
+    kernel::SimdLevel,
+};
 
 /// One agent's findings and messages. It serves one thread at a time, and may move between threads.
 ///
@@ -24,7 +30,7 @@ pub const SEPSET_ALIGNMENT: usize = 64;
 
 /// In place of a state: the variable has no finding, or the cell of a data set is missing.
 pub const SEPSET_UNOBSERVED: u32 = 0xFFFF_FFFF;
-const _: () = assert!(SEPSET_UNOBSERVED == crate::UNOBSERVED);
+const _: () = assert!(SEPSET_UNOBSERVED == crate::engine::UNOBSERVED);
 
 pub(super) fn state_or_unobserved(state: Option<usize>) -> u32 {
     state.map_or(SEPSET_UNOBSERVED, |state| state as u32)
@@ -70,6 +76,26 @@ pub(super) unsafe fn with_engine(
     }
 }
 
+/// `with_engine` for a call outside the loop, which also fills the caller's error struct.
+pub(super) unsafe fn with_engine_reporting(
+    handle: *mut sepset_engine,
+    error: *mut sepset_error,
+    mut call: impl FnMut(&mut Engine) -> Result<()>,
+) -> sepset_status {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match borrow_mut(handle) {
+            Ok(sepset_engine { poisoned: true, .. }) => report_poison(error),
+            Ok(sepset_engine { engine, poisoned }) => {
+                let status = guard_reporting(error, || call(engine));
+                *poisoned = status == SEPSET_INTERNAL_ERROR;
+                status
+            }
+            Err(cause) => report(sepset_error::of(&cause), error),
+        }
+    }
+}
+
 /// Makes an engine without findings. All of its memory is allocated and touched here.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_engine_new(
@@ -77,7 +103,18 @@ pub unsafe extern "C" fn sepset_engine_new(
     out: *mut *mut sepset_engine,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    guard(|| unsafe { Out::new(out)?.give(Engine::new(&borrow(tree)?.0)?.into()) })
+    unsafe { sepset_engine_new_with_error(tree, out, ptr::null_mut()) }
+}
+
+/// `sepset_engine_new` with a message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_new_with_error(
+    tree: *const sepset_tree,
+    out: *mut *mut sepset_engine,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { guard_reporting(error, || Out::new(out)?.give(Engine::new(&borrow(tree)?.0)?.into())) }
 }
 
 /// Frees an engine that `sepset_engine_new` made.
@@ -131,7 +168,7 @@ pub unsafe extern "C" fn sepset_engine_copy_from(
         match borrow(source) {
             Err(error) => status(Err(error)),
             Ok(source) if source.poisoned => SEPSET_INTERNAL_ERROR,
-            Ok(source) if std::ptr::eq(source, engine) => status(Ok(())),
+            Ok(source) if ptr::eq(source, engine) => status(Ok(())),
             Ok(source) => with_engine(engine, |engine| engine.copy_from(&source.engine)),
         }
     }
@@ -156,7 +193,18 @@ pub unsafe extern "C" fn sepset_engine_set_threads(
     threads: u32,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| engine.set_threads(threads as usize)) }
+    unsafe { sepset_engine_set_threads_with_error(engine, threads, ptr::null_mut()) }
+}
+
+/// `sepset_engine_set_threads` with a message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_set_threads_with_error(
+    engine: *mut sepset_engine,
+    threads: u32,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_engine_reporting(engine, error, |engine| engine.set_threads(threads as usize)) }
 }
 
 /// Finds a variable in a state, replacing any finding that it had. Safe in the loop.
@@ -204,7 +252,12 @@ pub unsafe extern "C" fn sepset_engine_finding(
     capacity: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| engine.finding(variable as usize, array_mut(out, capacity)?)) }
+    unsafe {
+        with_engine(engine, |engine| {
+            let out = lend_states(out, capacity, engine.tree().network(), variable)?;
+            engine.finding(variable as usize, out)
+        })
+    }
 }
 
 /// Writes the state that a variable is observed in, or `SEPSET_UNOBSERVED` if several are left. Safe in the loop.
@@ -260,7 +313,12 @@ pub unsafe extern "C" fn sepset_engine_marginal(
     capacity: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| engine.marginal(variable as usize, array_mut(out, capacity)?)) }
+    unsafe {
+        with_engine(engine, |engine| {
+            let out = lend_states(out, capacity, engine.tree().network(), variable)?;
+            engine.marginal(variable as usize, out)
+        })
+    }
 }
 
 /// Writes every variable's posterior, one after the other: `sepset_tree_marginals_len` numbers. Safe in the loop.
@@ -271,7 +329,9 @@ pub unsafe extern "C" fn sepset_engine_marginals(
     capacity: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| engine.marginals(array_mut(out, capacity)?)) }
+    unsafe {
+        with_engine(engine, |engine| engine.marginals(lend(out, capacity, engine.tree().marginals_len())?))
+    }
 }
 
 /// Writes ln P(e), the natural logarithm of the probability of the findings. Safe in the loop.

@@ -5,10 +5,10 @@ use libc::{c_char, c_void, size_t};
 use super::{
     guard::guard_reporting,
     network::sepset_network,
-    pointer::{Out, array, array_mut, borrow, file_path},
+    pointer::{Out, array, borrow, file_path, fill, room},
     status::{sepset_error, sepset_status},
 };
-use crate::{Error, Result};
+use crate::error::Result;
 
 unsafe fn write_findings(
     findings: &[(usize, usize)],
@@ -18,12 +18,15 @@ unsafe fn write_findings(
     count: *mut size_t,
 ) -> Result<()> {
     // SAFETY: the header's rules for pointers.
-    let (variables, states, count) =
-        unsafe { (array_mut(variables, capacity)?, array_mut(states, capacity)?, Out::new(count)?) };
-    let slots = Error::check_buffer(variables, findings.len())?.iter_mut().zip(states);
-    for ((variable, state), finding) in slots.zip(findings) {
-        (*variable, *state) = (finding.0 as u32, finding.1 as u32);
-    }
+    let (variables, states, count) = unsafe {
+        (
+            room(variables, capacity, findings.len())?,
+            room(states, capacity, findings.len())?,
+            Out::new(count)?,
+        )
+    };
+    fill(variables, findings.iter().map(|finding| finding.0 as u32));
+    fill(states, findings.iter().map(|finding| finding.1 as u32));
     count.put(findings.len())
 }
 

@@ -1,17 +1,21 @@
 //! Filtering over time, and unrolling.
 
+use std::ptr;
+
 use libc::size_t;
 
 use super::{
     engine::{sepset_simd_level, simd_level},
-    guard::{guard, guard_or, guard_poisoning, guard_reporting, status},
+    guard::{guard, guard_or, guard_poisoning, guard_reporting, report_poison, status},
     network::sepset_network,
     options::read_options,
-    pointer::{Out, array, array_mut, borrow, borrow_mut, free, listed, write_indices},
+    pointer::{
+        Out, array, borrow, borrow_mut, free, lend, lend_as_needed, lend_states, listed, write_indices,
+    },
     status::{SEPSET_INTERNAL_ERROR, SEPSET_OK, sepset_error, sepset_status},
     tree::sepset_compile_options,
 };
-use crate::{Filter, Result};
+use crate::{engine::Filter, error::Result};
 
 /// Tracks a process that a two-slice network describes. It serves one thread at a time.
 ///
@@ -45,19 +49,6 @@ pub(super) unsafe fn with_filter(
     // SAFETY: the caller's promise.
     match unsafe { borrow_mut(handle) } {
         Ok(sepset_filter { filter, poisoned }) => guard_poisoning(poisoned, || call(filter)),
-        Err(error) => status(Err(error)),
-    }
-}
-
-/// For a call that only reads a filter, which several threads may do at once.
-unsafe fn from_filter(
-    handle: *const sepset_filter,
-    call: impl FnOnce(&Filter) -> sepset_status,
-) -> sepset_status {
-    // SAFETY: the caller's promise.
-    match unsafe { borrow(handle) } {
-        Ok(sepset_filter { poisoned: true, .. }) => SEPSET_INTERNAL_ERROR,
-        Ok(source) => call(&source.filter),
         Err(error) => status(Err(error)),
     }
 }
@@ -96,7 +87,23 @@ pub unsafe extern "C" fn sepset_filter_clone(
     out: *mut *mut sepset_filter,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { from_filter(filter, |filter| guard(|| Out::new(out)?.give(filter.try_clone()?.into()))) }
+    unsafe { sepset_filter_clone_with_error(filter, out, ptr::null_mut()) }
+}
+
+/// `sepset_filter_clone` with a message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_clone_with_error(
+    filter: *const sepset_filter,
+    out: *mut *mut sepset_filter,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        if borrow(filter).is_ok_and(|source| source.poisoned) {
+            return report_poison(error);
+        }
+        guard_reporting(error, || Out::new(out)?.give(borrow(filter)?.filter.try_clone()?.into()))
+    }
 }
 
 /// Frees a filter.
@@ -112,12 +119,14 @@ pub unsafe extern "C" fn sepset_filter_copy_from(
     filter: *mut sepset_filter,
     source: *const sepset_filter,
 ) -> sepset_status {
-    // SAFETY: the header's rules for pointers.
+    // SAFETY: the header's rules for pointers; the two are only borrowed together if they differ.
     unsafe {
-        let same = std::ptr::eq(filter, source);
-        from_filter(source, |source| {
-            if same { SEPSET_OK } else { with_filter(filter, |filter| filter.copy_from(source)) }
-        })
+        match borrow(source) {
+            Err(error) => status(Err(error)),
+            Ok(source) if source.poisoned => SEPSET_INTERNAL_ERROR,
+            Ok(source) if ptr::eq(source, filter) => SEPSET_OK,
+            Ok(source) => with_filter(filter, |filter| filter.copy_from(&source.filter)),
+        }
     }
 }
 
@@ -228,7 +237,12 @@ pub unsafe extern "C" fn sepset_filter_marginal(
     capacity: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_filter(filter, |filter| filter.marginal(variable as usize, array_mut(out, capacity)?)) }
+    unsafe {
+        with_filter(filter, |filter| {
+            let out = lend_states(out, capacity, filter.network(), variable)?;
+            filter.marginal(variable as usize, out)
+        })
+    }
 }
 
 /// Writes every variable's posterior at this step, one after the other. Safe in the loop.
@@ -239,7 +253,7 @@ pub unsafe extern "C" fn sepset_filter_marginals(
     capacity: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_filter(filter, |filter| filter.marginals(array_mut(out, capacity)?)) }
+    unsafe { with_filter(filter, |filter| filter.marginals(lend(out, capacity, filter.marginals_len())?)) }
 }
 
 /// As `sepset_engine_joint`. The current variables share a clique, and so do the previous ones. Safe in the loop.
@@ -253,7 +267,9 @@ pub unsafe extern "C" fn sepset_filter_joint(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_filter(filter, |filter| filter.joint_of(listed(variables, count)?, array_mut(out, capacity)?))
+        with_filter(filter, |filter| {
+            lend_as_needed(out, capacity, |out| filter.joint_of(listed(variables, count)?, out))
+        })
     }
 }
 
@@ -268,7 +284,8 @@ pub unsafe extern "C" fn sepset_filter_marginal_given_others(
     // SAFETY: the header's rules for pointers.
     unsafe {
         with_filter(filter, |filter| {
-            filter.marginal_given_others(variable as usize, array_mut(out, capacity)?)
+            let out = lend_states(out, capacity, filter.network(), variable)?;
+            filter.marginal_given_others(variable as usize, out)
         })
     }
 }
@@ -286,7 +303,10 @@ pub unsafe extern "C" fn sepset_filter_predict(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_filter(filter, |filter| filter.predict(steps, variable as usize, array_mut(out, capacity)?))
+        with_filter(filter, |filter| {
+            let out = lend_states(out, capacity, filter.network(), variable)?;
+            filter.predict(steps, variable as usize, out)
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::status::{SEPSET_INTERNAL_ERROR, SEPSET_OK, sepset_error, sepset_status, status_of};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Runs `call`, or `on_panic` after it has panicked.
 #[inline(always)]
@@ -62,6 +62,19 @@ unsafe fn run_and_report(error: *mut sepset_error, call: &mut dyn FnMut() -> Res
     let describe =
         || call().map_or_else(|cause| sepset_error::of(&cause), |()| sepset_error::new(SEPSET_OK, &""));
     let details = catch(describe, || sepset_error::new(SEPSET_INTERNAL_ERROR, &"a bug in sepset was caught"));
+    // SAFETY: the caller's promise.
+    unsafe { report(details, error) }
+}
+
+/// Refuses a call on a poisoned handle. `error` must be null or writable.
+pub(super) unsafe fn report_poison(error: *mut sepset_error) -> sepset_status {
+    let message = "an earlier call on this handle met a bug in sepset; reset the handle";
+    // SAFETY: the caller's promise.
+    unsafe { report(sepset_error::new(SEPSET_INTERNAL_ERROR, &message), error) }
+}
+
+/// Hands over the details, and returns their status. `error` must be null or writable.
+pub(super) unsafe fn report(details: sepset_error, error: *mut sepset_error) -> sepset_status {
     let status = details.status;
     if !error.is_null() {
         // SAFETY: the caller promises that a non-null `error` is writable.

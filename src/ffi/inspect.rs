@@ -7,10 +7,13 @@ use libc::{c_char, size_t};
 use super::{
     guard::{guard, guard_or, guard_reporting},
     network::sepset_network,
-    pointer::{Out, array_mut, borrow, indices, text, write_array, write_indices},
+    pointer::{Out, borrow, indices, lend_as_needed, text, write_array, write_indices},
     status::{sepset_error, sepset_status},
 };
-use crate::{Error, Network, Result};
+use crate::{
+    error::{Error, Result},
+    network::Network,
+};
 
 /// Reads something of a variable, once the handle and the index are known to be good.
 unsafe fn of_variable<'a, T>(
@@ -199,7 +202,7 @@ pub unsafe extern "C" fn sepset_network_adjacency_matrix(
     capacity: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    guard(|| unsafe { borrow(network)?.0.adjacency_matrix(array_mut(out, capacity)?) })
+    guard(|| unsafe { lend_as_needed(out, capacity, |out| borrow(network)?.0.adjacency_matrix(out)) })
 }
 
 /// The number of entries in a variable's table, or 0 for a null handle or a variable out of range. Safe in the loop.

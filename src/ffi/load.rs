@@ -11,7 +11,7 @@ use super::{
     pointer::{Out, array, file_path},
     status::{sepset_error, sepset_status},
 };
-use crate::{LoadOptions, Network, Result};
+use crate::{error::Result, format::LoadOptions, network::Network};
 
 /// How to read a network file. Zero means the default in every field.
 #[repr(C)]

@@ -7,7 +7,7 @@ use super::{
     pointer::{Out, array, borrow, borrow_mut, free, indices, text, texts},
     status::{sepset_error, sepset_status},
 };
-use crate::Network;
+use crate::network::Network;
 
 /// The editable model. One thread may edit it, or many may read it.
 pub struct sepset_network(pub(super) Network);

@@ -3,7 +3,7 @@
 use std::{mem, ptr};
 
 use super::pointer::{Out, array};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// A struct of options.
 ///

@@ -5,7 +5,10 @@ use std::{mem::MaybeUninit, ptr::NonNull};
 use libc::c_void;
 
 use super::{engine::SEPSET_ALIGNMENT, guard::catch};
-use crate::{Engine, Error, Result};
+use crate::{
+    engine::Engine,
+    error::{Error, Result},
+};
 
 const _: () = assert!(SEPSET_ALIGNMENT == Engine::ALIGNMENT);
 

@@ -1,14 +1,19 @@
 //! Every conversion between C pointers and Rust references.
 //!
 //! Each function refuses null. Its caller promises that any other pointer is aligned and valid for the
-//! stated use until the export returns. Handles are `Box`es: made by `Out::give`, and ended by `free`.
+//! stated use until the export returns, and that no output overlaps anything else that the export
+//! is given. Handles are `Box`es: made by `Out::give`, and ended by `free`.
 
-use std::{ffi::CStr, path::Path, ptr::NonNull, slice};
+use std::{ffi::CStr, mem::MaybeUninit, path::Path, ptr::NonNull, slice};
 
 use libc::c_char;
 
 use super::guard::catch;
-use crate::{Error, Result, engine::Variables};
+use crate::{
+    engine::Variables,
+    error::{Error, Result},
+    network::Network,
+};
 
 #[inline(always)]
 fn non_null<T>(pointer: *const T) -> Result<NonNull<T>> {
@@ -43,16 +48,93 @@ pub(super) unsafe fn array<'a, T>(pointer: *const T, length: usize) -> Result<&'
     Ok(unsafe { slice::from_raw_parts(non_null(pointer)?.as_ptr(), length) })
 }
 
-/// An output array, which may be null if its capacity is 0.
+/// The first `needed` places of an output array, which may be null if its capacity is 0.
+///
+/// The capacity is only compared, since callers pass `SIZE_MAX` for "enough".
 #[inline(always)]
-pub(super) unsafe fn array_mut<'a, T>(pointer: *mut T, capacity: usize) -> Result<&'a mut [T]> {
-    if capacity == 0 {
-        return Ok(&mut []);
+pub(super) unsafe fn room<'a, T>(
+    out: *mut T,
+    capacity: usize,
+    needed: usize,
+) -> Result<&'a mut [MaybeUninit<T>]> {
+    let start = if capacity == 0 { NonNull::dangling() } else { non_null(out)? };
+    if needed > capacity.min(isize::MAX as usize / size_of::<T>()) {
+        return Err(Error::BufferTooSmall { needed, capacity });
     }
-    // No slice may be larger, and callers do pass SIZE_MAX for "enough".
-    let capacity = capacity.min(isize::MAX as usize / size_of::<T>());
-    // SAFETY: the caller's promise, for `capacity` elements.
-    Ok(unsafe { slice::from_raw_parts_mut(non_null(pointer)?.as_ptr(), capacity) })
+    // SAFETY: the caller's promise, for the `needed` elements that the call writes.
+    Ok(unsafe { slice::from_raw_parts_mut(start.cast().as_ptr(), needed) })
+}
+
+/// Writes values into the start of a `room`.
+pub(super) fn fill<T>(room: &mut [MaybeUninit<T>], values: impl IntoIterator<Item = T>) {
+    room.iter_mut().zip(values).for_each(|(place, value)| *place = MaybeUninit::new(value));
+}
+
+/// A type in which any bits are a value.
+pub(super) trait Number: Copy {}
+impl Number for u8 {}
+impl Number for u32 {}
+impl Number for f64 {}
+
+/// A `room` as numbers, for a Rust method that writes into a slice.
+#[inline(always)]
+pub(super) unsafe fn lend<'a, T: Number>(out: *mut T, capacity: usize, needed: usize) -> Result<&'a mut [T]> {
+    // SAFETY: the caller's promise.
+    unsafe { room(out, capacity, needed) }.map(freeze)
+}
+
+/// Initialises each place with the bits that it happens to hold.
+///
+/// Writing zeros would change the outputs of a call that then fails, and cost a batch a pass over its memory.
+/// Foreign code may store numbers through a pointer that it is given, so after the empty block below the compiler
+/// must treat every place as holding one. The block becomes no instruction.
+#[inline(always)]
+fn freeze<T: Number>(room: &mut [MaybeUninit<T>]) -> &mut [T] {
+    let start = room.as_mut_ptr();
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64", target_arch = "arm", target_arch = "aarch64"))]
+    // SAFETY: the block is empty.
+    unsafe {
+        std::arch::asm!("/* {} */", in(reg) start, options(nostack, preserves_flags));
+    }
+    #[cfg(not(any(
+        target_arch = "x86",
+        target_arch = "x86_64",
+        target_arch = "arm",
+        target_arch = "aarch64"
+    )))]
+    std::hint::black_box(start);
+    // SAFETY: the places now count as written, and any bits are a `Number`.
+    unsafe { slice::from_raw_parts_mut(start.cast(), room.len()) }
+}
+
+/// `lend` for one number per state of a variable.
+#[inline(always)]
+pub(super) unsafe fn lend_states<'a>(
+    out: *mut f64,
+    capacity: usize,
+    network: &Network,
+    variable: u32,
+) -> Result<&'a mut [f64]> {
+    network.check_variable(variable as usize)?;
+    // SAFETY: the caller's promise.
+    unsafe { lend(out, capacity, network.state_count(variable as usize)) }
+}
+
+/// `lend` for a method that works out the length itself, before it does anything. Its refusal of an empty slice
+/// tells that length.
+#[inline(always)]
+pub(super) unsafe fn lend_as_needed<T: Number, R>(
+    out: *mut T,
+    capacity: usize,
+    mut method: impl FnMut(&mut [T]) -> Result<R>,
+) -> Result<R> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match method(lend(out, capacity, 0)?) {
+            Err(Error::BufferTooSmall { needed, .. }) => method(lend(out, capacity, needed)?),
+            outcome => outcome,
+        }
+    }
 }
 
 /// An array of indices, widened into a new vector. Not for loop calls.
@@ -74,8 +156,7 @@ pub(super) unsafe fn write_array<T>(
     capacity: usize,
 ) -> Result<()> {
     // SAFETY: the caller's promise.
-    let out = Error::check_buffer(unsafe { array_mut(out, capacity) }?, values.len())?;
-    out.iter_mut().zip(values).for_each(|(slot, value)| *slot = value);
+    fill(unsafe { room(out, capacity, values.len()) }?, values);
     Ok(())
 }
 
@@ -168,5 +249,25 @@ pub(super) unsafe fn free<T>(handle: *mut T) {
     if !handle.is_null() {
         // SAFETY: the caller promises that the handle came from `give` and is not used again.
         catch(|| drop(unsafe { Box::from_raw(handle) }), || ());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slice_is_as_long_as_the_answer_whatever_the_capacity() {
+        let mut memory = [MaybeUninit::<f64>::uninit(); 3];
+        let out = memory.as_mut_ptr().cast::<f64>();
+        let three = |out: &mut [f64]| Error::check_buffer(out, 3).map(|_| ()).map(|()| out.len());
+        // SAFETY: there is room for three numbers.
+        unsafe {
+            assert_eq!(lend(out, usize::MAX, 2).unwrap().len(), 2);
+            assert_eq!(lend_as_needed(out, usize::MAX, three).unwrap(), 3);
+            let short = lend_as_needed(out, 2, three);
+            assert!(matches!(short, Err(Error::BufferTooSmall { needed: 3, capacity: 2 })));
+            assert!(matches!(lend(out, usize::MAX, usize::MAX), Err(Error::BufferTooSmall { .. })));
+        }
     }
 }

@@ -4,7 +4,7 @@ use libc::size_t;
 
 use super::{
     engine::{sepset_engine, with_engine},
-    pointer::{Out, array, array_mut, listed},
+    pointer::{Out, array, lend, lend_as_needed, lend_states, listed},
     status::sepset_status,
 };
 
@@ -23,7 +23,7 @@ pub unsafe extern "C" fn sepset_engine_joint(
     // SAFETY: the header's rules for pointers.
     unsafe {
         with_engine(engine, |engine| {
-            engine.joint_of(listed(variables, count)?, true, array_mut(out, capacity)?)
+            lend_as_needed(out, capacity, |out| engine.joint_of(listed(variables, count)?, true, out))
         })
     }
 }
@@ -40,7 +40,7 @@ pub unsafe extern "C" fn sepset_engine_joint_with_evidence(
     // SAFETY: the header's rules for pointers.
     unsafe {
         with_engine(engine, |engine| {
-            engine.joint_of(listed(variables, count)?, false, array_mut(out, capacity)?)
+            lend_as_needed(out, capacity, |out| engine.joint_of(listed(variables, count)?, false, out))
         })
     }
 }
@@ -56,7 +56,11 @@ pub unsafe extern "C" fn sepset_engine_mpe(
     // SAFETY: the header's rules for pointers.
     unsafe {
         with_engine(engine, |engine| {
-            Out::new(log_probability)?.put(engine.mpe(array_mut(states, capacity)?)?)
+            Out::new(log_probability)?.put(engine.mpe(lend(
+                states,
+                capacity,
+                engine.tree().network().variable_count(),
+            )?)?)
         })
     }
 }
@@ -73,7 +77,9 @@ pub unsafe extern "C" fn sepset_engine_sample(
     capacity: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| engine.sample(count, seed, array_mut(out, capacity)?)) }
+    unsafe {
+        with_engine(engine, |engine| lend_as_needed(out, capacity, |out| engine.sample(count, seed, out)))
+    }
 }
 
 /// Writes how many of `samples` samples fall in each configuration of the variables, the last fastest. Safe in the loop.
@@ -90,7 +96,9 @@ pub unsafe extern "C" fn sepset_engine_sample_counts(
     // SAFETY: the header's rules for pointers.
     unsafe {
         with_engine(engine, |engine| {
-            engine.sample_counts_of(listed(variables, count)?, samples, seed, array_mut(out, capacity)?)
+            lend_as_needed(out, capacity, |out| {
+                engine.sample_counts_of(listed(variables, count)?, samples, seed, out)
+            })
         })
     }
 }
@@ -134,7 +142,11 @@ pub unsafe extern "C" fn sepset_engine_add_expected_counts(
     capacity: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| engine.add_expected_counts(weight, array_mut(counts, capacity)?)) }
+    unsafe {
+        with_engine(engine, |engine| {
+            lend_as_needed(counts, capacity, |counts| engine.add_expected_counts(weight, counts))
+        })
+    }
 }
 
 /// Writes a variable's posterior given every finding but its own. Safe in the loop.
@@ -151,7 +163,8 @@ pub unsafe extern "C" fn sepset_engine_marginal_given_others(
     // SAFETY: the header's rules for pointers.
     unsafe {
         with_engine(engine, |engine| {
-            engine.marginal_given_others(variable as usize, array_mut(out, capacity)?)
+            let out = lend_states(out, capacity, engine.tree().network(), variable)?;
+            engine.marginal_given_others(variable as usize, out)
         })
     }
 }

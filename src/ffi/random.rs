@@ -1,5 +1,7 @@
 //! Random networks. A library built without the `random` feature lacks these functions.
 
+use std::ptr;
+
 use libc::size_t;
 
 use super::{
@@ -9,7 +11,7 @@ use super::{
     pointer::{Out, borrow_mut},
     status::{sepset_error, sepset_status},
 };
-use crate::{Network, RandomOptions};
+use crate::network::{Network, RandomOptions};
 
 /// The shape of a random network. Zero means the default in every field.
 #[repr(C)]
@@ -79,5 +81,17 @@ pub unsafe extern "C" fn sepset_network_randomise_tables(
     seed: u64,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    guard(|| unsafe { borrow_mut(network) }?.0.randomise_tables(concentration, seed))
+    unsafe { sepset_network_randomise_tables_with_error(network, concentration, seed, ptr::null_mut()) }
+}
+
+/// `sepset_network_randomise_tables` with a message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_randomise_tables_with_error(
+    network: *mut sepset_network,
+    concentration: f64,
+    seed: u64,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { guard_reporting(error, || borrow_mut(network)?.0.randomise_tables(concentration, seed)) }
 }

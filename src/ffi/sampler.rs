@@ -1,14 +1,16 @@
 //! Forward sampling.
 
+use std::ptr;
+
 use libc::size_t;
 
 use super::{
-    guard::guard,
+    guard::{guard, guard_reporting},
     network::sepset_network,
-    pointer::{Out, array_mut, borrow, borrow_mut, free},
-    status::sepset_status,
+    pointer::{Out, borrow, borrow_mut, free, lend_as_needed},
+    status::{sepset_error, sepset_status},
 };
-use crate::Sampler;
+use crate::network::Sampler;
 
 /// A stream of independent cases from a network's prior. It serves one thread at a time.
 pub struct sepset_sampler(Sampler);
@@ -21,7 +23,23 @@ pub unsafe extern "C" fn sepset_sampler_new(
     out: *mut *mut sepset_sampler,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    guard(|| unsafe { Out::new(out)?.give(sepset_sampler(Sampler::new(&borrow(network)?.0, seed)?)) })
+    unsafe { sepset_sampler_new_with_error(network, seed, out, ptr::null_mut()) }
+}
+
+/// `sepset_sampler_new` with a message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_sampler_new_with_error(
+    network: *const sepset_network,
+    seed: u64,
+    out: *mut *mut sepset_sampler,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            Out::new(out)?.give(sepset_sampler(Sampler::new(&borrow(network)?.0, seed)?))
+        })
+    }
 }
 
 /// Writes the next `count` cases one after another, each as the state of every variable. Safe in the loop.
@@ -33,7 +51,7 @@ pub unsafe extern "C" fn sepset_sampler_sample(
     capacity: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    guard(|| unsafe { borrow_mut(sampler)?.0.sample(count, array_mut(out, capacity)?) })
+    guard(|| unsafe { lend_as_needed(out, capacity, |out| borrow_mut(sampler)?.0.sample(count, out)) })
 }
 
 /// Frees a sampler.

@@ -10,7 +10,10 @@ use super::{
     pointer::{Out, borrow, file_path},
     status::{sepset_error, sepset_status},
 };
-use crate::{Error, FileFormat, Result};
+use crate::{
+    error::{Error, Result},
+    format::FileFormat,
+};
 
 /// A file format: one of the `SEPSET_FORMAT_` constants.
 pub type sepset_format = u32;

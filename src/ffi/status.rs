@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use libc::c_char;
 
-use crate::Error;
+use crate::error::Error;
 
 /// The outcome of a call: `SEPSET_OK` or one of the codes after it. Numbers are never reused.
 pub type sepset_status = i32;

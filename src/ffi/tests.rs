@@ -1,14 +1,21 @@
 //! What no C program can bring about: a panic in the middle of a call.
 
+use std::ptr::{null, null_mut};
+
 use super::{
+    batch::{sepset_batch, sepset_batch_run, with_batch},
     engine::{
         sepset_engine, sepset_engine_copy_from, sepset_engine_propagate, sepset_engine_retract_all,
-        with_engine,
+        sepset_engine_set_threads_with_error, with_engine, with_engine_reporting,
     },
     filter::{sepset_filter, sepset_filter_advance, sepset_filter_reset, with_filter},
-    status::{SEPSET_INTERNAL_ERROR, SEPSET_OK},
+    status::{SEPSET_INTERNAL_ERROR, SEPSET_OK, sepset_error},
 };
-use crate::{Engine, Filter, Network, Tree};
+use crate::{
+    compile::Tree,
+    engine::{Batch, BatchOptions, Engine, Filter},
+    network::Network,
+};
 
 fn coin() -> Network {
     let mut network = Network::new();
@@ -40,5 +47,34 @@ fn a_panic_poisons_a_filter_until_it_is_reset() {
         assert_eq!(sepset_filter_advance(&mut filter), SEPSET_INTERNAL_ERROR);
         assert_eq!(sepset_filter_reset(&mut filter), SEPSET_OK);
         assert_eq!(sepset_filter_advance(&mut filter), SEPSET_OK);
+    }
+}
+
+#[test]
+fn a_panic_in_a_call_with_a_message_poisons_an_engine_too() {
+    let mut engine = sepset_engine::from(Engine::new(&Tree::compile(&coin()).unwrap()).unwrap());
+    let mut error = sepset_error::new(SEPSET_OK, &"");
+    // SAFETY: the handle is alive, and `error` is writable.
+    unsafe {
+        assert_eq!(
+            with_engine_reporting(&mut engine, null_mut(), |_| panic!("a bug")),
+            SEPSET_INTERNAL_ERROR
+        );
+        assert_eq!(sepset_engine_propagate(&mut engine), SEPSET_INTERNAL_ERROR);
+        assert_eq!(sepset_engine_set_threads_with_error(&mut engine, 0, &mut error), SEPSET_INTERNAL_ERROR);
+    }
+    assert!(error.status == SEPSET_INTERNAL_ERROR && error.message[0] != 0);
+}
+
+#[test]
+fn a_panic_poisons_a_batch() {
+    let tree = Tree::compile(&coin()).unwrap();
+    let mut batch = sepset_batch::from(Batch::new(&tree, &BatchOptions::default()).unwrap());
+    // SAFETY: the handle is alive, and there are no cases.
+    unsafe {
+        let run = |batch| sepset_batch_run(batch, null(), 0, null_mut(), 0, null_mut(), null_mut());
+        assert_eq!(run(&raw mut batch), SEPSET_OK);
+        assert_eq!(with_batch(&mut batch, |_| panic!("a bug")), SEPSET_INTERNAL_ERROR);
+        assert_eq!(run(&raw mut batch), SEPSET_INTERNAL_ERROR);
     }
 }

@@ -9,7 +9,10 @@ use super::{
     pointer::{Out, array, borrow, free, indices},
     status::{sepset_error, sepset_status},
 };
-use crate::{CompileOptions, Result, Tree};
+use crate::{
+    compile::{CompileOptions, Tree},
+    error::Result,
+};
 
 /// A compiled network. It never changes, and any number of threads and engines may share it.
 pub struct sepset_tree(pub(super) Tree);
@@ -112,7 +115,7 @@ pub unsafe extern "C" fn sepset_tree_free(tree: *mut sepset_tree) {
 }
 
 // The cast below relies on this: a struct as large as its only field has it at offset 0.
-const _: () = assert!(size_of::<sepset_network>() == size_of::<crate::Network>());
+const _: () = assert!(size_of::<sepset_network>() == size_of::<crate::network::Network>());
 
 /// The network as it was compiled, for its names. It belongs to the tree, so do not free it. Safe in the loop.
 #[unsafe(no_mangle)]

@@ -94,11 +94,13 @@ impl Network {
     }
 
     /// The number of variables.
+    #[inline]
     pub fn variable_count(&self) -> usize {
         self.variables.len()
     }
 
     /// The number of states of a variable.
+    #[inline]
     pub fn state_count(&self, variable: usize) -> usize {
         self.variables[variable].names.state_count()
     }
@@ -204,6 +206,7 @@ impl Network {
         self.factors().map(|(_, table)| table.len()).sum()
     }
 
+    #[inline]
     pub(crate) fn check_variable(&self, variable: usize) -> Result<()> {
         Error::check_index("variable", variable, self.variable_count())
     }

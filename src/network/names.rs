@@ -59,6 +59,7 @@ impl Names {
         }
     }
 
+    #[inline]
     pub(super) fn state_count(&self) -> usize {
         self.starts.len() - 2
     }

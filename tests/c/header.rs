@@ -56,3 +56,17 @@ fn gives_the_abi_number_of_the_soname() {
     let dynamic = stdout(Command::new("readelf").arg("--dynamic").arg(library_folder().join("libsepset.so")));
     assert!(dynamic.contains(&format!("[libsepset.so.{version}]")), "{dynamic}");
 }
+
+#[test]
+fn calls_outside_the_loop_can_give_a_message() {
+    // These only copy out a part of a handle, or make one that needs no checks, so their status says it all.
+    const PLAIN: &str = "_options_init _parents _children _ancestors _markov_blanket _topological_order \
+        _adjacency_matrix network_table _row _factor_scope _factor_values _elimination_order _clique _separator \
+        network_draw _draw_moral_graph tree_draw data_new network_new _new_markov network_clone";
+    let mute = (GENERATED.split("/**").filter_map(|part| part.split_once("*/\nsepset_status ")))
+        .filter(|(comment, call)| !comment.contains("Safe in the loop") && !call.contains("sepset_error *"))
+        .filter_map(|(_, call)| call.split('(').next())
+        .filter(|name| !GENERATED.contains(&format!("{name}_with_error(")))
+        .filter(|name| !PLAIN.split(' ').any(|ending| name.ends_with(ending)));
+    assert_eq!(mute.collect::<Vec<_>>(), [""; 0]);
+}

@@ -21,7 +21,8 @@ namespace Sepset
                 expected_counts = expectedCounts ? 1u : 0u,
             };
             sepset_batch* made;
-            Own(tree.Alive(sepset_batch_new(tree.Raw, &options, &made)), &made);
+            sepset_error error;
+            Own(tree.Alive(sepset_batch_new_with_error(tree.Raw, &options, &made, &error)), &made, &error);
         }
 
         /// <summary>For <see cref="NativeMethods"/>. It is valid while this object lives.</summary>

@@ -80,9 +80,10 @@ namespace Sepset
         /// <summary>Makes each row count as often as its weight says.</summary>
         public void SetWeights(ReadOnlySpan<double> weights)
         {
+            sepset_error error;
             fixed (double* items = weights)
             {
-                Check(sepset_data_set_weights(Raw, items, (nuint)weights.Length));
+                Check(sepset_data_set_weights_with_error(Raw, items, (nuint)weights.Length, &error), &error);
             }
         }
 

@@ -13,6 +13,13 @@ namespace Sepset
             Own(draw(&made), &made);
         }
 
+        internal Drawing(Engine engine)
+        {
+            sepset_drawing* made;
+            sepset_error error;
+            Own(engine.Alive(sepset_engine_draw_with_error(engine.Raw, &made, &error)), &made, &error);
+        }
+
         internal delegate int Draw(sepset_drawing** made);
 
         /// <summary>A whole SVG image.</summary>

@@ -11,7 +11,8 @@ namespace Sepset
         public Engine(Tree tree)
         {
             sepset_engine* made;
-            Own(tree.Alive(sepset_engine_new(tree.Raw, &made)), &made);
+            sepset_error error;
+            Own(tree.Alive(sepset_engine_new_with_error(tree.Raw, &made, &error)), &made, &error);
         }
 
         /// <summary>For <see cref="NativeMethods"/>. It is valid while this object lives.</summary>
@@ -80,10 +81,12 @@ namespace Sepset
         /// <summary>Writes the joint posterior of any variables, the last fastest.</summary>
         public void JointOfAny(ReadOnlySpan<int> variables, Span<double> posterior)
         {
+            sepset_error error;
             fixed (int* scope = variables)
             fixed (double* items = posterior)
             {
-                Check(sepset_engine_joint_of_any(Raw, (uint*)scope, (nuint)variables.Length, items, (nuint)posterior.Length));
+                Check(sepset_engine_joint_of_any_with_error(
+                    Raw, (uint*)scope, (nuint)variables.Length, items, (nuint)posterior.Length, &error), &error);
             }
         }
 
@@ -100,11 +103,13 @@ namespace Sepset
         public int ValueOfInformation(int target, Span<int> variables, Span<double> information)
         {
             nuint result;
+            sepset_error error;
             fixed (int* ranked = variables)
             fixed (double* nats = information)
             {
-                Check(sepset_engine_value_of_information(
-                    Raw, (uint)target, (uint*)ranked, nats, (nuint)Math.Min(variables.Length, information.Length), &result));
+                Check(sepset_engine_value_of_information_with_error(
+                    Raw, (uint)target, (uint*)ranked, nats, (nuint)Math.Min(variables.Length, information.Length),
+                    &result, &error), &error);
             }
             return (int)result;
         }
@@ -112,9 +117,10 @@ namespace Sepset
         /// <summary>Writes the derivative of P(target = state | e) by each entry of every table.</summary>
         public void Sensitivity(int target, int state, Span<double> derivatives)
         {
+            sepset_error error;
             fixed (double* items = derivatives)
             {
-                Check(sepset_engine_sensitivity(Raw, (uint)target, (uint)state, items, (nuint)derivatives.Length));
+                Check(sepset_engine_sensitivity_with_error(Raw, (uint)target, (uint)state, items, (nuint)derivatives.Length, &error), &error);
             }
         }
 
@@ -133,12 +139,13 @@ namespace Sepset
         public int BestExplanations(int count, Span<int> states, Span<double> logProbabilities)
         {
             nuint result = 0;
+            sepset_error error;
             fixed (int* rows = states)
             fixed (double* logs = logProbabilities)
             {
-                Check(count > logProbabilities.Length
-                    ? SEPSET_BUFFER_TOO_SMALL
-                    : sepset_engine_best_explanations(Raw, checked((nuint)count), (uint*)rows, (nuint)states.Length, logs, &result));
+                Check(count > logProbabilities.Length ? SEPSET_BUFFER_TOO_SMALL : SEPSET_OK);
+                Check(sepset_engine_best_explanations_with_error(
+                    Raw, checked((nuint)count), (uint*)rows, (nuint)states.Length, logs, &result, &error), &error);
             }
             return (int)result;
         }
@@ -147,9 +154,11 @@ namespace Sepset
         public double MarginalMap(ReadOnlySpan<int> variables, Span<int> states)
         {
             double result;
+            sepset_error error;
             fixed (int* scope = variables, items = states)
             {
-                Check(sepset_engine_marginal_map(Raw, (uint*)scope, (nuint)variables.Length, (uint*)items, (nuint)states.Length, &result));
+                Check(sepset_engine_marginal_map_with_error(
+                    Raw, (uint*)scope, (nuint)variables.Length, (uint*)items, (nuint)states.Length, &result, &error), &error);
             }
             return result;
         }
@@ -232,10 +241,14 @@ namespace Sepset
         public void CopyFrom(Engine source) => Check(source.Alive(sepset_engine_copy_from(Raw, source.Raw)));
 
         /// <summary>Shares each propagation of a large tree among threads, which this engine owns.</summary>
-        public void SetThreads(int threads) => Check(sepset_engine_set_threads(Raw, checked((uint)threads)));
+        public void SetThreads(int threads)
+        {
+            sepset_error error;
+            Check(sepset_engine_set_threads_with_error(Raw, checked((uint)threads), &error), &error);
+        }
 
         /// <summary>The network with a bar chart of the posterior in each node, and the findings marked.</summary>
-        public Drawing Draw() => new Drawing(made => Alive(sepset_engine_draw(Raw, made)));
+        public Drawing Draw() => new Drawing(this);
 
         private protected override void Free(void* handle) => sepset_engine_free((sepset_engine*)handle);
     }

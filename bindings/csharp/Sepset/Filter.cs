@@ -22,7 +22,8 @@ namespace Sepset
         private Filter(Filter source)
         {
             sepset_filter* made;
-            Own(source.Alive(sepset_filter_clone(source.Raw, &made)), &made);
+            sepset_error error;
+            Own(source.Alive(sepset_filter_clone_with_error(source.Raw, &made, &error)), &made, &error);
         }
 
         /// <summary>How many times the filter has advanced.</summary>

@@ -285,6 +285,12 @@ namespace Sepset.Native
         public static extern int sepset_engine_joint_of_any(sepset_engine* engine, uint* variables, nuint count, double* @out, nuint capacity);
 
         /// <summary>
+        ///  `sepset_engine_joint_of_any` with a message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_engine_joint_of_any_with_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_engine_joint_of_any_with_error(sepset_engine* engine, uint* variables, nuint count, double* @out, nuint capacity, sepset_error* error);
+
+        /// <summary>
         ///  Writes up to `count` most probable explanations, best first, and how many were found.
         ///
         ///  Each gets a row of `states`, with one per variable, and one of the `count` entries of
@@ -294,10 +300,22 @@ namespace Sepset.Native
         public static extern int sepset_engine_best_explanations(sepset_engine* engine, nuint count, uint* states, nuint capacity, double* log_probabilities, nuint* found);
 
         /// <summary>
+        ///  `sepset_engine_best_explanations` with a message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_engine_best_explanations_with_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_engine_best_explanations_with_error(sepset_engine* engine, nuint count, uint* states, nuint capacity, double* log_probabilities, nuint* found, sepset_error* error);
+
+        /// <summary>
         ///  Writes the jointly most probable states of `count` variables, with the others summed out, and ln P(those states, e).
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_engine_marginal_map", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_engine_marginal_map(sepset_engine* engine, uint* variables, nuint count, uint* states, nuint capacity, double* log_probability);
+
+        /// <summary>
+        ///  `sepset_engine_marginal_map` with a message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_engine_marginal_map_with_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_engine_marginal_map_with_error(sepset_engine* engine, uint* variables, nuint count, uint* states, nuint capacity, double* log_probability, sepset_error* error);
 
         /// <summary>
         ///  Ranks the unobserved variables by their mutual information with `target`, in nats, highest first.
@@ -306,6 +324,12 @@ namespace Sepset.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_engine_value_of_information", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_engine_value_of_information(sepset_engine* engine, uint target, uint* variables, double* information, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  `sepset_engine_value_of_information` with a message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_engine_value_of_information_with_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_engine_value_of_information_with_error(sepset_engine* engine, uint target, uint* variables, double* information, nuint capacity, nuint* count, sepset_error* error);
 
         /// <summary>
         ///  Writes the derivative of P(target = state | e) by every entry of every table: `sepset_tree_tables_len` numbers.
@@ -317,6 +341,12 @@ namespace Sepset.Native
         public static extern int sepset_engine_sensitivity(sepset_engine* engine, uint target, uint state, double* @out, nuint capacity);
 
         /// <summary>
+        ///  `sepset_engine_sensitivity` with a message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_engine_sensitivity_with_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_engine_sensitivity_with_error(sepset_engine* engine, uint target, uint state, double* @out, nuint capacity, sepset_error* error);
+
+        /// <summary>
         ///  Writes ln P(x), where `states` holds the state of every variable. An impossible x gives minus infinity.
         ///  For a Markov network it is the logarithm of the factors' product, without the normalising constant.
         /// </summary>
@@ -324,10 +354,22 @@ namespace Sepset.Native
         public static extern int sepset_network_log_probability(sepset_network* network, uint* states, nuint count, double* @out);
 
         /// <summary>
+        ///  `sepset_network_log_probability` with a message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_log_probability_with_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_log_probability_with_error(sepset_network* network, uint* states, nuint count, double* @out, sepset_error* error);
+
+        /// <summary>
         ///  Writes 1 if `given` blocks every path from `first` to `second`, and otherwise 0.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_network_is_d_separated", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_network_is_d_separated(sepset_network* network, uint* first, nuint first_count, uint* second, nuint second_count, uint* given, nuint given_count, uint* @out);
+
+        /// <summary>
+        ///  `sepset_network_is_d_separated` with a message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_is_d_separated_with_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_is_d_separated_with_error(sepset_network* network, uint* first, nuint first_count, uint* second, nuint second_count, uint* given, nuint given_count, uint* @out, sepset_error* error);
 
         /// <summary>
         ///  The size of a variable's Markov blanket, or 0 for a null handle or a variable out of range.
@@ -348,6 +390,12 @@ namespace Sepset.Native
         public static extern int sepset_network_intervene(sepset_network* network, uint* variables, uint* states, nuint count, sepset_network** @out);
 
         /// <summary>
+        ///  `sepset_network_intervene` with a message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_intervene_with_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_intervene_with_error(sepset_network* network, uint* variables, uint* states, nuint count, sepset_network** @out, sepset_error* error);
+
+        /// <summary>
         ///  Writes the table of counts over `variables`, last one fastest. `states` holds `variable_count` state
         ///  names for each of the `configuration_count` counts.
         /// </summary>
@@ -361,6 +409,12 @@ namespace Sepset.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_network_table_to_counts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_network_table_to_counts(sepset_network* network, uint* variables, nuint variable_count, double* table, nuint length, byte** states, double* counts, nuint capacity, nuint* @out);
+
+        /// <summary>
+        ///  `sepset_network_table_to_counts` with a message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_table_to_counts_with_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_table_to_counts_with_error(sepset_network* network, uint* variables, nuint variable_count, double* table, nuint length, byte** states, double* counts, nuint capacity, nuint* @out, sepset_error* error);
 
         /// <summary>
         ///  Sets the options to their defaults. Pass `sizeof *options` as `size`.
@@ -430,6 +484,12 @@ namespace Sepset.Native
         public static extern int sepset_batch_new(sepset_tree* tree, sepset_batch_options* options, sepset_batch** @out);
 
         /// <summary>
+        ///  `sepset_batch_new` with a message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_batch_new_with_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_batch_new_with_error(sepset_tree* tree, sepset_batch_options* options, sepset_batch** @out, sepset_error* error);
+
+        /// <summary>
         ///  Frees a batch that `sepset_batch_new` made, and joins its threads.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_batch_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -442,12 +502,24 @@ namespace Sepset.Native
         public static extern int sepset_batch_bytes(sepset_tree* tree, sepset_batch_options* options, nuint* @out);
 
         /// <summary>
+        ///  `sepset_batch_bytes` with a message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_batch_bytes_with_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_batch_bytes_with_error(sepset_tree* tree, sepset_batch_options* options, nuint* @out, sepset_error* error);
+
+        /// <summary>
         ///  Makes a batch that works in the caller's memory: `sepset_batch_bytes` bytes, aligned to `SEPSET_ALIGNMENT`.
         ///
         ///  Its read-only program is still allocated here. The memory must stay where it is until `sepset_batch_release`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_batch_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_batch_init(sepset_tree* tree, sepset_batch_options* options, void* memory, nuint size, sepset_batch** @out);
+
+        /// <summary>
+        ///  `sepset_batch_init` with a message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_batch_init_with_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_batch_init_with_error(sepset_tree* tree, sepset_batch_options* options, void* memory, nuint size, sepset_batch** @out, sepset_error* error);
 
         /// <summary>
         ///  Ends a batch that `sepset_batch_init` made, and joins its threads. Null does nothing.
@@ -517,6 +589,12 @@ namespace Sepset.Native
         public static extern int sepset_engine_draw(sepset_engine* engine, sepset_drawing** @out);
 
         /// <summary>
+        ///  `sepset_engine_draw` with a message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_engine_draw_with_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_engine_draw_with_error(sepset_engine* engine, sepset_drawing** @out, sepset_error* error);
+
+        /// <summary>
         ///  The picture as a whole SVG image, or null for a null handle. The text lives until the drawing is freed.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_drawing_svg", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -539,6 +617,12 @@ namespace Sepset.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_engine_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_engine_new(sepset_tree* tree, sepset_engine** @out);
+
+        /// <summary>
+        ///  `sepset_engine_new` with a message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_engine_new_with_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_engine_new_with_error(sepset_tree* tree, sepset_engine** @out, sepset_error* error);
 
         /// <summary>
         ///  Frees an engine that `sepset_engine_new` made.
@@ -587,6 +671,12 @@ namespace Sepset.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_engine_set_threads", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_engine_set_threads(sepset_engine* engine, uint threads);
+
+        /// <summary>
+        ///  `sepset_engine_set_threads` with a message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_engine_set_threads_with_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_engine_set_threads_with_error(sepset_engine* engine, uint threads, sepset_error* error);
 
         /// <summary>
         ///  Finds a variable in a state, replacing any finding that it had. Safe in the loop.
@@ -683,6 +773,12 @@ namespace Sepset.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_filter_clone", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_filter_clone(sepset_filter* filter, sepset_filter** @out);
+
+        /// <summary>
+        ///  `sepset_filter_clone` with a message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_clone_with_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_filter_clone_with_error(sepset_filter* filter, sepset_filter** @out, sepset_error* error);
 
         /// <summary>
         ///  Frees a filter.
@@ -1068,6 +1164,12 @@ namespace Sepset.Native
         public static extern int sepset_data_set_weights(sepset_data* data, double* weights, nuint length);
 
         /// <summary>
+        ///  `sepset_data_set_weights` with a message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_data_set_weights_with_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_data_set_weights_with_error(sepset_data* data, double* weights, nuint length, sepset_error* error);
+
+        /// <summary>
         ///  Frees a data set.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_data_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1105,6 +1207,12 @@ namespace Sepset.Native
         public static extern int sepset_data_mutual_information(sepset_data* data, uint* columns, nuint count, double smooth, double* @out);
 
         /// <summary>
+        ///  `sepset_data_mutual_information` with a message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_data_mutual_information_with_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_data_mutual_information_with_error(sepset_data* data, uint* columns, nuint count, double smooth, double* @out, sepset_error* error);
+
+        /// <summary>
         ///  Sets the options to their defaults. Pass `sizeof *options` as `size`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_fit_options_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1135,6 +1243,12 @@ namespace Sepset.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_network_set_tables_from_counts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_network_set_tables_from_counts(sepset_network* network, double* counts, nuint length, double smooth);
+
+        /// <summary>
+        ///  `sepset_network_set_tables_from_counts` with a message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_set_tables_from_counts_with_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_set_tables_from_counts_with_error(sepset_network* network, double* counts, nuint length, double smooth, sepset_error* error);
 
         /// <summary>
         ///  Sets the options to their defaults. Pass `sizeof *options` as `size`.
@@ -1355,10 +1469,22 @@ namespace Sepset.Native
         public static extern int sepset_network_randomise_tables(sepset_network* network, double concentration, ulong seed);
 
         /// <summary>
+        ///  `sepset_network_randomise_tables` with a message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_randomise_tables_with_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_randomise_tables_with_error(sepset_network* network, double concentration, ulong seed, sepset_error* error);
+
+        /// <summary>
         ///  Starts a stream that depends on the network and the seed alone. The network may be freed afterwards.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_sampler_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_sampler_new(sepset_network* network, ulong seed, sepset_sampler** @out);
+
+        /// <summary>
+        ///  `sepset_sampler_new` with a message.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_sampler_new_with_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_sampler_new_with_error(sepset_network* network, ulong seed, sepset_sampler** @out, sepset_error* error);
 
         /// <summary>
         ///  Writes the next `count` cases one after another, each as the state of every variable. Safe in the loop.
@@ -1490,6 +1616,8 @@ namespace Sepset.Native
 
     /// <summary>
     ///  Answers tables of cases on one tree. It serves one thread at a time.
+    ///
+    ///  After `SEPSET_INTERNAL_ERROR` it gives only that status. It keeps nothing between calls, so make another.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct sepset_batch

@@ -30,10 +30,11 @@ namespace Sepset
         public bool IsDSeparated(ReadOnlySpan<int> first, ReadOnlySpan<int> second, ReadOnlySpan<int> given = default)
         {
             uint result;
+            sepset_error error;
             fixed (int* a = first, b = second, c = given)
             {
-                Check(sepset_network_is_d_separated(
-                    Raw, (uint*)a, (nuint)first.Length, (uint*)b, (nuint)second.Length, (uint*)c, (nuint)given.Length, &result));
+                Check(sepset_network_is_d_separated_with_error(
+                    Raw, (uint*)a, (nuint)first.Length, (uint*)b, (nuint)second.Length, (uint*)c, (nuint)given.Length, &result, &error), &error);
             }
             return result != 0;
         }
@@ -68,9 +69,11 @@ namespace Sepset
         public Network Intervene(params Finding[] settings)
         {
             sepset_network* made;
+            sepset_error error;
             fixed (int* variables = Array.ConvertAll(settings, each => each.Variable), states = Array.ConvertAll(settings, each => each.State))
             {
-                return new Network(Alive(sepset_network_intervene(Raw, (uint*)variables, (uint*)states, (nuint)settings.Length, &made)), &made);
+                int status = sepset_network_intervene_with_error(Raw, (uint*)variables, (uint*)states, (nuint)settings.Length, &made, &error);
+                return new Network(Alive(status), &made, &error);
             }
         }
 

@@ -11,7 +11,8 @@ namespace Sepset
         public Sampler(Network network, ulong seed = 0)
         {
             sepset_sampler* made;
-            Own(network.Alive(sepset_sampler_new(network.Raw, seed, &made)), &made);
+            sepset_error error;
+            Own(network.Alive(sepset_sampler_new_with_error(network.Raw, seed, &made, &error)), &made, &error);
         }
 
         /// <summary>Writes the next cases, each a row with a state for each variable.</summary>

@@ -1,12 +1,13 @@
 //! The questions that take an engine several propagations, or a tree of their own.
 
+use std::ptr;
+
 use libc::size_t;
 
-use crate::Error;
 use crate::ffi::{
-    engine::{sepset_engine, with_engine},
-    pointer::{Out, array_mut, indices, write_array, write_indices},
-    status::sepset_status,
+    engine::{sepset_engine, with_engine_reporting},
+    pointer::{Out, fill, indices, room, write_array, write_indices},
+    status::{sepset_error, sepset_status},
 };
 
 /// Writes the joint posterior of any variables, in their order, the last fastest.
@@ -19,8 +20,22 @@ pub unsafe extern "C" fn sepset_engine_joint_of_any(
     capacity: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
+    unsafe { sepset_engine_joint_of_any_with_error(engine, variables, count, out, capacity, ptr::null_mut()) }
+}
+
+/// `sepset_engine_joint_of_any` with a message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_joint_of_any_with_error(
+    engine: *mut sepset_engine,
+    variables: *const u32,
+    count: size_t,
+    out: *mut f64,
+    capacity: size_t,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine(engine, |engine| {
+        with_engine_reporting(engine, error, |engine| {
             write_array(engine.joint_of_any(&indices(variables, count)?)?.into_iter(), out, capacity)
         })
     }
@@ -41,16 +56,37 @@ pub unsafe extern "C" fn sepset_engine_best_explanations(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine(engine, |engine| {
+        sepset_engine_best_explanations_with_error(
+            engine,
+            count,
+            states,
+            capacity,
+            log_probabilities,
+            found,
+            ptr::null_mut(),
+        )
+    }
+}
+
+/// `sepset_engine_best_explanations` with a message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_best_explanations_with_error(
+    engine: *mut sepset_engine,
+    count: size_t,
+    states: *mut u32,
+    capacity: size_t,
+    log_probabilities: *mut f64,
+    found: *mut size_t,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_engine_reporting(engine, error, |engine| {
             let needed = count.saturating_mul(engine.tree().network().variable_count());
-            let states = Error::check_buffer(array_mut(states, capacity)?, needed)?;
-            let (logs, found) = (array_mut(log_probabilities, count)?, Out::new(found)?);
-            let best = engine.best_explanations(count)?;
-            states
-                .iter_mut()
-                .zip(best.iter().flat_map(|one| &one.states))
-                .for_each(|(out, &state)| *out = state as u32);
-            logs.iter_mut().zip(&best).for_each(|(out, one)| *out = one.log_probability);
+            let (states, logs) = (room(states, capacity, needed)?, room(log_probabilities, count, count)?);
+            let (found, best) = (Out::new(found)?, engine.best_explanations(count)?);
+            fill(states, best.iter().flat_map(|one| &one.states).map(|&state| state as u32));
+            fill(logs, best.iter().map(|one| one.log_probability));
             found.put(best.len())
         })
     }
@@ -68,7 +104,32 @@ pub unsafe extern "C" fn sepset_engine_marginal_map(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine(engine, |engine| {
+        sepset_engine_marginal_map_with_error(
+            engine,
+            variables,
+            count,
+            states,
+            capacity,
+            log_probability,
+            ptr::null_mut(),
+        )
+    }
+}
+
+/// `sepset_engine_marginal_map` with a message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_marginal_map_with_error(
+    engine: *mut sepset_engine,
+    variables: *const u32,
+    count: size_t,
+    states: *mut u32,
+    capacity: size_t,
+    log_probability: *mut f64,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_engine_reporting(engine, error, |engine| {
             let (log_probability, best) =
                 (Out::new(log_probability)?, engine.marginal_map(&indices(variables, count)?)?);
             write_indices(&best.states, states, capacity)?;
@@ -91,13 +152,39 @@ pub unsafe extern "C" fn sepset_engine_value_of_information(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine(engine, |engine| {
-            let (information, count) = (array_mut(information, capacity)?, Out::new(count)?);
+        sepset_engine_value_of_information_with_error(
+            engine,
+            target,
+            variables,
+            information,
+            capacity,
+            count,
+            ptr::null_mut(),
+        )
+    }
+}
+
+/// `sepset_engine_value_of_information` with a message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_value_of_information_with_error(
+    engine: *mut sepset_engine,
+    target: u32,
+    variables: *mut u32,
+    information: *mut f64,
+    capacity: size_t,
+    count: *mut size_t,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_engine_reporting(engine, error, |engine| {
+            let count = Out::new(count)?;
             let (ranked, nats): (Vec<usize>, Vec<f64>) =
                 engine.value_of_information(target as usize)?.into_iter().unzip();
+            let information = room(information, capacity, nats.len())?;
             write_indices(&ranked, variables, capacity)?;
-            information[..nats.len()].copy_from_slice(&nats);
-            count.put(nats.len())
+            fill(information, nats);
+            count.put(ranked.len())
         })
     }
 }
@@ -115,8 +202,22 @@ pub unsafe extern "C" fn sepset_engine_sensitivity(
     capacity: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
+    unsafe { sepset_engine_sensitivity_with_error(engine, target, state, out, capacity, ptr::null_mut()) }
+}
+
+/// `sepset_engine_sensitivity` with a message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_sensitivity_with_error(
+    engine: *mut sepset_engine,
+    target: u32,
+    state: u32,
+    out: *mut f64,
+    capacity: size_t,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine(engine, |engine| {
+        with_engine_reporting(engine, error, |engine| {
             write_array(engine.sensitivity(target as usize, state as usize)?.into_iter(), out, capacity)
         })
     }

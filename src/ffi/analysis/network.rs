@@ -1,12 +1,13 @@
 //! What a network answers or builds from its own graph and tables.
 
+use std::ptr;
+
 use libc::{c_char, size_t};
 
-use crate::Error;
 use crate::ffi::{
     guard::{guard, guard_or, guard_reporting},
     network::sepset_network,
-    pointer::{Out, array, array_mut, borrow, indices, texts, write_array, write_indices},
+    pointer::{Out, array, borrow, fill, indices, room, texts, write_array, write_indices},
     status::{sepset_error, sepset_status},
 };
 
@@ -20,7 +21,24 @@ pub unsafe extern "C" fn sepset_network_log_probability(
     out: *mut f64,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    guard(|| unsafe { Out::new(out)?.put(borrow(network)?.0.log_probability(&indices(states, count)?)?) })
+    unsafe { sepset_network_log_probability_with_error(network, states, count, out, ptr::null_mut()) }
+}
+
+/// `sepset_network_log_probability` with a message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_log_probability_with_error(
+    network: *const sepset_network,
+    states: *const u32,
+    count: size_t,
+    out: *mut f64,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            Out::new(out)?.put(borrow(network)?.0.log_probability(&indices(states, count)?)?)
+        })
+    }
 }
 
 /// Writes 1 if `given` blocks every path from `first` to `second`, and otherwise 0.
@@ -36,12 +54,43 @@ pub unsafe extern "C" fn sepset_network_is_d_separated(
     out: *mut u32,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    guard(|| unsafe {
-        let (first, second) = (indices(first, first_count)?, indices(second, second_count)?);
-        let is_separated =
-            borrow(network)?.0.is_d_separated(&first, &second, &indices(given, given_count)?)?;
-        Out::new(out)?.put(is_separated.into())
-    })
+    unsafe {
+        sepset_network_is_d_separated_with_error(
+            network,
+            first,
+            first_count,
+            second,
+            second_count,
+            given,
+            given_count,
+            out,
+            ptr::null_mut(),
+        )
+    }
+}
+
+/// `sepset_network_is_d_separated` with a message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_is_d_separated_with_error(
+    network: *const sepset_network,
+    first: *const u32,
+    first_count: size_t,
+    second: *const u32,
+    second_count: size_t,
+    given: *const u32,
+    given_count: size_t,
+    out: *mut u32,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let (first, second) = (indices(first, first_count)?, indices(second, second_count)?);
+            let is_separated =
+                borrow(network)?.0.is_d_separated(&first, &second, &indices(given, given_count)?)?;
+            Out::new(out)?.put(is_separated.into())
+        })
+    }
 }
 
 /// The size of a variable's Markov blanket, or 0 for a null handle or a variable out of range.
@@ -76,10 +125,27 @@ pub unsafe extern "C" fn sepset_network_intervene(
     out: *mut *mut sepset_network,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    guard(|| unsafe {
-        let settings: Vec<_> = indices(variables, count)?.into_iter().zip(indices(states, count)?).collect();
-        Out::new(out)?.give(sepset_network(borrow(network)?.0.intervene(&settings)?))
-    })
+    unsafe { sepset_network_intervene_with_error(network, variables, states, count, out, ptr::null_mut()) }
+}
+
+/// `sepset_network_intervene` with a message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_intervene_with_error(
+    network: *const sepset_network,
+    variables: *const u32,
+    states: *const u32,
+    count: size_t,
+    out: *mut *mut sepset_network,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let settings: Vec<_> =
+                indices(variables, count)?.into_iter().zip(indices(states, count)?).collect();
+            Out::new(out)?.give(sepset_network(borrow(network)?.0.intervene(&settings)?))
+        })
+    }
 }
 
 /// Writes the table of counts over `variables`, last one fastest. `states` holds `variable_count` state
@@ -125,16 +191,49 @@ pub unsafe extern "C" fn sepset_network_table_to_counts(
     out: *mut size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    guard(|| unsafe {
-        let (network, variables, out) =
-            (&borrow(network)?.0, indices(variables, variable_count)?, Out::new(out)?);
-        let counted = network.counted_states(&variables, array(table, length)?)?;
-        let counts = Error::check_buffer(array_mut(counts, capacity)?, counted.len())?;
-        let pairs = counted.iter().flat_map(|(states, _)| variables.iter().zip(states));
-        let names: Vec<_> =
-            pairs.map(|(&variable, &state)| network.c_state_name(variable, state).as_ptr()).collect();
-        write_array(names.into_iter(), states, capacity.saturating_mul(variable_count))?;
-        counts.iter_mut().zip(&counted).for_each(|(slot, (_, count))| *slot = *count);
-        out.put(counted.len())
-    })
+    unsafe {
+        sepset_network_table_to_counts_with_error(
+            network,
+            variables,
+            variable_count,
+            table,
+            length,
+            states,
+            counts,
+            capacity,
+            out,
+            ptr::null_mut(),
+        )
+    }
+}
+
+/// `sepset_network_table_to_counts` with a message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_table_to_counts_with_error(
+    network: *const sepset_network,
+    variables: *const u32,
+    variable_count: size_t,
+    table: *const f64,
+    length: size_t,
+    states: *mut *const c_char,
+    counts: *mut f64,
+    capacity: size_t,
+    out: *mut size_t,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let (network, variables, out) =
+                (&borrow(network)?.0, indices(variables, variable_count)?, Out::new(out)?);
+            let counted = network.counted_states(&variables, array(table, length)?)?;
+            let counts = room(counts, capacity, counted.len())?;
+            let pairs = counted.iter().flat_map(|(states, _)| variables.iter().zip(states));
+            let names: Vec<_> =
+                pairs.map(|(&variable, &state)| network.c_state_name(variable, state).as_ptr()).collect();
+            write_array(names.into_iter(), states, capacity.saturating_mul(variable_count))?;
+            fill(counts, counted.iter().map(|&(_, count)| count));
+            out.put(counted.len())
+        })
+    }
 }

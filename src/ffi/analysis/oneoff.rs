@@ -2,14 +2,18 @@
 
 use libc::size_t;
 
-use crate::ffi::{
-    guard::{guard, guard_reporting},
-    network::sepset_network,
-    options::{Options, check_reserved, init_options, or_default, read_options},
-    pointer::{Out, array, borrow, indices, write_array},
-    status::{sepset_error, sepset_status},
+use crate::{
+    error::{Error, Result},
+    ffi::{
+        guard::{guard, guard_reporting},
+        network::sepset_network,
+        options::{Options, check_reserved, init_options, or_default, read_options},
+        pointer::{Out, array, borrow, indices, write_array},
+        status::{sepset_error, sepset_status},
+    },
+    network::Network,
+    oneoff::{Finding, Method, QueryOptions},
 };
-use crate::{Error, Finding, Method, Network, QueryOptions, Result};
 
 /// What is known about one variable. The layout never changes.
 #[repr(C)]

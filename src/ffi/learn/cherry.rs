@@ -7,7 +7,7 @@ use crate::ffi::{
     guard::{guard, guard_or, guard_reporting},
     network::sepset_network,
     options::{Options, check_reserved, init_options, or_default, read_options},
-    pointer::{Out, array_mut, borrow, free, nth, write_list},
+    pointer::{Out, borrow, free, lend_as_needed, nth, write_list},
     status::{sepset_error, sepset_status},
 };
 use crate::learn::{CherryTree, Progress, Search, SearchOptions};
@@ -228,5 +228,5 @@ pub unsafe extern "C" fn sepset_cherry_tree_adjacency_matrix(
     capacity: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    guard(|| unsafe { borrow(cherry)?.0.adjacency_matrix(array_mut(out, capacity)?) })
+    guard(|| unsafe { lend_as_needed(out, capacity, |out| borrow(cherry)?.0.adjacency_matrix(out)) })
 }

@@ -219,7 +219,19 @@ pub unsafe extern "C" fn sepset_data_set_weights(
     length: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    guard(|| unsafe { borrow_mut(data)?.data.set_weights(array(weights, length)?.to_vec()) })
+    unsafe { sepset_data_set_weights_with_error(data, weights, length, ptr::null_mut()) }
+}
+
+/// `sepset_data_set_weights` with a message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_data_set_weights_with_error(
+    data: *mut sepset_data,
+    weights: *const f64,
+    length: size_t,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { guard_reporting(error, || borrow_mut(data)?.data.set_weights(array(weights, length)?.to_vec())) }
 }
 
 /// Frees a data set.
@@ -270,7 +282,23 @@ pub unsafe extern "C" fn sepset_data_mutual_information(
     out: *mut f64,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    guard(|| unsafe {
-        Out::new(out)?.put(borrow(data)?.data.mutual_information(&indices(columns, count)?, smooth)?)
-    })
+    unsafe { sepset_data_mutual_information_with_error(data, columns, count, smooth, out, ptr::null_mut()) }
+}
+
+/// `sepset_data_mutual_information` with a message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_data_mutual_information_with_error(
+    data: *const sepset_data,
+    columns: *const u32,
+    count: size_t,
+    smooth: f64,
+    out: *mut f64,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            Out::new(out)?.put(borrow(data)?.data.mutual_information(&indices(columns, count)?, smooth)?)
+        })
+    }
 }

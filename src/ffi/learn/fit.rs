@@ -1,5 +1,7 @@
 //! Tables for a given structure.
 
+use std::ptr;
+
 use libc::{c_void, size_t};
 
 use super::{data::sepset_data, relay, sepset_progress, smoothing};
@@ -8,7 +10,7 @@ use crate::ffi::{
     guard::{guard, guard_reporting},
     network::sepset_network,
     options::{Options, check_reserved, flag, init_options, or_default, read_options},
-    pointer::{Out, array, array_mut, borrow, borrow_mut, write_optional},
+    pointer::{Out, array, borrow, borrow_mut, lend, write_optional},
     status::{sepset_error, sepset_status},
 };
 use crate::learn::{Fit, FitOptions, Progress, Score};
@@ -150,10 +152,9 @@ pub unsafe extern "C" fn sepset_network_add_expected_counts(
     // SAFETY: the header's rules for pointers.
     unsafe {
         guard_reporting(error, || {
-            let out = Out::new(log_likelihood)?;
-            out.put(
-                borrow(network)?.0.add_expected_counts(&borrow(data)?.data, array_mut(counts, capacity)?)?,
-            )
+            let (network, out) = (&borrow(network)?.0, Out::new(log_likelihood)?);
+            let counts = lend(counts, capacity, network.tables_len())?;
+            out.put(network.add_expected_counts(&borrow(data)?.data, counts)?)
         })
     }
 }
@@ -167,5 +168,24 @@ pub unsafe extern "C" fn sepset_network_set_tables_from_counts(
     smooth: f64,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    guard(|| unsafe { borrow_mut(network)?.0.set_tables_from_counts(array(counts, length)?, smooth) })
+    unsafe {
+        sepset_network_set_tables_from_counts_with_error(network, counts, length, smooth, ptr::null_mut())
+    }
+}
+
+/// `sepset_network_set_tables_from_counts` with a message.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_set_tables_from_counts_with_error(
+    network: *mut sepset_network,
+    counts: *const f64,
+    length: size_t,
+    smooth: f64,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            borrow_mut(network)?.0.set_tables_from_counts(array(counts, length)?, smooth)
+        })
+    }
 }
