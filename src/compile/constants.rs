@@ -3,7 +3,7 @@
 use super::{
     plan::{NO_SLOT, NONE, Plan, Span, Step, Work, input_sides},
     problem::{Content, Problem},
-    shape::Shape,
+    search::shape::Shape,
     steps::leaf_message,
 };
 use crate::kernel::{

@@ -6,8 +6,7 @@ use super::{
     plan::{Plan, Port, PortEntry, Span, Work},
     problem::{Content, Problem},
     regions::{Counts, Regions},
-    search::too_large,
-    shape::Shape,
+    search::shape::Shape,
     steps::leaf_message,
 };
 use crate::{
@@ -160,4 +159,15 @@ pub(super) fn map_ports(plan: &mut Plan, problem: &Problem, shape: &Shape) {
             _ => plan.adjustable[adjustable.next().unwrap_or(0)].entries = entries,
         }
     }
+}
+
+/// The refusal of a tree that is over the memory limit, or over what its indices can count.
+pub(super) fn too_large(needed: f64, options: &CompileOptions) -> Error {
+    if needed > options.memory_limit as f64 {
+        return Error::MemoryLimit { needed, limit: options.memory_limit };
+    }
+    Error::TooLarge(format!(
+        "the junction tree needs {}, and a tree holds at most 32 GiB",
+        crate::error::Bytes(needed)
+    ))
 }

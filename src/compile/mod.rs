@@ -1,23 +1,18 @@
 //! From a network to a [`Tree`]: moralise, search for the tree, plan the steps, lay out the arena.
 
-mod anneal;
 pub(crate) mod circuit;
 pub(crate) mod constants;
-mod cost;
 mod emit;
 mod layout;
 mod limits;
 mod memory;
 mod options;
-pub(crate) mod order;
-mod patch;
 pub(crate) mod plan;
 mod problem;
 pub(crate) mod regions;
 mod relevance;
 mod report;
-mod search;
-mod shape;
+pub(crate) mod search;
 mod slots;
 mod steps;
 mod straight;
@@ -58,7 +53,8 @@ impl Tree {
     ) -> Result<Tree> {
         Error::check_room(network.factors().map(|(_, table)| 3.0 * size_of_val(table) as f64).sum())?;
         let problem = Problem::new(network, options)?;
-        let mut shape = search::search(&problem, options)?;
+        let mut shape = search::search(&problem.cards, &problem.outline(), options.effort)
+            .map_err(|hopeless| memory::too_large(hopeless.bytes, options))?;
         memory::check_shape(&shape, options)?;
 
         let mut plan = Plan { network: network.clone(), options: options.clone(), ..Plan::default() };
@@ -90,7 +86,7 @@ impl Tree {
 
         let needed = (plan.bytes() + plan.regions.bytes) as f64;
         if needed > options.memory_limit as f64 {
-            return Err(search::too_large(needed, options));
+            return Err(memory::too_large(needed, options));
         }
         Ok(Tree { plan: Arc::new(plan) })
     }

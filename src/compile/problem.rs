@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::{CompileOptions, shape::Scope};
+use super::{
+    CompileOptions,
+    search::{self, LeafKind, shape::Scope},
+};
 use crate::{Error, Network, Result, kernel::range::is_zero};
 
 /// What a leaf of the tree holds. All but constants are *ports*, whose table each engine owns.
@@ -86,6 +89,16 @@ impl<'a> Problem<'a> {
             problem.add_leaf(&[], Content::Set(options.sets.len()), None);
         }
         Ok(problem)
+    }
+
+    /// The leaves as the search sees them.
+    pub fn outline(&self) -> Vec<search::Leaf> {
+        let kind = |leaf: &Leaf| match leaf.content {
+            Content::Constant(_) => LeafKind::Constant { density: leaf.density },
+            Content::Finding(_) => LeafKind::Finding,
+            Content::Set(_) | Content::Adjustable(_) => LeafKind::Port,
+        };
+        self.leaves.iter().map(|leaf| search::Leaf { scope: leaf.scope.clone(), kind: kind(leaf) }).collect()
     }
 
     fn add_leaf(&mut self, scope: &[usize], content: Content<'a>, child: Option<usize>) {

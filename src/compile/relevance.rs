@@ -9,7 +9,7 @@ use super::{
     layout::coloured_axes,
     plan::{FINDINGS_BEHIND, NONE, Plan, Relevance, Span},
     problem::{Content, Problem},
-    shape::Shape,
+    search::shape::Shape,
     steps::leaf_message,
 };
 

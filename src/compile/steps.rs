@@ -3,7 +3,7 @@
 use super::{
     plan::{Descent, Loop, NO_SLOT, NONE, Node, Plan, Span, Step, TableAxis, Turn, Work, input_sides},
     problem::{Content, Problem},
-    shape::{Shape, table_size},
+    search::shape::{Shape, table_size},
 };
 use crate::kernel::{
     flat::Program,

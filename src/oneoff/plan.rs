@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::{
-    compile::order::{HOPELESS_ENTRIES, greedy_order},
+    compile::search::order::{HOPELESS_ENTRIES, greedy_order},
     factor::cell_count,
     kernel::Reduce,
 };

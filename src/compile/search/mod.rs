@@ -1,31 +1,61 @@
 //! Finds a cheap binary junction tree: greedy orders first, then annealing, with effort in proportion to cost.
 
+mod anneal;
+mod cost;
+pub(crate) mod order;
+mod patch;
+pub(crate) mod shape;
+
 use rand_xoshiro::{Xoshiro256PlusPlus, rand_core::SeedableRng};
 
-use super::{
-    CompileOptions,
-    anneal::Annealer,
-    cost::Prices,
-    order::{Order, OrderSearch},
-    problem::{Content, Problem},
-    shape::{Scope, Shape},
-};
-use crate::{Error, Result};
+use anneal::Annealer;
+use cost::Prices;
+use order::{Order, OrderSearch};
+use shape::{Scope, Shape};
 
 /// How much dearer a move may typically make its two nodes, as a share, when annealing starts.
 const HEAT: f32 = 0.25;
 /// A tree whose cliques have more entries than this has dense steps.
 const LARGE: f64 = 1e5;
 
-pub(super) fn search(problem: &Problem, options: &CompileOptions) -> Result<Shape> {
-    let Problem { cards, leaves, .. } = problem;
+/// All that the search knows of a factor.
+#[derive(Clone)]
+pub(crate) struct Leaf {
+    /// Without the variables that have one state.
+    pub scope: Scope,
+    pub kind: LeafKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum LeafKind {
+    /// A table that is known now, with the share of its entries that are not zero.
+    Constant { density: f64 },
+    /// A table that is given at run time.
+    Port,
+    /// A port over at most one variable, which some other leaf mentions too.
+    Finding,
+}
+
+impl Leaf {
+    fn is_constant(&self) -> bool {
+        matches!(self.kind, LeafKind::Constant { .. })
+    }
+}
+
+/// No memory holds any tree that the search found. It would take at least `bytes`.
+pub(crate) struct Hopeless {
+    pub bytes: f64,
+}
+
+/// A cheap tree over `leaves`, at least two of which are not findings. `cards` has each variable's number of states.
+pub(crate) fn search(cards: &[usize], leaves: &[Leaf], effort: f64) -> Result<Shape, Hopeless> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
 
     // Findings join last, each on the smallest table that holds its variable.
     let (mut late, mut owner) = (Vec::new(), vec![0; cards.len()]);
     let mut scopes: Vec<Option<Scope>> = Vec::new();
     for (index, leaf) in leaves.iter().enumerate() {
-        if let (Content::Finding(_), &[variable]) = (&leaf.content, &*leaf.scope) {
+        if let (LeafKind::Finding, &[variable]) = (leaf.kind, &*leaf.scope) {
             late.push((index, variable));
             scopes.push(None);
         } else {
@@ -36,13 +66,13 @@ pub(super) fn search(problem: &Problem, options: &CompileOptions) -> Result<Shap
         }
     }
 
-    let orders = best_orders(cards, &scopes, options, &mut random)?;
+    let orders = best_orders(cards, &scopes, effort, &mut random)?;
     let large = orders[0].entries > LARGE;
-    let rough = |shape| Annealer::new(problem, shape, Prices::rough(large));
+    let rough = |shape| Annealer::new(cards, leaves, shape, Prices::rough(large));
     let mut starts: Vec<Annealer> =
         orders.iter().map(|order| rough(Shape::from_order(&scopes, cards, &order.variables))).collect();
     let cheapest = starts.iter().map(Annealer::cost).fold(f64::INFINITY, f64::min);
-    let moves = options.effort * moves_for(cheapest, leaves.len());
+    let moves = effort * moves_for(cheapest, leaves.len());
     if starts.len() > 1 {
         let share = moves * 0.4 / starts.len() as f64;
         let results = starts.into_iter().map(|start| start.run(share, HEAT, &mut random));
@@ -53,8 +83,8 @@ pub(super) fn search(problem: &Problem, options: &CompileOptions) -> Result<Shap
     shape.attach_all(&late, &owner, cards);
     let prices = Prices::fine(large, leaves.iter().filter(|leaf| !leaf.is_constant()).count());
     // In a small tree the findings are much of the work, so their places get a search of their own.
-    let moves = moves * 0.5 + options.effort * 60.0 * leaves.len().min(200) as f64;
-    Ok(Annealer::new(problem, shape, prices)
+    let moves = moves * 0.5 + effort * 60.0 * leaves.len().min(200) as f64;
+    Ok(Annealer::new(cards, leaves, shape, prices)
         .keeping_width()
         .run(moves, if large { 0.1 } else { 0.4 }, &mut random)
         .1)
@@ -69,16 +99,16 @@ fn moves_for(cost: f64, leaves: usize) -> f64 {
 fn best_orders(
     cards: &[usize],
     scopes: &[Option<Scope>],
-    options: &CompileOptions,
+    effort: f64,
     random: &mut Xoshiro256PlusPlus,
-) -> Result<Vec<Order>> {
+) -> Result<Vec<Order>, Hopeless> {
     let mut search =
         OrderSearch::new(cards, scopes.iter().flatten().map(|scope| scope.iter().map(|&v| v as usize)));
     let mut best = vec![search.next(random)];
     let mut tries = 1.0;
     while search.core_size() > 0 && !best[0].hopeless {
-        let placements = options.effort * (5.0 * best[0].entries.sqrt()).min(30_000.0);
-        if tries >= (placements / search.core_size() as f64).max(options.effort.min(1.0) * 2.0) {
+        let placements = effort * (5.0 * best[0].entries.sqrt()).min(30_000.0);
+        if tries >= (placements / search.core_size() as f64).max(effort.min(1.0) * 2.0) {
             break;
         }
         tries += 1.0;
@@ -91,18 +121,7 @@ fn best_orders(
     if best[0].hopeless {
         // Some separator of a clique holds at least two thirds of its variables.
         let needed = 8.0 * libm::pow(best[0].entries.min(f64::MAX), 2.0 / 3.0);
-        return Err(too_large(needed, options));
+        return Err(Hopeless { bytes: needed });
     }
     Ok(best)
-}
-
-/// The refusal of a tree that is over the memory limit, or over what its indices can count.
-pub(super) fn too_large(needed: f64, options: &CompileOptions) -> Error {
-    if needed > options.memory_limit as f64 {
-        return Error::MemoryLimit { needed, limit: options.memory_limit };
-    }
-    Error::TooLarge(format!(
-        "the junction tree needs {}, and a tree holds at most 32 GiB",
-        crate::error::Bytes(needed)
-    ))
 }

@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::problem::Leaf;
+use super::{Leaf, LeafKind};
 
 /// Even a table of zeros has to be walked.
 const LEAST_DENSITY: f32 = 0.22;
@@ -19,7 +19,8 @@ pub(super) struct Side {
 
 impl Side {
     pub fn of_leaf(leaf: &Leaf, size: f32) -> Side {
-        let density = LEAST_DENSITY + (1.0 - LEAST_DENSITY) * leaf.density as f32;
+        let density = if let LeafKind::Constant { density } = leaf.kind { density } else { 1.0 };
+        let density = LEAST_DENSITY + (1.0 - LEAST_DENSITY) * density as f32;
         Side { size, density, ports: f32::from(!leaf.is_constant()) }
     }
 }

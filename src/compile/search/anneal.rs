@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 use rand_xoshiro::{Xoshiro256PlusPlus, rand_core::RngCore};
 
 use super::{
+    Leaf,
     cost::{Prices, Side},
     patch::{Bits, Patch},
-    problem::Problem,
     shape::{NO_EDGE, Shape, table_size},
 };
 
@@ -27,7 +27,7 @@ struct Slot {
 }
 
 pub(super) struct Annealer<'a> {
-    problem: &'a Problem<'a>,
+    cards: &'a [usize],
     prices: Prices,
     shape: Shape,
     /// Three per node.
@@ -42,7 +42,7 @@ pub(super) struct Annealer<'a> {
 }
 
 impl<'a> Annealer<'a> {
-    pub fn new(problem: &'a Problem, shape: Shape, prices: Prices) -> Self {
+    pub fn new(cards: &'a [usize], leaves: &[Leaf], shape: Shape, prices: Prices) -> Self {
         let mut slots = vec![Slot::default(); 3 * shape.nodes.len()];
         let mut slot_of = vec![0; 2 * shape.edges.len()];
         for (slot, &edge) in shape.nodes.as_flattened().iter().enumerate().filter(|at| *at.1 != NO_EDGE) {
@@ -62,19 +62,19 @@ impl<'a> Annealer<'a> {
         for slot in inward.into_iter().chain(outward) {
             let end = slots[slot].end as usize;
             let (beyond, size) = (slot_of[end ^ 1] as usize, shape.edges[end / 2].size as f32);
-            slots[slot].side = match problem.leaves.get(beyond / 3) {
+            slots[slot].side = match leaves.get(beyond / 3) {
                 Some(leaf) => Side::of_leaf(leaf, size),
                 None => prices.join(others(beyond).map(|slot| slots[slot].side), size),
             };
         }
         let cost = |node: usize| {
-            let clique = table_size(&shape.clique(node as u32), &problem.cards) as f32;
+            let clique = table_size(&shape.clique(node as u32), cards) as f32;
             prices.node(clique, [0, 1, 2].map(|at| slots[3 * node + at].side))
         };
         let costs =
             (0..shape.nodes.len()).map(|node| if node < shape.leaves { 0.0 } else { cost(node) }).collect();
-        let patch = Patch::new(problem.cards.len());
-        Annealer { problem, prices, shape, slots, slot_of, costs, patch, widest: Bits::BITS }
+        let patch = Patch::new(cards.len());
+        Annealer { cards, prices, shape, slots, slot_of, costs, patch, widest: Bits::BITS }
     }
 
     /// A few steps saved are not worth a tree that reports a greater width than the network has.
@@ -166,7 +166,7 @@ impl<'a> Annealer<'a> {
                 waiting.extend(std::mem::take(&mut unvisited[next as usize]).then_some((next, edge)));
             }
         }
-        self.patch.fill_sizes(&self.problem.cards);
+        self.patch.fill_sizes(self.cards);
         (nodes, edges)
     }
 
@@ -182,7 +182,7 @@ impl<'a> Annealer<'a> {
             edge.scope.clear();
             edge.scope.extend(self.patch.members(scope));
             edge.scope.sort_unstable();
-            edge.size = table_size(&edge.scope, &self.problem.cards);
+            edge.size = table_size(&edge.scope, self.cards);
         }
         self.patch.keep(0);
     }

@@ -5,12 +5,12 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 use smallvec::SmallVec;
 
 /// Variables, ascending.
-pub(super) type Scope = SmallVec<[u32; 12]>;
+pub(crate) type Scope = SmallVec<[u32; 12]>;
 
-pub(super) const NO_EDGE: u32 = u32::MAX;
+pub(crate) const NO_EDGE: u32 = u32::MAX;
 
 #[derive(Clone)]
-pub(super) struct Edge {
+pub(crate) struct Edge {
     pub ends: [u32; 2],
     /// The separator: the variables that leaves on both sides mention.
     pub scope: Scope,
@@ -26,13 +26,13 @@ impl Edge {
 
 /// Nodes `0..leaves` are the leaves, in the problem's order; each uses only its first edge.
 #[derive(Clone)]
-pub(super) struct Shape {
+pub(crate) struct Shape {
     pub leaves: usize,
     pub nodes: Vec<[u32; 3]>,
     pub edges: Vec<Edge>,
 }
 
-pub(super) fn table_size(scope: &[u32], cards: &[usize]) -> f64 {
+pub(crate) fn table_size(scope: &[u32], cards: &[usize]) -> f64 {
     scope.iter().map(|&v| cards[v as usize] as f64).product()
 }
 
