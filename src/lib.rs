@@ -2,8 +2,10 @@
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
+mod batch;
 #[cfg(feature = "learn")]
 mod cases;
+mod circuit;
 mod compile;
 #[cfg(feature = "draw")]
 mod draw;
@@ -23,6 +25,7 @@ pub mod learn;
 mod network;
 mod oneoff;
 mod options;
+mod time;
 
 pub use compile::{CompileOptions, Separator, Structure, Tree};
 #[cfg(feature = "draw")]
@@ -38,6 +41,8 @@ pub use kernel::SimdLevel;
 pub use network::RandomOptions;
 pub use network::{Network, Sampler, Unrolled};
 pub use oneoff::{Finding, Method, QueryOptions};
+#[allow(unused_imports)]
+pub use time::public::*;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

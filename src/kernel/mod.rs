@@ -3,6 +3,7 @@
 //! Every kernel fixes the order in which it adds, and none fuses a multiply with an add, so the
 //! answers have the same bits on every SIMD level.
 
+pub(crate) mod blocks;
 pub(crate) mod cases;
 pub(crate) mod choice;
 mod dense;

@@ -1,0 +1,1 @@
+//! Sums of products over whole tables, to which small trees are lowered.

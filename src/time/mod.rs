@@ -1,0 +1,3 @@
+//! Networks that run through time.
+
+pub(crate) mod public {}
