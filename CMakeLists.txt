@@ -7,7 +7,7 @@ file(STRINGS include/sepset.h abi REGEX "^#define SEPSET_ABI_VERSION ")
 string(REGEX MATCH "[0-9]+" abi "${abi}")
 project(sepset VERSION ${version} LANGUAGES C)
 
-set(SEPSET_FEATURES "analysis,draw,encodings,formats,learn,random,threads" CACHE STRING "The cargo features to build with")
+set(SEPSET_FEATURES "analysis,draw,encodings,formats,learn,random,threads" CACHE STRING "The cargo features beside capi")
 set(SEPSET_PROFILE release CACHE STRING "The cargo profile, whatever the build type of the project")
 set(SEPSET_RUST_TARGET "" CACHE STRING "The Rust target to build for, if it is not the host")
 set(SEPSET_LIBRARY_DIR "" CACHE PATH "A folder of libraries that cargo has built already")
@@ -31,6 +31,11 @@ elseif(APPLE)
     set(system_libraries m)
     set(rpath_soname @rpath/${soname})
     set(rustc_flags -Clink-arg=-Wl,-install_name,${rpath_soname})
+elseif(ANDROID)
+    set(shared libsepset.so)
+    set(soname ${shared})
+    set(static libsepset.a)
+    set(system_libraries m dl)
 else()
     set(shared libsepset.so)
     set(soname ${shared}.${abi})
@@ -39,12 +44,24 @@ else()
 endif()
 
 set(built "${SEPSET_LIBRARY_DIR}")
-if(NOT built)
+set(sepset_runtime_dir "${built}")
+if(built)
+    if(NOT EXISTS "${built}/${shared}" AND NOT EXISTS "${built}/${soname}" AND NOT EXISTS "${built}/${static}")
+        message(FATAL_ERROR "SEPSET_LIBRARY_DIR is ${built}, which holds neither ${shared} nor ${static}")
+    endif()
+    # Programs load the library by its soname, and the folder is not ours to add that name to.
+    if(EXISTS "${built}/${shared}" AND NOT EXISTS "${built}/${soname}")
+        set(sepset_runtime_dir "${PROJECT_BINARY_DIR}/runtime")
+        file(MAKE_DIRECTORY "${sepset_runtime_dir}")
+        file(CREATE_LINK "${built}/${shared}" "${sepset_runtime_dir}/${soname}" SYMBOLIC COPY_ON_ERROR)
+    endif()
+else()
     find_program(SEPSET_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" REQUIRED
         NO_CMAKE_FIND_ROOT_PATH)
     set(cargo_dir "${PROJECT_BINARY_DIR}/cargo")
     string(REGEX REPLACE "^dev$" debug profile_folder "${SEPSET_PROFILE}")
     cmake_path(APPEND built "${cargo_dir}" ${SEPSET_RUST_TARGET} ${profile_folder})
+    set(sepset_runtime_dir "${built}")
     if(SEPSET_RUST_TARGET)
         set(target_flag "--target=${SEPSET_RUST_TARGET}")
     endif()
@@ -53,7 +70,7 @@ if(NOT built)
     list(TRANSFORM products PREPEND "${built}/")
     add_custom_target(sepset_cargo ALL
         COMMAND "${SEPSET_CARGO}" rustc --locked --lib --crate-type cdylib,staticlib --profile ${SEPSET_PROFILE}
-            --no-default-features "--features=${SEPSET_FEATURES}" --target-dir "${cargo_dir}" ${target_flag}
+            --no-default-features "--features=capi,${SEPSET_FEATURES}" --target-dir "${cargo_dir}" ${target_flag}
             -- ${rustc_flags}
         WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
         BYPRODUCTS ${products}
@@ -62,7 +79,6 @@ endif()
 
 set(sepset_include_dir "${PROJECT_SOURCE_DIR}/include")
 set(sepset_library_dir "${built}")
-set(sepset_runtime_dir "${built}")
 configure_file(packaging/sepset-targets.cmake.in sepset-targets.cmake @ONLY)
 include("${PROJECT_BINARY_DIR}/sepset-targets.cmake")
 if(TARGET sepset_cargo)

@@ -10,7 +10,11 @@ pub fn exercise(starts: &[&str], input: &[u8]) {
     if !starts.iter().any(|start| input.starts_with(start.as_bytes())) {
         return;
     }
-    let options = LoadOptions { memory_limit: MEMORY_LIMIT, rescale_rows: input.len().is_multiple_of(2) };
+    let options = LoadOptions {
+        memory_limit: MEMORY_LIMIT,
+        rescale_rows: input.len().is_multiple_of(2),
+        ..Default::default()
+    };
     let Ok(network) = Network::from_bytes_with(input, &options) else { return };
 
     let format = if network.is_markov() { FileFormat::Uai } else { FileFormat::Bif };

@@ -2,4 +2,4 @@
 
 pub use crate::cases::csv::csv_cell;
 pub use crate::error::Bytes;
-pub use crate::format::{replace_file, source_line};
+pub use crate::format::{check_replaceable, replace_file, source_line};

@@ -1,7 +1,7 @@
 //! Puts each node in a row.
 
 use super::{Edge, Node, Role};
-use crate::Network;
+use crate::network::Network;
 
 /// Every arc points down, and few are long.
 pub(super) fn along_arcs(network: &Network) -> Vec<usize> {

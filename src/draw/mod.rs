@@ -10,7 +10,12 @@ mod tests;
 
 use std::collections::BTreeSet;
 
-use crate::{Engine, Error, Network, Result, Tree};
+use crate::{
+    compile::Tree,
+    engine::Engine,
+    error::{Error, Result},
+    network::Network,
+};
 
 const INK: &str = "#1f2933";
 const LINE: &str = "#7b8794";

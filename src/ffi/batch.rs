@@ -73,6 +73,7 @@ unsafe fn translate(options: *const sepset_batch_options) -> Result<BatchOptions
             reads: options.reads.chosen()?,
             expected_counts: flag(options.expected_counts)?,
             threads: options.threads as usize,
+            ..Default::default()
         })
     }
 }

@@ -33,7 +33,7 @@ impl sepset_load_options {
     fn translate(self) -> Result<LoadOptions> {
         check_reserved(self.reserved)?;
         let memory_limit = or_default(self.memory_limit as u64, LoadOptions::default().memory_limit);
-        Ok(LoadOptions { rescale_rows: flag(self.rescale_rows)?, memory_limit })
+        Ok(LoadOptions { rescale_rows: flag(self.rescale_rows)?, memory_limit, ..Default::default() })
     }
 }
 

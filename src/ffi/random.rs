@@ -67,6 +67,7 @@ pub unsafe extern "C" fn sepset_network_random(
                 max_states: or_default(given.max_states as usize, min_states),
                 concentration: or_default(given.concentration, default.concentration),
                 seed: given.seed,
+                ..Default::default()
             };
             Out::new(out)?.give(sepset_network(Network::random(&options)?))
         })

@@ -74,6 +74,7 @@ impl sepset_compile_options {
             // SAFETY: the caller's promise.
             sets: unsafe { array(self.sets, self.set_count) }?.iter().map(list).collect::<Result<_>>()?,
             adjustable: list(&self.adjustable)?,
+            ..Default::default()
         })
     }
 }

@@ -5,7 +5,7 @@ use super::{
     draft::{Family, Order},
     fault::{Parsed, unsupported},
 };
-use crate::Network;
+use crate::network::Network;
 
 pub(super) type Version = [u32; 3];
 

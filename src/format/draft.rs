@@ -8,8 +8,8 @@ use super::{
     scanner::Scanner,
 };
 use crate::{
-    Error, Network,
-    network::{Rescale, normalise_row},
+    error::Error,
+    network::{Network, Rescale, normalise_row},
 };
 
 const MAX_VARIABLES: usize = 1 << 21;

@@ -1,6 +1,6 @@
 //! Errors that carry a byte offset, which becomes a line and column only when one is reported.
 
-use crate::Error;
+use crate::error::Error;
 
 pub(super) type Parsed<T> = Result<T, Box<Fault>>;
 

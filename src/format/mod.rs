@@ -28,9 +28,11 @@ mod xmlbif;
 
 use std::path::Path;
 
-use crate::{Network, Result};
+use crate::{error::Result, network::Network, options::Extensible};
 use draft::Draft;
 use fault::{NOWHERE, Parsed, wrong};
+#[cfg(feature = "cli")]
+pub use replace::check_replaceable;
 #[cfg(feature = "learn")]
 pub use replace::replace_file;
 #[cfg(feature = "formats")]
@@ -44,11 +46,13 @@ pub struct LoadOptions {
     pub rescale_rows: bool,
     /// The most bytes that the file may take after decompression, and also the network. 1 GiB by default.
     pub memory_limit: u64,
+    #[doc(hidden)]
+    pub extensible: Extensible,
 }
 
 impl Default for LoadOptions {
     fn default() -> Self {
-        Self { rescale_rows: false, memory_limit: 1 << 30 }
+        Self { rescale_rows: false, memory_limit: 1 << 30, extensible: Extensible::default() }
     }
 }
 

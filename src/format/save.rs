@@ -7,7 +7,10 @@ use super::{
     replace::{is_gzip, replace_file},
     uai, xdsl, xmlbif,
 };
-use crate::{Error, Network, Result};
+use crate::{
+    error::{Error, Result},
+    network::Network,
+};
 
 /// A format in which a network can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

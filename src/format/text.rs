@@ -6,7 +6,7 @@ use std::{borrow::Cow, fs::File, io::Read, path::Path};
 use encoding_rs::{Encoding, UTF_8};
 use flate2::bufread::MultiGzDecoder;
 
-use crate::{Error, Result, error::Bytes};
+use crate::error::{Bytes, Error, Result};
 
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 

@@ -1,6 +1,6 @@
 //! What the writers share.
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 pub(super) fn push_all(out: &mut String, pieces: &[&str]) {
     pieces.iter().for_each(|piece| out.push_str(piece));

@@ -7,7 +7,10 @@ use super::{
     writing::{cannot_hold, push_all, push_numbers},
     xml::{Content, Element, Xml, escaped},
 };
-use crate::{Network, Result, network::noisy::noisy_max_table};
+use crate::{
+    error::Result,
+    network::{Network, noisy::noisy_max_table},
+};
 
 #[derive(Clone, Copy)]
 enum Kind {

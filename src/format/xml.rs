@@ -13,7 +13,7 @@ use super::{
     scanner::{ByteSet, Scanner, Syntax},
     writing::cannot_hold,
 };
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 const MAX_DEPTH: usize = 256;
 

@@ -6,7 +6,7 @@ use super::{
     writing::{push_all, push_numbers},
     xml::{Content, Element, Xml, escaped},
 };
-use crate::{Network, Result};
+use crate::{error::Result, network::Network};
 
 struct Definition<'a> {
     child: Content<'a>,

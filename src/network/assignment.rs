@@ -1,8 +1,10 @@
 //! Configurations of variables: their probability, and their place in a table of counts.
 
 use super::Network;
-use crate::factor::{Factor, cell_count, check_distinct, zeros};
-use crate::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    factor::{Factor, cell_count, check_distinct, zeros},
+};
 
 /// The most cells that a table of counts may have.
 const MAX_CELLS: f64 = (1u64 << 28) as f64;

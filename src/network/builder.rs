@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Names, Network, Rescale, Table, Variable, rows::checked_sum};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 impl Network {
     /// Adds a variable and returns its number. It starts as a root with a uniform table.

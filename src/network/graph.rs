@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 use rustc_hash::FxHashSet;
 
 use super::Network;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 impl Network {
     /// A variable's parents, in the order of its table's axes.

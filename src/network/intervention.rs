@@ -1,8 +1,10 @@
 //! Pearl's do operator.
 
 use super::Network;
-use crate::factor::check_distinct;
-use crate::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    factor::check_distinct,
+};
 
 impl Network {
     /// The network after do(variable = state) for each pair: the variable loses its parents and is certain

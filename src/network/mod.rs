@@ -15,12 +15,13 @@ pub(crate) mod slices;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "capi")]
 use std::ffi::CStr;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 use names::Names;
 pub(crate) use names::suggestion;
 #[cfg(feature = "random")]
@@ -121,11 +122,13 @@ impl Network {
     }
 
     /// The name of a variable as a C string, without copying.
+    #[cfg(feature = "capi")]
     pub(crate) fn c_variable_name(&self, variable: usize) -> &CStr {
         self.variables[variable].names.c_variable()
     }
 
     /// The name of a state as a C string, without copying.
+    #[cfg(feature = "capi")]
     pub(crate) fn c_state_name(&self, variable: usize, state: usize) -> &CStr {
         self.variables[variable].names.c_state(state)
     }

@@ -1,10 +1,11 @@
 //! A variable's name and its states' names, and hints for mistyped ones.
 
+#[cfg(feature = "capi")]
 use std::ffi::CStr;
 
 use smallvec::SmallVec;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Up to this many states, a scan finds a name faster than a binary search.
 const SCANNED_STATES: usize = 8;
@@ -72,10 +73,12 @@ impl Names {
         self.get(state.saturating_add(1))
     }
 
+    #[cfg(feature = "capi")]
     pub(super) fn c_variable(&self) -> &CStr {
         self.get_c(0)
     }
 
+    #[cfg(feature = "capi")]
     pub(super) fn c_state(&self, state: usize) -> &CStr {
         assert!(state < self.state_count(), "state {state} is out of range");
         self.get_c(state + 1)
@@ -93,6 +96,7 @@ impl Names {
         &self.text[self.starts[index] as usize..self.starts[index + 1] as usize - 1]
     }
 
+    #[cfg(feature = "capi")]
     fn get_c(&self, index: usize) -> &CStr {
         let rest = &self.text.as_bytes()[self.starts[index] as usize..];
         CStr::from_bytes_until_nul(rest).expect("every name ends in a NUL")

@@ -2,8 +2,10 @@
 
 use super::rows::normalise_row;
 use super::{Network, Rescale};
-use crate::factor::cell_count;
-use crate::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    factor::cell_count,
+};
 
 /// The most entries that a gate's table may have.
 const MAX_ENTRIES: f64 = (1u64 << 27) as f64;

@@ -6,8 +6,11 @@ use rand_distr::Gamma;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::Network;
-use crate::factor::cell_count;
-use crate::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    factor::cell_count,
+    options::Extensible,
+};
 
 /// The most states and table entries, together, that a random network may have.
 const MAX_ENTRIES: f64 = (1u64 << 27) as f64;
@@ -29,6 +32,8 @@ pub struct RandomOptions {
     pub concentration: f64,
     /// The same seed gives the same network. Default 0.
     pub seed: u64,
+    #[doc(hidden)]
+    pub extensible: Extensible,
 }
 
 impl Default for RandomOptions {
@@ -40,6 +45,7 @@ impl Default for RandomOptions {
             max_states: 2,
             concentration: 1.0,
             seed: 0,
+            extensible: Extensible::default(),
         }
     }
 }

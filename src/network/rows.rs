@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Network;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// How far from 1 a sum may be and still count as rounded. The slack lets `0.33 0.33 0.33` through.
 const ROUNDED_SUM: f64 = 0.01 + 1e-9;

@@ -4,7 +4,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 
 use super::Network;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Cases drawn together, a variable at a time, so that each loop's shape repeats and its table stays cached.
 const LANES: usize = 32;

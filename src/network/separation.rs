@@ -1,7 +1,7 @@
 //! Independence that the graph alone guarantees.
 
 use super::Network;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 impl Network {
     /// Whether `given` blocks every path from `first` to `second`, so that the two sets are independent

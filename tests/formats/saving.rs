@@ -44,3 +44,20 @@ fn links_and_permissions_survive() {
     assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
     assert_eq!(Network::load(&file).unwrap(), crop());
 }
+
+#[cfg(unix)]
+#[test]
+fn links_to_a_file_that_is_yet_to_be_made_are_followed() {
+    use std::os::unix::fs::symlink;
+    let folder = scratch("dangling");
+    fs::create_dir(folder.join("inner")).unwrap();
+    let links =
+        [("a.bif", "inner/b"), ("inner/b", "../c"), ("loop.bif", "loop.bif"), ("lost.bif", "absent/d")];
+    links.iter().for_each(|(link, target)| symlink(target, folder.join(link)).unwrap());
+    crop().save(folder.join("a.bif")).unwrap();
+    assert_eq!(Network::load(folder.join("c")).unwrap(), crop());
+    for refused in ["loop.bif", "lost.bif", "inner", "absent/"] {
+        assert!(matches!(crop().save_as(folder.join(refused), FileFormat::Bif), Err(Error::Io { .. })));
+    }
+    assert!(links.iter().all(|(link, _)| folder.join(link).is_symlink()));
+}

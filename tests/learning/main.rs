@@ -18,8 +18,15 @@ fn shared_data(name: &str) -> Data {
 }
 
 fn random_network(variables: usize, max_states: usize, seed: u64) -> Network {
-    let options =
-        RandomOptions { variables, max_parents: 3, max_states, concentration: 0.5, seed, min_states: 2 };
+    let options = RandomOptions {
+        variables,
+        max_parents: 3,
+        max_states,
+        concentration: 0.5,
+        seed,
+        min_states: 2,
+        ..Default::default()
+    };
     Network::random(&options).unwrap()
 }
 

@@ -34,7 +34,7 @@ impl NetworkFile {
 
     pub fn options(&self) -> LoadOptions {
         let memory_limit = self.load_limit.unwrap_or(LoadOptions::default().memory_limit);
-        LoadOptions { rescale_rows: self.rescale_rows, memory_limit }
+        LoadOptions { rescale_rows: self.rescale_rows, memory_limit, ..Default::default() }
     }
 
     /// The file's bytes, or enough of them for the library to refuse it as too large.

@@ -58,6 +58,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
             max_states,
             concentration,
             seed,
+            ..Default::default()
         })?,
     };
     args.output.write(&network, out)

@@ -58,7 +58,7 @@ impl sepset_query_options {
             _ => return Err(Error::InvalidArgument("method must be one of the SEPSET_METHOD_ constants")),
         };
         let memory_limit = or_default(self.memory_limit as u64, QueryOptions::default().memory_limit);
-        Ok(QueryOptions { method, memory_limit })
+        Ok(QueryOptions { method, memory_limit, ..Default::default() })
     }
 }
 

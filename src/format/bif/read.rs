@@ -7,12 +7,12 @@ use super::{
     table::TableReader,
 };
 use crate::{
-    Network,
     format::{
         draft::Draft,
         fault::{NOWHERE, Parsed, excerpt, unsupported, wrong},
         scanner::{ByteSet, Scanner, Syntax},
     },
+    network::Network,
 };
 
 static SYNTAX: Syntax = Syntax { comment: b"//", separators: ByteSet::space_and(b",|") };

@@ -7,12 +7,12 @@ use super::{
     read::{is, skip_property},
 };
 use crate::{
-    Network,
     format::{
         draft::{Draft, Family, Order, from_child_slowest, zeros},
         fault::{At, Parsed, wrong},
         scanner::Scanner,
     },
+    network::Network,
 };
 
 /// Collects a block's entries before building its table, so that a block which only claims to be huge

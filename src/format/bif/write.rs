@@ -1,8 +1,8 @@
 //! The portable dialect: bar and commas, labelled rows, and quotes only where a name needs them.
 
 use crate::{
-    Network,
     format::writing::{advance, push_all, push_numbers, quoted},
+    network::Network,
 };
 
 pub(in crate::format) fn write(network: &Network, out: &mut String) {

@@ -3,14 +3,13 @@
 use std::borrow::Cow;
 
 use crate::{
-    Network,
     format::{
         agrum,
         draft::{Draft, Family, Order, zeros},
         fault::{At, Parsed, excerpt, unsupported, wrong},
         scanner::{ByteSet, Scanner, Syntax},
     },
-    network::Rescale,
+    network::{Network, Rescale},
 };
 
 static SYNTAX: Syntax = Syntax { comment: b"%", separators: ByteSet::space_and(b"(),") };

@@ -3,8 +3,9 @@
 use std::iter::repeat_n;
 
 use crate::{
-    Network, Result,
+    error::Result,
     format::writing::{advance, cannot_hold, push_all, push_numbers, quoted},
+    network::Network,
 };
 
 pub(in crate::format) fn write(network: &Network, out: &mut String) -> Result<()> {

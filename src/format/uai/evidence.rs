@@ -4,12 +4,14 @@ use std::path::Path;
 
 use super::{SYNTAX, count, next_token};
 use crate::{
-    Error, LoadOptions, Network, Result,
+    error::{Error, Result},
     format::{
+        LoadOptions,
         fault::{At, NOWHERE, Parsed, wrong},
         scanner::Scanner,
         text::{self, Text},
     },
+    network::Network,
 };
 
 impl Network {

@@ -10,7 +10,7 @@ use super::{
     scanner::{ByteSet, Scanner, Syntax},
     writing::{push_all, push_numbers},
 };
-use crate::Network;
+use crate::network::Network;
 
 static SYNTAX: Syntax = Syntax { comment: b"#", separators: ByteSet::space_and(b"") };
 

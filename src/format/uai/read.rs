@@ -4,14 +4,14 @@ use smallvec::SmallVec;
 
 use super::{SYNTAX, count, next_token};
 use crate::{
-    Error, Network,
+    error::Error,
     format::{
         agrum,
         draft::{Draft, Order, from_child_slowest},
         fault::{At, Parsed, unsupported, wrong},
         scanner::Scanner,
     },
-    network::{Rescale, normalise_row},
+    network::{Network, Rescale, normalise_row},
 };
 
 struct Function {
