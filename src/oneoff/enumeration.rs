@@ -1,20 +1,24 @@
 //! Complete enumeration: the definition of the answer, written out.
 
 use super::{Answer, Question};
-use crate::factor::cell_count;
-use crate::factor::reserve;
-use crate::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    factor::{cell_count, reserve},
+};
 
 /// The most table entries that one job may look up: some tens of seconds of work.
 const MAX_LOOKUPS: f64 = 4e9;
 
-pub(super) fn answer(question: &Question) -> Result<Answer> {
+pub(super) fn answer(question: &Question, memory_limit: u64) -> Result<Answer> {
     let Question { network, targets, factors, observed } = question;
     let mut unknown: Vec<usize> = factors.iter().flat_map(|f| f.0).chain(*targets).copied().collect();
     unknown.retain(|&v| observed[v].is_none());
     unknown.sort_unstable();
     unknown.dedup();
 
+    let cells = cell_count(targets.iter().map(|&v| network.state_count(v)));
+    let entries: usize = factors.iter().map(|factor| factor.1.len()).sum();
+    question.check_memory(cells + entries as f64, memory_limit)?;
     if cell_count(unknown.iter().map(|&v| network.state_count(v))) * factors.len() as f64 > MAX_LOOKUPS {
         let digits: f64 = unknown.iter().map(|&v| libm::log10(network.state_count(v) as f64)).sum();
         return Err(Error::TooLarge(format!(
@@ -26,7 +30,7 @@ pub(super) fn answer(question: &Question) -> Result<Answer> {
 
     let logarithms = |values: &[f64]| values.iter().map(|&value| libm::log(value)).collect::<Vec<f64>>();
     let factors: Vec<_> = factors.iter().map(|&(scope, values)| (scope, logarithms(values))).collect();
-    let cells = targets.iter().map(|&v| network.state_count(v)).product();
+    let cells = cells as usize;
     let mut values = reserve(cells)?;
     values.resize(cells, 0.0);
     let mut log_scale = f64::NEG_INFINITY;

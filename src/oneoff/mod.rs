@@ -2,11 +2,19 @@
 
 mod elimination;
 mod enumeration;
-mod plan;
 mod table;
 
-use crate::factor::{Factor, cell_count, check_distinct};
-use crate::{Error, Network, Result};
+use crate::{
+    error::{Error, Result},
+    factor::{Factor, check_distinct},
+    network::Network,
+    options::Extensible,
+};
+
+/// What a query takes besides its tables' entries: for each factor that it uses, the tree and the search for it.
+const FACTOR_BYTES: usize = 1024;
+/// And for each variable of the network, used or not.
+const VARIABLE_BYTES: usize = 64;
 
 /// What is known about one variable.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,13 +40,15 @@ pub enum Method {
 pub struct QueryOptions {
     /// The algorithm.
     pub method: Method,
-    /// A query whose tables would take more bytes is refused before it starts. Default 2 GiB.
+    /// A query that would take more bytes is refused before it makes any table. Default 2 GiB.
     pub memory_limit: u64,
+    #[doc(hidden)]
+    pub extensible: Extensible,
 }
 
 impl Default for QueryOptions {
     fn default() -> Self {
-        QueryOptions { method: Method::default(), memory_limit: 2 << 30 }
+        QueryOptions { method: Method::default(), memory_limit: 2 << 30, extensible: Extensible::default() }
     }
 }
 
@@ -72,7 +82,7 @@ impl Network {
         replaced: &[(usize, Vec<f64>)],
         memory_limit: u64,
     ) -> Result<(Vec<usize>, f64)> {
-        let options = QueryOptions { method: Method::Elimination, memory_limit };
+        let options = QueryOptions { method: Method::Elimination, memory_limit, ..QueryOptions::default() };
         let answer = Question::new(self, targets, findings, replaced)?.answer(&options, Wanted::Best)?;
         Ok((answer.best, answer.log_scale))
     }
@@ -138,14 +148,21 @@ impl<'a> Question<'a> {
         Ok(Question { network, targets, factors, observed })
     }
 
-    fn answer(&self, options: &QueryOptions, wanted: Wanted) -> Result<Answer> {
-        if wanted != Wanted::Best {
-            let cells = cell_count(self.targets.iter().map(|&v| self.network.state_count(v)));
-            check_memory(cells, options.memory_limit)?;
+    /// Passes a job whose tables hold at most `entries` entries at one time.
+    fn check_memory(&self, entries: f64, limit: u64) -> Result<()> {
+        let fixed =
+            FACTOR_BYTES * (self.factors.len() + self.targets.len()) + VARIABLE_BYTES * self.observed.len();
+        let needed = entries * size_of::<f64>() as f64 + fixed as f64;
+        if needed > limit.min(isize::MAX as u64) as f64 {
+            return Err(Error::MemoryLimit { needed, limit });
         }
+        Ok(())
+    }
+
+    fn answer(&self, options: &QueryOptions, wanted: Wanted) -> Result<Answer> {
         let mut answer = match options.method {
             Method::Elimination => elimination::answer(self, wanted, options.memory_limit)?,
-            Method::Enumeration => enumeration::answer(self)?,
+            Method::Enumeration => enumeration::answer(self, options.memory_limit)?,
         };
         if wanted != Wanted::Proportions && self.network.is_markov() {
             // A variable in no factor still multiplies Z by its state count.
@@ -179,15 +196,6 @@ impl Finding {
             }
         }
         Ok(variable)
-    }
-}
-
-fn check_memory(entries: f64, limit: u64) -> Result<()> {
-    let needed = entries * size_of::<f64>() as f64;
-    if needed > limit.min(isize::MAX as u64) as f64 {
-        Err(Error::MemoryLimit { needed, limit })
-    } else {
-        Ok(())
     }
 }
 

@@ -156,7 +156,7 @@ fn sum(
     method: sepset::Method,
     memory_limit: u64,
 ) -> Result<Answer> {
-    let options = QueryOptions { method, memory_limit };
+    let options = QueryOptions { method, memory_limit, ..QueryOptions::default() };
     let marginal = |&variable: &usize| {
         Ok((variable, network.posterior(&[variable], findings, &options)?.values().into()))
     };

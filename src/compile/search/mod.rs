@@ -1,14 +1,17 @@
 //! Finds a cheap binary junction tree: greedy orders first, then annealing, with effort in proportion to cost.
 
 mod anneal;
+pub(crate) mod buckets;
 mod cost;
-pub(crate) mod order;
+mod order;
 mod patch;
+pub(crate) mod rooted;
 pub(crate) mod shape;
 
 use rand_xoshiro::{Xoshiro256PlusPlus, rand_core::SeedableRng};
 
 use anneal::Annealer;
+use buckets::Fate;
 use cost::Prices;
 use order::{Order, OrderSearch};
 use shape::{Scope, Shape};
@@ -43,6 +46,7 @@ impl Leaf {
 }
 
 /// No memory holds any tree that the search found. It would take at least `bytes`.
+#[derive(Debug)]
 pub(crate) struct Hopeless {
     pub bytes: f64,
 }
@@ -53,24 +57,29 @@ pub(crate) fn search(cards: &[usize], leaves: &[Leaf], effort: f64) -> Result<Sh
 
     // Findings join last, each on the smallest table that holds its variable.
     let (mut late, mut owner) = (Vec::new(), vec![0; cards.len()]);
-    let mut scopes: Vec<Option<Scope>> = Vec::new();
+    let (mut early, mut scopes) = (Vec::new(), Vec::new());
     for (index, leaf) in leaves.iter().enumerate() {
         if let (LeafKind::Finding, &[variable]) = (leaf.kind, &*leaf.scope) {
             late.push((index, variable));
-            scopes.push(None);
         } else {
             leaf.scope.iter().for_each(|&v| owner[v as usize] = index as u32);
             let mut scope = leaf.scope.clone();
             scope.sort_unstable();
-            scopes.push(Some(scope));
+            scopes.push(scope);
+            early.push(index as u32);
         }
     }
 
-    let orders = best_orders(cards, &scopes, effort, &mut random)?;
+    let fates = vec![Fate::Summed; cards.len()];
+    let orders = best_orders(OrderSearch::new(cards, &scopes, &fates), effort, &mut random)?;
     let large = orders[0].entries > LARGE;
     let rough = |shape| Annealer::new(cards, leaves, shape, Prices::rough(large));
-    let mut starts: Vec<Annealer> =
-        orders.iter().map(|order| rough(Shape::from_order(&scopes, cards, &order.variables))).collect();
+    let shape_of = |order: &Order| {
+        // Annealing follows, so partners are not worth choosing.
+        let steps = buckets::eliminate(cards, &scopes, &fates, &order.variables, 1);
+        Shape::unrooted(cards, leaves.len(), &early, &scopes, &steps)
+    };
+    let mut starts: Vec<Annealer> = orders.iter().map(shape_of).map(rough).collect();
     let cheapest = starts.iter().map(Annealer::cost).fold(f64::INFINITY, f64::min);
     let moves = effort * moves_for(cheapest, leaves.len());
     if starts.len() > 1 {
@@ -97,16 +106,13 @@ fn moves_for(cost: f64, leaves: usize) -> f64 {
 
 /// The few best of many greedy orders.
 fn best_orders(
-    cards: &[usize],
-    scopes: &[Option<Scope>],
+    mut search: OrderSearch,
     effort: f64,
     random: &mut Xoshiro256PlusPlus,
 ) -> Result<Vec<Order>, Hopeless> {
-    let mut search =
-        OrderSearch::new(cards, scopes.iter().flatten().map(|scope| scope.iter().map(|&v| v as usize)));
     let mut best = vec![search.next(random)];
     let mut tries = 1.0;
-    while search.core_size() > 0 && !best[0].hopeless {
+    while search.has_choices() && !best[0].hopeless {
         let placements = effort * (5.0 * best[0].entries.sqrt()).min(30_000.0);
         if tries >= (placements / search.core_size() as f64).max(effort.min(1.0) * 2.0) {
             break;

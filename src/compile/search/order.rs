@@ -2,38 +2,18 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use rand_xoshiro::{
-    Xoshiro256PlusPlus,
-    rand_core::{RngCore, SeedableRng},
-};
+use rand_xoshiro::{Xoshiro256PlusPlus, rand_core::RngCore};
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::{buckets::Fate, shape::Scope};
 
 /// No table over more variables than this fits in any memory, so the search stops caring there.
 const HOPELESS_DEGREE: usize = 56;
 /// Nor does a plan with this many entries, however it is improved. The annealer's `f32` costs hold far more.
-pub(crate) const HOPELESS_ENTRIES: f64 = 1e24;
+pub(super) const HOPELESS_ENTRIES: f64 = 1e24;
 /// Graphs up to this many vertices keep their edges in a bit matrix.
 const MATRIX_VERTICES: usize = 2048;
-
-/// An order in which to eliminate the variables. The first `late` of them come last. Each `attempt` gives another.
-pub(crate) fn greedy_order(
-    cards: &[usize],
-    scopes: &[impl AsRef<[usize]>],
-    late: usize,
-    attempt: usize,
-) -> Vec<usize> {
-    let mut graph = Graph::moral(cards, scopes.iter().map(|scope| scope.as_ref().iter().copied()));
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(attempt as u64);
-    let mut order = Vec::with_capacity(cards.len());
-    for group in [late..cards.len(), 0..late] {
-        if group.len() > 1 {
-            let wanted: Vec<bool> = (0..cards.len()).map(|v| group.contains(&v)).collect();
-            order.extend(graph.try_order(attempt, &wanted, &mut random).variables);
-        }
-        order.extend(group.filter(|&v| !graph.gone[v]));
-    }
-    order
-}
 
 /// Variables in elimination order, and what eliminating them costs.
 #[derive(Clone, Default)]
@@ -45,7 +25,7 @@ pub(super) struct Order {
     pub hopeless: bool,
 }
 
-/// Tries many noisy greedy orders on what is left once the simplicial variables are gone.
+/// Tries many noisy greedy orders on the core: what is left once the simplicial variables are summed out.
 pub(super) struct OrderSearch {
     simplicial: Order,
     core: Graph,
@@ -54,9 +34,10 @@ pub(super) struct OrderSearch {
 }
 
 impl OrderSearch {
-    pub fn new(cards: &[usize], scopes: impl Iterator<Item = impl Iterator<Item = usize>>) -> Self {
-        let mut graph = Graph::moral(cards, scopes);
-        let simplicial = graph.eliminate(Rule::Fill, &vec![true; cards.len()], true, || 1.0);
+    /// Each order has the summed variables, then the maximised ones.
+    pub fn new(cards: &[usize], scopes: &[Scope], fates: &[Fate]) -> Self {
+        let mut graph = Graph::moral(cards, scopes, fates);
+        let simplicial = graph.eliminate(Rule::Fill, Fate::Summed, true, || 1.0);
         let core_variables: Vec<usize> = (0..cards.len()).filter(|&v| !graph.gone[v]).collect();
         OrderSearch { simplicial, core: graph.induced(&core_variables), core_variables, attempts: 0 }
     }
@@ -66,13 +47,25 @@ impl OrderSearch {
         self.core_variables.len()
     }
 
+    /// Whether another attempt may give another order.
+    pub fn has_choices(&self) -> bool {
+        self.core.fates.iter().any(|&fate| fate != Fate::Kept)
+    }
+
     pub fn next(&mut self, random: &mut Xoshiro256PlusPlus) -> Order {
-        let core = self.core.clone().try_order(self.attempts, &vec![true; self.core_size()], random);
-        self.attempts += 1;
         let mut order = self.simplicial.clone();
-        order.variables.extend(core.variables.iter().map(|&v| self.core_variables[v]));
-        order.entries += core.entries;
-        order.hopeless = core.hopeless || order.entries > HOPELESS_ENTRIES;
+        let mut core = None;
+        for fate in [Fate::Summed, Fate::Maximised] {
+            if !order.hopeless && self.core.fates.contains(&fate) {
+                let core = core.get_or_insert_with(|| self.core.clone());
+                let part = core.try_order(self.attempts, fate, random);
+                order.variables.extend(part.variables.iter().map(|&v| self.core_variables[v]));
+                order.entries += part.entries;
+                order.hopeless = part.hopeless;
+            }
+        }
+        self.attempts += 1;
+        order.hopeless |= order.entries > HOPELESS_ENTRIES;
         order
     }
 }
@@ -93,15 +86,16 @@ enum Edges {
 #[derive(Clone)]
 struct Graph {
     cards: Vec<f64>,
+    fates: Vec<Fate>,
     /// May still list vertices that are gone, so that removing one next to a hub costs nothing.
-    near: Vec<Vec<u32>>,
+    near: Vec<SmallVec<[u32; 8]>>,
     degree: Vec<usize>,
     gone: Vec<bool>,
     edges: Edges,
 }
 
 impl Graph {
-    fn empty(cards: Vec<f64>) -> Self {
+    fn empty(cards: Vec<f64>, fates: Vec<Fate>) -> Self {
         let count = cards.len();
         let words = count.div_ceil(64);
         let edges = if count <= MATRIX_VERTICES {
@@ -111,19 +105,20 @@ impl Graph {
         };
         Graph {
             cards,
-            near: vec![Vec::new(); count],
+            fates,
+            near: (0..count).map(|_| SmallVec::new()).collect(),
             degree: vec![0; count],
             gone: vec![false; count],
             edges,
         }
     }
 
-    fn moral(cards: &[usize], scopes: impl Iterator<Item = impl Iterator<Item = usize>>) -> Self {
-        let mut graph = Graph::empty(cards.iter().map(|&card| card as f64).collect());
-        let mut members = Vec::new();
+    fn moral(cards: &[usize], scopes: &[Scope], fates: &[Fate]) -> Self {
+        let mut graph = Graph::empty(cards.iter().map(|&card| card as f64).collect(), fates.to_vec());
+        let mut members = SmallVec::<[usize; 12]>::new();
         for scope in scopes {
             members.clear();
-            for a in scope.filter(|&v| cards[v] > 1) {
+            for a in scope.iter().map(|&v| v as usize).filter(|&v| cards[v] > 1) {
                 for &b in &members {
                     graph.join(a, b);
                 }
@@ -134,7 +129,8 @@ impl Graph {
     }
 
     fn induced(&self, vertices: &[usize]) -> Self {
-        let mut graph = Graph::empty(vertices.iter().map(|&v| self.cards[v]).collect());
+        let cards = vertices.iter().map(|&v| self.cards[v]).collect();
+        let mut graph = Graph::empty(cards, vertices.iter().map(|&v| self.fates[v]).collect());
         for (a, &vertex) in vertices.iter().enumerate() {
             for b in self.near[vertex].iter().filter_map(|&b| vertices.binary_search(&(b as usize)).ok()) {
                 graph.join(a, b);
@@ -169,7 +165,7 @@ impl Graph {
 
     fn tidy(&mut self, vertex: usize) {
         if self.near[vertex].len() > self.degree[vertex] {
-            self.near[vertex].retain(|&other| !self.gone[other as usize]);
+            self.near[vertex].retain(|other| !self.gone[*other as usize]);
         }
     }
 
@@ -197,32 +193,32 @@ impl Graph {
         (fill, self.clique_size(vertex))
     }
 
-    /// Eliminates the `wanted` vertices. Attempts take the rules in turn, and the first three are free of noise.
-    fn try_order(&mut self, attempt: usize, wanted: &[bool], random: &mut Xoshiro256PlusPlus) -> Order {
+    /// Eliminates the vertices of one fate. Attempts take the rules in turn, and the first three are free of noise.
+    fn try_order(&mut self, attempt: usize, fate: Fate, random: &mut Xoshiro256PlusPlus) -> Order {
         let rule = [Rule::WeightedFill, Rule::Fill, Rule::Weight][attempt % 3];
         let noise = if attempt < 3 { 0.0 } else { [0.05, 0.3, 0.8, 1.5][attempt / 3 % 4] };
-        self.eliminate(rule, wanted, false, || {
-            1.0 + noise * f64::from(random.next_u32()) / f64::from(u32::MAX)
-        })
+        self.eliminate(rule, fate, false, || 1.0 + noise * f64::from(random.next_u32()) / f64::from(u32::MAX))
     }
 
-    /// Eliminates the `wanted` vertices, best first; if `only_simplicial`, stops before adding an edge.
+    /// Eliminates the vertices of one fate, best first; if `only_simplicial`, stops before adding an edge.
     fn eliminate(
         &mut self,
         rule: Rule,
-        wanted: &[bool],
+        fate: Fate,
         only_simplicial: bool,
         mut jitter: impl FnMut() -> f64,
     ) -> Order {
         let count = self.cards.len();
         let mut measures: Vec<(f64, f64)> = (0..count).map(|v| self.measure(rule, v)).collect();
-        let (mut keys, mut queue) = (vec![0; count], BinaryHeap::new());
+        let (mut keys, mut queue) = (vec![0; count], BinaryHeap::with_capacity(2 * count));
         let (mut stale, mut clique): (Vec<u32>, Vec<u32>) = ((0..count as u32).collect(), Vec::new());
-        let mut order = Order::default();
+        let mut order = Order { variables: Vec::with_capacity(count), ..Order::default() };
         loop {
             stale.sort_unstable();
             stale.dedup();
-            for vertex in stale.drain(..).map(|v| v as usize).filter(|&v| wanted[v] && !self.gone[v]) {
+            for vertex in
+                stale.drain(..).map(|v| v as usize).filter(|&v| self.fates[v] == fate && !self.gone[v])
+            {
                 let (fill, size) = measures[vertex];
                 let score = if rule == Rule::Weight && fill > 0.0 { size } else { fill } * jitter();
                 // Positive floats sort as their bits do; the clique's size breaks ties.
@@ -244,7 +240,8 @@ impl Graph {
             }
             order.variables.push(vertex);
             self.gone[vertex] = true;
-            clique.clone_from(&self.near[vertex]);
+            clique.clear();
+            clique.extend_from_slice(&self.near[vertex]);
             for (i, &a) in clique.iter().enumerate() {
                 self.degree[a as usize] -= 1;
                 for &b in &clique[..i] {

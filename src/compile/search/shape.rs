@@ -1,8 +1,8 @@
 //! The binary junction tree while it is searched for: leaves are factors, inner nodes have three edges.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
-
 use smallvec::SmallVec;
+
+use super::buckets::Join;
 
 /// Variables, ascending.
 pub(crate) type Scope = SmallVec<[u32; 12]>;
@@ -36,67 +36,34 @@ pub(crate) fn table_size(scope: &[u32], cards: &[usize]) -> f64 {
     scope.iter().map(|&v| cards[v as usize] as f64).product()
 }
 
-/// A subtree that waits for a sibling: its top node, and how many of its leaves mention each open variable.
-struct Part {
-    node: u32,
-    mentions: SmallVec<[(u32, u32); 8]>,
-}
-
 impl Shape {
-    /// Joins the leaves that have a scope by bucket elimination. At least two must have one.
-    pub fn from_order(scopes: &[Option<Scope>], cards: &[usize], order: &[usize]) -> Shape {
-        let leaves = scopes.len();
-        let mut shape = Shape { leaves, nodes: vec![[NO_EDGE; 3]; leaves], edges: Vec::new() };
-        let (mut rank, mut total) = (vec![0; cards.len()], vec![0; cards.len()]);
-        order.iter().enumerate().for_each(|(position, &v)| rank[v] = position);
-        scopes.iter().flatten().flat_map(|scope| scope.iter()).for_each(|&v| total[v as usize] += 1);
-        let bucket_of = |part: &Part| part.mentions.iter().map(|&(v, _)| rank[v as usize]).min();
-
-        // The last bucket joins the components.
-        let mut buckets: Vec<Vec<Part>> = (0..=order.len()).map(|_| Vec::new()).collect();
-        for (leaf, scope) in scopes.iter().enumerate() {
-            let Some(scope) = scope else { continue };
-            let mentions = scope.iter().filter(|&&v| total[v as usize] > 1).map(|&v| (v, 1)).collect();
-            let part = Part { node: leaf as u32, mentions };
-            buckets[bucket_of(&part).unwrap_or(order.len())].push(part);
-        }
-        for bucket in 0..=order.len() {
-            let parts = std::mem::take(&mut buckets[bucket]);
-            if let Some(part) = shape.join_all(parts, cards, &total) {
-                buckets[bucket_of(&part).unwrap_or(order.len())].push(part);
+    /// The tree of `steps`, whose inputs are two or more of the `leaves` leaves: those in `inputs`, with `scopes`.
+    pub(super) fn unrooted(
+        cards: &[usize],
+        leaves: usize,
+        inputs: &[u32],
+        scopes: &[Scope],
+        steps: &[Join],
+    ) -> Shape {
+        let mut shape = Shape { leaves, nodes: Vec::with_capacity(2 * leaves), edges: Vec::new() };
+        shape.nodes.resize(leaves, [NO_EDGE; 3]);
+        shape.edges.reserve_exact(2 * leaves);
+        // Per table, the node that sends it and its variables.
+        let mut tables: Vec<(u32, &Scope)> = inputs.iter().copied().zip(scopes).collect();
+        for step in steps {
+            // A leaf sums out its own variables, without a node for that.
+            let mut node = tables[step.first].0;
+            if step.second.is_some() {
+                node = shape.nodes.len() as u32;
+                shape.nodes.push([NO_EDGE; 3]);
+                for (sender, scope) in step.operands().map(|table| tables[table]) {
+                    shape.connect(sender, node, scope.clone(), cards);
+                }
             }
+            tables.push((node, &step.kept));
         }
         shape.remove_root();
         shape
-    }
-
-    /// Smallest tables first and oldest first among equals, which balances a large family.
-    fn join_all(&mut self, mut parts: Vec<Part>, cards: &[usize], total: &[u32]) -> Option<Part> {
-        let key = |part: &Part, index: usize| {
-            let size: f64 = part.mentions.iter().map(|&(v, _)| cards[v as usize] as f64).product();
-            Reverse((size.to_bits(), index))
-        };
-        let mut queue: BinaryHeap<_> = parts.iter().enumerate().map(|(i, part)| key(part, i)).collect();
-        loop {
-            let Reverse((_, first)) = queue.pop()?;
-            let Some(Reverse((_, second))) = queue.pop() else { return Some(parts.swap_remove(first)) };
-            let node = self.nodes.len() as u32;
-            self.nodes.push([NO_EDGE; 3]);
-            let mut mentions = SmallVec::<[(u32, u32); 8]>::new();
-            for part in [&parts[first], &parts[second]] {
-                self.connect(part.node, node, part.mentions.iter().map(|&(v, _)| v).collect(), cards);
-                mentions.extend_from_slice(&part.mentions);
-            }
-            mentions.sort_unstable();
-            mentions.dedup_by(|next, kept| {
-                kept.1 += if next.0 == kept.0 { next.1 } else { 0 };
-                next.0 == kept.0
-            });
-            mentions.retain(|&mut (v, count)| count < total[v as usize]);
-            let joined = Part { node, mentions };
-            queue.push(key(&joined, parts.len()));
-            parts.push(joined);
-        }
     }
 
     fn connect(&mut self, a: u32, b: u32, scope: Scope, cards: &[usize]) {

@@ -1,0 +1,176 @@
+//! Bucket elimination on scopes alone: an order of the variables becomes a rooted binary tree.
+
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use smallvec::SmallVec;
+
+use super::shape::{Scope, table_size};
+use crate::kernel::Reduce;
+
+/// What becomes of a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fate {
+    Summed,
+    /// Maximised over, once the summed variables are gone.
+    Maximised,
+    /// An axis of the result.
+    Kept,
+}
+
+/// Multiplies two tables, or takes one, and eliminates variables.
+///
+/// Tables are numbered: first the inputs, then the result of each step. Each but the last is an operand once.
+#[derive(Clone, Debug)]
+pub(crate) struct Join {
+    pub first: usize,
+    pub second: Option<usize>,
+    pub kept: Scope,
+    /// The operands' other variables. They all have one fate.
+    pub eliminated: Scope,
+    /// `Sum` if nothing is eliminated.
+    pub reduce: Reduce,
+}
+
+impl Join {
+    pub fn operands(&self) -> impl Iterator<Item = usize> + Clone + use<> {
+        [Some(self.first), self.second].into_iter().flatten()
+    }
+}
+
+/// The steps that join `scopes` into one table. `order` has the summed variables, then the maximised ones.
+///
+/// Within a bucket, the smallest table joins whichever of the next `partners` makes the smallest product.
+pub(super) fn eliminate(
+    cards: &[usize],
+    scopes: &[Scope],
+    fates: &[Fate],
+    order: &[usize],
+    partners: usize,
+) -> Vec<Join> {
+    let mut holders: Vec<u32> = fates.iter().map(|&fate| u32::from(fate != Fate::Summed)).collect();
+    scopes.iter().flatten().for_each(|&v| holders[v as usize] += 1);
+    let steps = Vec::with_capacity(scopes.len());
+    let mut forest = Forest { cards, scopes, fates, holders, steps, queue: BinaryHeap::new(), partners };
+
+    // A table waits in the bucket of its first variable to go. The last bucket joins what is left.
+    let last = order.len();
+    let mut rank = vec![last; cards.len()];
+    order.iter().enumerate().for_each(|(position, &v)| rank[v] = position);
+    let bucket_of = |scope: &Scope| scope.iter().map(|&v| rank[v as usize]).min().unwrap_or(last);
+    let mut buckets = vec![SmallVec::<[u32; 4]>::new(); last + 1];
+    for (input, scope) in scopes.iter().enumerate() {
+        let has_own_variable = scope.iter().any(|&v| forest.holders[v as usize] == 1);
+        let table = if has_own_variable { forest.join(input, None) } else { input };
+        buckets[bucket_of(forest.scope(table))].push(table as u32);
+    }
+    let sums = order.partition_point(|&v| fates[v] == Fate::Summed);
+    for bucket in 0..last {
+        if bucket == sums {
+            order[sums..].iter().for_each(|&v| forest.holders[v] -= 1);
+        }
+        let table = match buckets[bucket][..] {
+            [] => continue,
+            [only] => forest.join(only as usize, None),
+            ref tables => forest.join_all(tables),
+        };
+        buckets[bucket_of(forest.scope(table))].push(table as u32);
+    }
+    match buckets[last][..] {
+        [_, _, ..] => _ = forest.join_all(&buckets[last]),
+        [only] if forest.steps.is_empty() => _ = forest.join(only as usize, None),
+        _ => {}
+    }
+    forest.steps
+}
+
+/// A table in a bucket. The smallest comes first, and the oldest among equals, which balances a large family.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Waiting {
+    /// Positive floats sort as their bits do.
+    size_bits: u64,
+    arrival: u32,
+    table: u32,
+}
+
+/// The subtrees so far.
+struct Forest<'a> {
+    cards: &'a [usize],
+    scopes: &'a [Scope],
+    fates: &'a [Fate],
+    /// Per variable, how many unused tables hold it, and one more while it may not be eliminated.
+    holders: Vec<u32>,
+    steps: Vec<Join>,
+    queue: BinaryHeap<Reverse<Waiting>>,
+    partners: usize,
+}
+
+impl Forest<'_> {
+    fn scope(&self, table: usize) -> &Scope {
+        match table.checked_sub(self.scopes.len()) {
+            Some(step) => &self.steps[step].kept,
+            None => &self.scopes[table],
+        }
+    }
+
+    fn enqueue(&mut self, table: usize, arrival: usize) {
+        let size_bits = table_size(self.scope(table), self.cards).to_bits();
+        self.queue.push(Reverse(Waiting { size_bits, arrival: arrival as u32, table: table as u32 }));
+    }
+
+    /// Joins two or more tables, and returns the result's number.
+    fn join_all(&mut self, tables: &[u32]) -> usize {
+        tables.iter().enumerate().for_each(|(arrival, &table)| self.enqueue(table as usize, arrival));
+        let mut arrival = tables.len();
+        loop {
+            let first = self.queue.pop().expect("a bucket has two tables").0.table as usize;
+            let second = self.take_partner(first);
+            let joined = self.join(first, Some(second));
+            if self.queue.is_empty() {
+                return joined;
+            }
+            self.enqueue(joined, arrival);
+            arrival += 1;
+        }
+    }
+
+    fn take_partner(&mut self, table: usize) -> usize {
+        let mut candidates: SmallVec<[Waiting; 8]> =
+            std::iter::from_fn(|| Some(self.queue.pop()?.0)).take(self.partners).collect();
+        let product_size = |other: &Waiting| {
+            let held = self.scope(other.table as usize);
+            let extra = self.scope(table).iter().filter(|v| !held.contains(v));
+            extra.fold(f64::from_bits(other.size_bits), |size, &v| size * self.cards[v as usize] as f64)
+        };
+        let best = match candidates.len() {
+            1 => None,
+            count => (0..count).min_by_key(|&at| product_size(&candidates[at]).to_bits()),
+        };
+        let partner = candidates.swap_remove(best.unwrap_or(0));
+        self.queue.extend(candidates.into_iter().map(Reverse));
+        partner.table as usize
+    }
+
+    /// Adds a step that eliminates the variables that no other table holds, and returns its result's number.
+    fn join(&mut self, first: usize, second: Option<usize>) -> usize {
+        let (mut kept, mut eliminated) = (Scope::from_slice(self.scope(first)), Scope::new());
+        for &variable in &second.map_or_else(Scope::new, |second| Scope::from_slice(self.scope(second))) {
+            if kept.contains(&variable) {
+                self.holders[variable as usize] -= 1;
+            } else {
+                kept.push(variable);
+            }
+        }
+        kept.sort_unstable();
+        kept.retain(|&mut variable| {
+            let is_held_elsewhere = self.holders[variable as usize] > 1;
+            if !is_held_elsewhere {
+                eliminated.push(variable);
+            }
+            is_held_elsewhere
+        });
+        let maximises = eliminated.first().is_some_and(|&v| self.fates[v as usize] == Fate::Maximised);
+        let reduce = if maximises { Reduce::Max } else { Reduce::Sum };
+        self.steps.push(Join { first, second, kept, eliminated, reduce });
+        self.scopes.len() + self.steps.len() - 1
+    }
+}

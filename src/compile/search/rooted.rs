@@ -1,0 +1,54 @@
+//! The tree for a question with one answer: messages only go towards its root.
+
+use rand_xoshiro::{Xoshiro256PlusPlus, rand_core::SeedableRng};
+
+use super::{
+    Hopeless,
+    buckets::{Fate, Join, eliminate},
+    order::{HOPELESS_ENTRIES, OrderSearch},
+    shape::{Scope, table_size},
+};
+
+/// How many of a bucket's tables are considered as a partner, so that a huge bucket is not quadratic.
+const PARTNERS: usize = 8;
+/// A tree earns another attempt for each so many multiply-adds per input, which take longer than an attempt does.
+const TERMS_PER_ATTEMPT: f64 = 20_000.0;
+/// More multiply-adds than these earn nothing, so that a refusal comes quickly.
+const MOST_COUNTED_TERMS: f64 = 2e9;
+
+/// The steps, in order, of a cheap tree that multiplies tables over `scopes` and gives each variable its fate.
+///
+/// The last step yields the table over the kept variables that some scope has. Without scopes there are no steps.
+/// Scopes may be in any order. More trees are tried for as long as that is cheap beside `runs` runs of the best.
+pub(crate) fn rooted_tree(
+    cards: &[usize],
+    scopes: &[Scope],
+    fates: &[Fate],
+    runs: f64,
+) -> Result<Vec<Join>, Hopeless> {
+    let kept = cards.iter().zip(fates).filter(|(_, fate)| **fate == Fate::Kept);
+    let result_size: f64 = kept.map(|(&card, _)| card as f64).product();
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut search = OrderSearch::new(cards, scopes, fates);
+    let order = search.next(&mut random);
+    if order.hopeless || result_size > HOPELESS_ENTRIES {
+        return Err(Hopeless { bytes: size_of::<f64>() as f64 * order.entries.max(result_size) });
+    }
+    let tree_of = |order: &[usize]| {
+        let steps = eliminate(cards, scopes, fates, order, PARTNERS);
+        let terms = |step: &Join| table_size(&step.kept, cards) * table_size(&step.eliminated, cards);
+        (steps.iter().map(terms).sum::<f64>(), steps)
+    };
+    let (mut terms, mut steps) = tree_of(&order.variables);
+    let price = TERMS_PER_ATTEMPT * scopes.len() as f64;
+    let mut spent = price;
+    while search.has_choices() && spent < (terms * runs).min(MOST_COUNTED_TERMS) {
+        spent += price;
+        let order = search.next(&mut random);
+        let other = (!order.hopeless).then(|| tree_of(&order.variables));
+        if let Some(better) = other.filter(|other| other.0 < terms) {
+            (terms, steps) = better;
+        }
+    }
+    Ok(steps)
+}
