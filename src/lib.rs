@@ -25,7 +25,12 @@ pub mod learn;
 mod network;
 mod oneoff;
 mod options;
+#[cfg(test)]
+mod testing;
 mod time;
+mod weights;
+#[allow(dead_code)]
+mod wire;
 
 pub use compile::{CompileOptions, Separator, Structure, Tree};
 #[cfg(feature = "draw")]

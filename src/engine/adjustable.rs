@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 
-use super::{Engine, findings::check_weights, sweep::Mode};
+use super::{Engine, sweep::Mode};
+use crate::weights::check_weights;
 use crate::{
     Error, Result,
     compile::plan::Port,

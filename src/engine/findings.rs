@@ -7,6 +7,7 @@ use crate::{
     Error, Result,
     compile::plan::{NONE, Variable},
     kernel::{Table, range::is_zero},
+    weights::check_weights,
 };
 
 /// A variable's finding is a number: this for none, one more than the state if it is observed, or [`LIKELIHOOD`].
@@ -14,12 +15,6 @@ pub(super) const UNOBSERVED: u32 = 0;
 pub(super) const LIKELIHOOD: u32 = u32::MAX;
 /// Marks an applied finding as unlike any current one.
 const OUTDATED: u32 = u32::MAX - 1;
-
-/// Refuses negative, infinite and NaN numbers.
-pub(super) fn check_weights(weights: &[f64], rule: &'static str) -> Result<()> {
-    let valid = |weight: &f64| weight.is_finite() && (weight.is_sign_positive() || is_zero(*weight));
-    if weights.iter().all(valid) { Ok(()) } else { Err(Error::InvalidArgument(rule)) }
-}
 
 impl Engine {
     /// Finds a variable in a state, replacing any finding that it had.

@@ -2,9 +2,9 @@
 
 use super::{
     Engine,
-    findings::check_weights,
     sweep::{Mode, Sweep},
 };
+use crate::weights::check_weights;
 use crate::{
     Error, Result,
     compile::plan::{NONE, Port, PortEntry},

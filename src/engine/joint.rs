@@ -67,7 +67,7 @@ impl Engine {
     /// The tables come one after the other: [`Tree::tables_len`](crate::Tree::tables_len) numbers. The
     /// findings count as `weight` cases, or that many times the total of a table of counts.
     pub fn add_expected_counts(&mut self, weight: f64, counts: &mut [f64]) -> Result<()> {
-        super::findings::check_weights(&[weight], "a case's weight must be finite and not negative")?;
+        crate::weights::check_weights(&[weight], "a case's weight must be finite and not negative")?;
         self.require_whole_tree()?;
         let (plan, mut counts) = (self.plan(), Error::check_buffer(counts, self.tree.tables_len())?);
         let (total, exponent) = self.evidence()?;

@@ -43,6 +43,12 @@ pub(crate) trait Helpers {
     /// How many parts are worth making.
     fn parts(&self) -> usize;
 
+    /// A step of fewer multiply-adds is not worth cutting.
+    #[allow(dead_code)]
+    fn least_terms(&self) -> usize {
+        20_000
+    }
+
     /// Calls `part` with each number below `count`, on any threads, and returns when all calls have.
     fn share(&self, count: usize, part: &(dyn Fn(usize) + Sync));
 }

@@ -6,7 +6,8 @@ mod worker;
 
 use std::{mem::MaybeUninit, ptr::NonNull};
 
-use super::{block::Block, findings::check_weights, pool::Pool};
+use super::{block::Block, pool::Pool};
+use crate::weights::check_weights;
 use crate::{Error, Result, SimdLevel, Tree, compile::regions::ALIGNMENT, kernel::Processor};
 use lanes::Lanes;
 use tabulated::Tabulated;

@@ -84,7 +84,8 @@ fn matches_the_unrolled_network_for_fifty_steps() {
 
 #[test]
 fn matches_the_unrolled_network_where_steps_are_dense() {
-    let (mut network, mut random) = (Network::new(), Model::new(0).random);
+    let (mut network, mut random) =
+        (Network::new(), <super::oracle::Random as rand::SeedableRng>::seed_from_u64(0));
     for variable in 0..12 {
         network.add_variable(&format!("v{variable}"), &["a", "b", "c", "d", "e", "f", "g"]).unwrap();
         let parents = match variable {

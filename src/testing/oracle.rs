@@ -7,6 +7,18 @@ use crate::{CompileOptions, Engine, Network, Tree, compile::FlatLimits};
 
 pub type Random = Xoshiro256PlusPlus;
 
+/// All that makes a model. Each part but the seed shrinks towards a plainer one.
+#[derive(Clone, Copy, Debug)]
+pub struct Recipe {
+    pub variables: usize,
+    /// The chance of each arc, and of a zero in each entry.
+    pub arcs: f64,
+    pub zeros: f64,
+    pub markov: bool,
+    pub extreme: bool,
+    pub seed: u64,
+}
+
 /// A network, findings on it as one weight per state, and the generator that makes more.
 pub struct Model {
     pub network: Network,
@@ -27,13 +39,12 @@ fn weight(random: &mut Random, zeros: f64, extreme: bool) -> f64 {
 }
 
 impl Model {
-    /// With zeros, one-state variables, several components and any declaration order. One in six is a Markov network.
-    pub fn new(seed: u64) -> Model {
+    /// With zeros, one-state variables, several components and any declaration order.
+    pub fn new(Recipe { variables, arcs, zeros, markov, extreme, seed }: Recipe) -> Model {
         let mut random = Random::seed_from_u64(seed);
-        let (markov, extreme) = (random.random_ratio(1, 6), random.random_ratio(1, 4));
         let mut network = if markov { Network::new_markov() } else { Network::new() };
         let mut size = 1;
-        for variable in 0..random.random_range(1..12) {
+        for variable in 0..variables {
             let states = [1, 2, 2, 2, 2, 3, 3, 4, 5, 9][random.random_range(0..10)];
             let states = if size * states > 4000 { 1 } else { states };
             size *= states;
@@ -42,7 +53,6 @@ impl Model {
         }
         let mut order: Vec<usize> = (0..network.variable_count()).collect();
         order.shuffle(&mut random);
-        let (arcs, zeros) = (random.random_range(0.1..0.7), [0.0, 0.2, 0.6][random.random_range(0..3)]);
         for (place, &child) in order.iter().enumerate() {
             let parents: Vec<usize> =
                 order[..place].iter().copied().filter(|_| random.random_bool(arcs)).take(4).collect();
