@@ -1,31 +1,38 @@
 //! Tables for a given structure: by counting, or by expectation maximisation where cells are missing.
 
+use super::DEFAULT_SMOOTH;
+use super::cherry::{CherryTree, SearchOptions};
+use super::em::{self, Start};
 use super::expectation::Passes;
-use super::{CherryTree, DEFAULT_SMOOTH, Data, Progress, SearchOptions};
-use crate::cases::data::check_smooth;
+use crate::cases::data::{Data, check_smooth};
 use crate::cases::matching::Cases;
-use crate::{Error, Network, Result};
+use crate::cases::progress::Progress;
+use crate::error::{Error, Result};
+use crate::network::Network;
+use crate::options::Extensible;
 
 /// Options of [`Network::fit`].
 #[derive(Clone, Copy, Debug)]
 pub struct FitOptions<'a> {
     /// The pseudo-count added to every table entry: a Dirichlet prior. Default 0.1.
     pub smooth: f64,
-    /// EM stops after this many iterations. Default 500.
+    /// EM stops after this many iterations from one start. Default 500.
     pub max_iterations: usize,
-    /// EM stops when an iteration raises its objective by less than this for each row. Default 1e-6.
+    /// EM stops when its objective's gains, made and still to be expected, are below this for each row. Default 1e-6.
     pub tolerance: f64,
     /// Whether EM starts from the network's tables. By default it starts from the rows that hold a whole family.
     pub warm_start: bool,
-    /// Draws the start of the families that no row holds whole. Default 0.
+    /// Draws EM's starts. Default 0.
     pub seed: u64,
     /// Hears how far the fit is.
     pub progress: Progress<'a>,
+    #[doc(hidden)]
+    pub extensible: Extensible,
 }
 
 impl Default for FitOptions<'_> {
     fn default() -> Self {
-        let (warm_start, seed, progress) = Default::default();
+        let (warm_start, seed, progress, extensible) = Default::default();
         FitOptions {
             smooth: DEFAULT_SMOOTH,
             max_iterations: 500,
@@ -33,6 +40,7 @@ impl Default for FitOptions<'_> {
             warm_start,
             seed,
             progress,
+            extensible,
         }
     }
 }
@@ -56,7 +64,7 @@ pub struct Fit {
     /// Of the fitted network, on the data that it was fitted to.
     pub score: Score,
     /// EM's objective at the start and after each iteration: the log-likelihood plus `smooth` times the sum
-    /// of the entries' logarithms. Empty if no cell is missing.
+    /// of the entries' logarithms. Empty if no cell is missing. Of several starts, this is the one that was kept.
     pub objectives: Vec<f64>,
     /// False if EM stopped at `max_iterations`.
     pub converged: bool,
@@ -88,17 +96,18 @@ impl Network {
         let cases = Cases::new(self, data)?;
         let counts = cases.count_whole_families(self, options.progress)?;
         if cases.missing_cells == 0 {
-            self.set_tables_from_counts(&counts, options.smooth)?;
+            self.set_rows_in_proportion(&counts, options.smooth)?;
             let score = Score::new(self, &cases, self.log_likelihood_of(&counts));
             return Ok(Fit { score, objectives: Vec::new(), converged: true });
         }
-        let mut network = self.clone();
-        if !options.warm_start {
-            network.start_from(counts, options)?;
-        }
-        let fit = network.maximise_expectation(&cases, options)?;
-        *self = network;
-        Ok(fit)
+        let coverage =
+            cases.columns.iter().map(|column| column.as_ref().map_or(0.0, |c| data.coverage(c.number)));
+        let start =
+            Start::new(self, counts, &Vec::from_iter(coverage), data.total_weight() / data.rows as f64);
+        let summit = em::maximise(self, &start, &mut Passes::merged(&cases, self)?, options)?;
+        *self = summit.network;
+        let score = Score::new(self, &cases, summit.log_likelihood);
+        Ok(Fit { score, objectives: summit.objectives, converged: summit.converged })
     }
 
     /// The log-likelihood and BIC of `data`.
@@ -106,43 +115,9 @@ impl Network {
         let cases = Cases::new(self, data)?;
         let log_likelihood = match cases.missing_cells {
             0 => cases.tally(self, Progress::default())?.log_likelihood,
-            _ => Passes::new(&cases, self).expect(self, None, Progress::default())?.log_likelihood,
+            _ => Passes::new(&cases, self)?.run(self, None, Progress::default())?.log_likelihood,
         };
         Ok(Score::new(self, &cases, log_likelihood))
-    }
-
-    /// Adds one random case to each row of the counts. EM could never leave a zero, nor tell apart the
-    /// states of an unobserved variable that all start alike.
-    fn start_from(&mut self, mut counts: Vec<f64>, options: &FitOptions) -> Result<()> {
-        self.randomise_tables(2.0, options.seed)?;
-        counts.iter_mut().zip(self.entries()).for_each(|(count, share)| *count += share);
-        self.set_tables_from_counts(&counts, 0.0)
-    }
-
-    fn maximise_expectation(&mut self, cases: &Cases, options: &FitOptions) -> Result<Fit> {
-        let least_gain = options.tolerance * cases.data.total_weight();
-        let (mut passes, mut objectives) = (Passes::new(cases, self), Vec::<f64>::new());
-        loop {
-            let (done, most) = (objectives.len() as f64, options.max_iterations as f64 + 1.0);
-            let overall = |stage, share| options.progress.tell(stage, (done + share) / most);
-            let tally = passes.tally(self, Progress(Some(&overall)))?;
-            let prior = if options.smooth > 0.0 {
-                options.smooth * self.entries().map(libm::log).sum::<f64>()
-            } else {
-                0.0
-            };
-            let objective = tally.log_likelihood + prior;
-            let converged = objectives.last().is_some_and(|last| objective - last <= least_gain);
-            objectives.push(objective);
-            if converged || objectives.len() > options.max_iterations {
-                return Ok(Fit {
-                    score: Score::new(self, cases, tally.log_likelihood),
-                    objectives,
-                    converged,
-                });
-            }
-            self.set_tables_from_counts(&tally.counts, options.smooth)?;
-        }
     }
 }
 

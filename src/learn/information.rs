@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::counting::Counter;
 use crate::cases::data::{Data, check_smooth};
+use crate::error::{Error, Result};
 use crate::factor::{cell_count, check_distinct};
-use crate::{Error, Result};
 
 /// The most cells in a table of counts.
 const MAX_CELLS: f64 = (1 << 24) as f64;

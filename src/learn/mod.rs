@@ -2,20 +2,21 @@
 
 mod cherry;
 mod counting;
+mod em;
+mod evidence;
 mod expectation;
 mod fit;
 mod information;
 mod log;
 mod predict;
+mod scores;
 mod tally;
 
 pub use self::cherry::{CherryTree, Search, SearchOptions};
 pub use self::fit::{Fit, FitOptions, Score};
 pub use self::log::{EmptyRows, LogOptions};
 pub use self::predict::{PredictOptions, Predictions};
-pub use crate::cases::csv::{CsvOptions, LetterCase};
-pub use crate::cases::data::Data;
-pub use crate::cases::progress::{Progress, Stage};
+pub use crate::cases::public::*;
 
 /// Small enough to leave frequent cells alone, yet no unseen configuration becomes impossible.
 const DEFAULT_SMOOTH: f64 = 0.1;

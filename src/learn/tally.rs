@@ -1,11 +1,19 @@
 //! Each family's counts in a data set, and the tables that follow from them.
 
 use super::counting::Counter;
-use super::expectation::{Expectation, Passes};
-use super::{Progress, Stage};
-use crate::cases::data::{Data, check_smooth, is_count};
+use super::em::Expectation;
+use super::expectation::Passes;
+use crate::cases::data::{Data, check_smooth};
 use crate::cases::matching::Cases;
-use crate::{Error, Network, Result};
+use crate::cases::progress::{Progress, Stage};
+use crate::error::{Error, Result};
+use crate::factor::{reserve, zeros};
+use crate::network::Network;
+
+/// Far above any sum of legal weights, and far below any sum that overflows.
+const MAX_COUNT: f64 = 1e200;
+/// The rows whose places in a table are worked out together.
+const ROWS_AT_ONCE: usize = 4096;
 
 impl Network {
     /// Adds the counts of each variable's family in `data` to `counts`, and returns the data's log-likelihood.
@@ -23,13 +31,19 @@ impl Network {
     pub fn set_tables_from_counts(&mut self, counts: &[f64], smooth: f64) -> Result<()> {
         self.require_dag("learning")?;
         check_smooth(smooth)?;
-        if counts.len() != self.tables_len() || !counts.iter().all(|&count| is_count(count)) {
-            return Err(Error::InvalidArgument("each table entry needs a count from 0 to 1e100"));
+        if counts.len() != self.tables_len() || !counts.iter().all(|count| (0.0..=MAX_COUNT).contains(count))
+        {
+            return Err(Error::InvalidArgument("each table entry needs a count from 0 to 1e200"));
         }
+        self.set_rows_in_proportion(counts, smooth)
+    }
+
+    /// [`Self::set_tables_from_counts`] for arguments that are known to be good.
+    pub(super) fn set_rows_in_proportion(&mut self, counts: &[f64], smooth: f64) -> Result<()> {
         let mut rest = counts.iter();
         for variable in 0..self.variable_count() {
-            let mut table: Vec<f64> =
-                rest.by_ref().take(self.table(variable).len()).map(|n| n + smooth).collect();
+            let mut table = reserve(self.table(variable).len())?;
+            table.extend(rest.by_ref().take(self.table(variable).len()).map(|count| count + smooth));
             for row in table.chunks_exact_mut(self.state_count(variable)) {
                 let (total, uniform) = (row.iter().sum::<f64>(), 1.0 / row.len() as f64);
                 row.iter_mut().for_each(|entry| *entry = if total > 0.0 { *entry / total } else { uniform });
@@ -57,53 +71,46 @@ pub(crate) struct Tally {
     pub log_likelihood: f64,
 }
 
-impl Passes<'_> {
-    pub fn tally(&mut self, network: &Network, progress: Progress) -> Result<Tally> {
-        let mut counts = vec![0.0; network.tables_len()];
-        let Expectation { log_likelihood, impossible_row } =
-            self.expect(network, Some(&mut counts), progress)?;
-        match impossible_row {
-            None => Ok(Tally { counts, log_likelihood }),
-            Some(row) => Err(Error::InvalidNetwork(format!(
-                "row {} is impossible under the network's tables, so it has no expected counts",
-                row + 1
-            ))),
-        }
-    }
-}
-
 impl Cases<'_> {
     pub fn tally(&self, network: &Network, progress: Progress) -> Result<Tally> {
         if self.missing_cells > 0 {
-            return Passes::new(self, network).tally(network, progress);
+            return Passes::new(self, network)?.tally(network, progress);
         }
         let counts = self.count_whole_families(network, progress)?;
         Ok(Tally { log_likelihood: network.log_likelihood_of(&counts), counts })
     }
 
     /// Each family's counts over some rows that miss nothing.
-    pub fn count_rows(&self, network: &Network, rows: &[usize]) -> Vec<f64> {
-        let mut counts = Vec::with_capacity(network.tables_len());
-        for (family, table) in network.factors() {
-            let mut entries = vec![0; rows.len()];
-            for &member in family {
-                let Some(column) = &self.columns[member] else { continue };
-                let (width, cells) = (network.state_count(member), &self.data.columns[column.number].cells);
-                for (entry, &row) in entries.iter_mut().zip(rows) {
-                    *entry = *entry * width + column.states[usize::from(cells[row])];
-                }
+    pub fn count_rows(&self, network: &Network, mut rows: impl Iterator<Item = usize>) -> Result<Vec<f64>> {
+        let mut counts = zeros(network.tables_len())?;
+        loop {
+            let (rows, mut start) = (Vec::from_iter(rows.by_ref().take(ROWS_AT_ONCE)), 0);
+            if rows.is_empty() {
+                return Ok(counts);
             }
-            let start = counts.len();
-            counts.resize(start + table.len(), 0.0);
-            entries.iter().zip(rows).for_each(|(entry, &row)| counts[start + entry] += self.data.weight(row));
+            for (family, table) in network.factors() {
+                let mut entries = vec![0; rows.len()];
+                for &member in family {
+                    let Some(column) = &self.columns[member] else { continue };
+                    let (width, cells) =
+                        (network.state_count(member), &self.data.columns[column.number].cells);
+                    for (entry, &row) in entries.iter_mut().zip(&rows) {
+                        *entry = *entry * width + column.states[usize::from(cells[row])];
+                    }
+                }
+                entries
+                    .iter()
+                    .zip(&rows)
+                    .for_each(|(entry, &row)| counts[start + entry] += self.data.weight(row));
+                start += table.len();
+            }
         }
-        counts
     }
 
     /// Each family's counts over the rows that have all of its cells.
     pub fn count_whole_families(&self, network: &Network, progress: Progress) -> Result<Vec<f64>> {
         let mut counter = Counter::new(self.data);
-        let mut counts = Vec::with_capacity(network.tables_len());
+        let mut counts = reserve(network.tables_len())?;
         for (variable, (family, table)) in network.factors().enumerate() {
             progress.report(Stage::Fitting, variable as f64 / network.variable_count() as f64)?;
             let start = counts.len();

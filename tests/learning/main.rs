@@ -4,6 +4,8 @@
 mod common;
 mod expectation;
 mod fitting;
+mod gaps;
+mod hidden;
 mod predicting;
 mod reading;
 mod reference;

@@ -34,7 +34,14 @@ fn assert_is_tree_with_its_weight(data: &Data, tree: &CherryTree, order: usize) 
         assert!(!earlier.concat().contains(&clique[order - 1]));
     }
     let sum = |sets: &[Vec<usize>]| sets.iter().map(|set| plain_information(data, set)).sum::<f64>();
-    assert_close(tree.weight(), sum(tree.cliques()) - sum(tree.separators()));
+    if data.missing_count() == 0 {
+        assert_close(tree.weight(), sum(tree.cliques()) - sum(tree.separators()));
+    }
+    // Thinning that keeps every edge adds up the same sets afresh, in another order.
+    let thinned = tree.thin(data, 1.0 - 1e-15, 0.0).unwrap();
+    if thinned.edge_count() == tree.edge_count() {
+        assert_close(tree.weight(), thinned.weight());
+    }
 }
 
 #[test]

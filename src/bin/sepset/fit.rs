@@ -44,8 +44,10 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let (mut network, bar) = (args.scoring.network.load()?, Bar::new());
     let progress = Progress(Some(&|stage, done| bar.show(stage, done)));
     let data = args.scoring.data.load(Some(&network), &bar)?;
-    let fit =
-        network.fit(&data, &FitOptions { smooth, max_iterations, tolerance, warm_start, seed, progress })?;
+    let fit = network.fit(
+        &data,
+        &FitOptions { smooth, max_iterations, tolerance, warm_start, seed, progress, ..Default::default() },
+    )?;
     drop(bar);
 
     let mut report = Vec::new();

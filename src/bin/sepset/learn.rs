@@ -86,7 +86,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
         Method::Complete => Search::Complete,
     };
     let order = args.order.unwrap_or(data.column_count().clamp(1, SearchOptions::default().order));
-    let options = SearchOptions { order, smooth, search, effort, seed, raise: None, progress };
+    let options = SearchOptions { order, smooth, search, effort, seed, progress, ..Default::default() };
 
     let base = args
         .raise_from

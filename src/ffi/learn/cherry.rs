@@ -82,6 +82,7 @@ unsafe fn with_options<T>(
         seed: given.seed,
         raise: raise.map(|tree| &tree.0),
         progress: Progress(Some(&progress)),
+        ..default
     })
 }
 

@@ -118,6 +118,7 @@ pub unsafe extern "C" fn sepset_network_fit(
                 warm_start: flag(given.warm_start)?,
                 seed: given.seed,
                 progress: Progress(Some(&progress)),
+                ..default
             };
             sepset_fit::report(&borrow_mut(network)?.0.fit(&borrow(data)?.data, &options)?, fit)
         })

@@ -1,9 +1,9 @@
 //! The greedy search: always the clique that adds the most weight.
 
 use super::growth::{Cherry, Growth, TIE};
-use super::scores::Set;
-use crate::Result;
-use crate::learn::Stage;
+use crate::cases::progress::Stage;
+use crate::error::Result;
+use crate::learn::scores::Set;
 
 impl Growth<'_> {
     /// Starts from the best of all cliques.

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::CherryTree;
-use super::scores::{Scores, Set};
-use crate::Result;
-use crate::learn::{Progress, Stage};
+use crate::cases::progress::{Progress, Stage};
+use crate::error::Result;
+use crate::learn::scores::{Scores, Set};
 
 /// Weights closer than this are tied, and the one found first wins.
 pub(super) const TIE: f64 = 1e-12;

@@ -1,9 +1,9 @@
 //! Trying every way to add several cliques. With all of them at once, that is the complete search.
 
 use super::growth::{Cherry, Growth, TIE, binomial, weight};
-use super::scores::Set;
-use crate::learn::Stage;
-use crate::{Error, Result};
+use crate::cases::progress::Stage;
+use crate::error::{Error, Result};
+use crate::learn::scores::Set;
 
 /// The most partial trees that a search may visit: about a minute of work.
 const MAX_VISITS: u64 = 500_000_000;

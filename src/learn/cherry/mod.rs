@@ -6,17 +6,19 @@ mod greedy;
 mod growth;
 mod lookahead;
 mod regrow;
-mod scores;
 mod thinning;
 
 use std::cmp::Reverse;
 
 use self::growth::{Graph, Growth, binomial};
-use self::scores::Scores;
-use super::{DEFAULT_SMOOTH, Data, Progress};
-use crate::cases::data::check_smooth;
+use super::DEFAULT_SMOOTH;
+use super::scores::Scores;
+use crate::cases::data::{Data, check_smooth};
+use crate::cases::progress::Progress;
+use crate::error::{Error, Result};
 use crate::factor::reserve;
-use crate::{Error, Network, Result};
+use crate::network::Network;
+use crate::options::Extensible;
 
 /// The most first cliques that the greedy search may score: hours of work.
 const MAX_STARTS: f64 = 1e10;
@@ -53,11 +55,13 @@ pub struct SearchOptions<'a> {
     pub raise: Option<&'a CherryTree>,
     /// Hears how far the search is.
     pub progress: Progress<'a>,
+    #[doc(hidden)]
+    pub extensible: Extensible,
 }
 
 impl Default for SearchOptions<'_> {
     fn default() -> Self {
-        let (search, progress) = Default::default();
+        let (search, progress, extensible) = Default::default();
         SearchOptions {
             order: 3,
             smooth: DEFAULT_SMOOTH,
@@ -66,6 +70,7 @@ impl Default for SearchOptions<'_> {
             seed: 0,
             raise: None,
             progress,
+            extensible,
         }
     }
 }
@@ -81,7 +86,7 @@ pub struct CherryTree {
 }
 
 impl CherryTree {
-    /// Searches for the heaviest tree. Each set of columns is scored on the rows that have all of them.
+    /// Searches for the heaviest tree. Where cells are missing, a dependence counts as far as the rows that show it bear it out.
     pub fn learn(data: &Data, options: &SearchOptions) -> Result<CherryTree> {
         check_options(data, options)?;
         let Some(mut tree) = options.raise.cloned() else {
@@ -113,7 +118,7 @@ impl CherryTree {
         &self.separators
     }
 
-    /// The information of the cliques less that of the separators, in bits.
+    /// The information of the cliques less that of the separators, in bits. With missing cells it is a cautious estimate.
     pub fn weight(&self) -> f64 {
         self.weight
     }
@@ -165,7 +170,9 @@ impl CherryTree {
             table.resize(len, 1.0 / network.state_count(variable) as f64);
             network.set_table(variable, &own, &table)?;
             neighbours[variable].iter().for_each(|&neighbour| parents[neighbour].push(variable));
-            next = (0..waiting.len()).min_by_key(|&place| Reverse(parents[waiting[place]].len()));
+            // Among equals the column with most gaps comes last, so that no table needlessly depends on it.
+            let rank = |variable: usize| (Reverse(parents[variable].len()), data.columns[variable].missing);
+            next = (0..waiting.len()).min_by_key(|&place| rank(waiting[place]));
         }
         Ok(network)
     }

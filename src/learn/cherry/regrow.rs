@@ -7,9 +7,9 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::growth::{Cherry, Growth, TIE, weight};
-use super::scores::Set;
-use crate::Result;
-use crate::learn::Stage;
+use crate::cases::progress::Stage;
+use crate::error::Result;
+use crate::learn::scores::Set;
 
 /// The first temperature, as a share of the mean weight of a clique. It falls evenly to zero.
 const HOTTEST: f64 = 0.06;

@@ -1,17 +1,20 @@
 //! Removing the edges that a test of conditional independence finds needless.
 
+use std::f64::consts::LN_2;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use statrs::function::gamma::checked_gamma_ur;
 
 use super::CherryTree;
-use crate::cases::data::check_smooth;
-use crate::learn::Data;
+use crate::cases::data::{Data, check_smooth};
+use crate::error::{Error, Result};
 use crate::learn::counting::Counter;
-use crate::{Error, Result};
+use crate::learn::scores::Scores;
 
 impl CherryTree {
     /// The junction tree that is left when each edge that lies in one clique is tested, given the rest of
-    /// that clique, and removed if the G-test's p-value is at least `alpha`.
+    /// that clique, and removed if the G-test's p-value is at least `alpha`. Where gaps in the rest hide rows
+    /// from that test, the weight that the edge carries must pass the same test.
     pub fn thin(&self, data: &Data, alpha: f64, smooth: f64) -> Result<CherryTree> {
         self.check_data(data)?;
         check_smooth(smooth)?;
@@ -28,6 +31,7 @@ impl CherryTree {
             .flat_map(|clique| edges(clique))
             .for_each(|edge| *holders.entry(edge).or_default() += 1);
         let (mut tested, mut counter) = (FxHashSet::default(), Counter::new(data));
+        let mut scores = Scores::new(data, smooth);
 
         let mut at = 0;
         while at < cliques.len() {
@@ -36,8 +40,17 @@ impl CherryTree {
             };
             let needless = edges(&cliques[at]).find(|&[a, b]| {
                 holders[&[a, b]] == 1 && tested.insert([a, b]) && {
-                    let table = counter.table(&[without(&[a, b]), vec![a, b]].concat());
-                    p_value(&table, data.states(a).len(), data.states(b).len(), smooth) >= alpha
+                    let (rest, height, width) =
+                        (without(&[a, b]), data.states(a).len(), data.states(b).len());
+                    let table = counter.table(&[&rest[..], &[a, b]].concat());
+                    let freedom = (height - 1) * (width - 1) * (table.len() / (height * width));
+                    let passes = |half_g| p_value(half_g, freedom) >= alpha;
+                    passes(half_g(&table, height, width, smooth))
+                        && (!scores.has_gaps(&rest) || {
+                            let kept =
+                                scores.of(&without(&[a])) + scores.of(&without(&[b])) - scores.of(&rest);
+                            passes((scores.of(&cliques[at]) - kept) * LN_2 * scores.cases())
+                        })
                 }
             });
             let Some([a, b]) = needless else {
@@ -58,10 +71,8 @@ impl CherryTree {
             at = 0;
         }
 
-        let information = |sets: &[Vec<usize>]| {
-            sets.iter().map(|set| data.mutual_information(set, smooth)).sum::<Result<f64>>()
-        };
-        let weight = information(&cliques)? - information(&separators)?;
+        let mut information = |sets: &[Vec<usize>]| sets.iter().map(|set| scores.of(set)).sum::<f64>();
+        let weight = information(&cliques) - information(&separators);
         Ok(CherryTree { cliques, separators, weight, ..*self })
     }
 }
@@ -79,8 +90,9 @@ fn edges(clique: &[usize]) -> impl Iterator<Item = [usize; 2]> {
     (0..clique.len()).flat_map(move |at| clique[at + 1..].iter().map(move |&second| [clique[at], second]))
 }
 
-/// Of the G-test that a table's last two axes are independent given the others. Each margin is smoothed apart.
-fn p_value(table: &[f64], height: usize, width: usize, smooth: f64) -> f64 {
+/// Half of G, for the test that a table's last two axes are independent given the others.
+/// Each margin is smoothed apart.
+fn half_g(table: &[f64], height: usize, width: usize, smooth: f64) -> f64 {
     let (rows, slices): (f64, usize) = (table.iter().sum(), table.len() / (height * width));
     let log_share =
         |count: f64, cells: usize| libm::log((count + smooth) / (rows + smooth * (slices * cells) as f64));
@@ -92,7 +104,10 @@ fn p_value(table: &[f64], height: usize, width: usize, smooth: f64) -> f64 {
         half_g -= slice.chunks_exact(width).map(|line| term(line.iter().sum(), height)).sum::<f64>();
         half_g -= (0..width).map(|at| term(slice[at..].iter().step_by(width).sum(), width)).sum::<f64>();
     }
-    let freedom = (height - 1) * (width - 1) * slices;
+    half_g
+}
+
+fn p_value(half_g: f64, freedom: usize) -> f64 {
     // No freedom, or a statistic that smoothing has pushed below zero, is no sign of dependence.
     checked_gamma_ur(freedom as f64 / 2.0, half_g).unwrap_or(1.0)
 }
