@@ -35,6 +35,10 @@ static void networks(const Network &asia) {
     CHECK(*asia.parents(DYSP) == (List{EITHER, BRONC}) && asia.parents(ASIA)->empty());
     CHECK(*asia.markov_blanket(TUB) == (List{ASIA, LUNG, EITHER}) && asia.state_name(TUB, NO) == "no");
     CHECK(*asia.is_d_separated({TUB}, {SMOKE}) && !*asia.is_d_separated({TUB}, {SMOKE}, {XRAY}));
+    Network keyword =
+        *Network::load_memory("variable class { type discrete [1] { a }; } probability (class) { table 1; }");
+    CHECK(asia.check_portable(SEPSET_FORMAT_NET) &&
+          strstr(keyword.check_portable(SEPSET_FORMAT_NET).message(), "`class`"));
     CHECK(asia.intervene({LUNG}, {YES})->arc_count() == 7);
     CHECK(asia.draw()->dot().find("0 -> 1") != std::string::npos);
 

@@ -568,7 +568,8 @@ typedef struct sepset_load_options {
      */
     size_t struct_size;
     /**
-     * The most bytes that the file may take after decompression, and also the network. 1 GiB by default.
+     * The most bytes that the file may take after decompression, and also the network. 0, the default, means
+     * 1 GiB or 256 times the size of the file as it is stored, whichever is more.
      */
     size_t memory_limit;
     /**
@@ -2413,6 +2414,15 @@ sepset_status sepset_network_to_text(const struct sepset_network *network,
  * Frees a text that `sepset_network_to_text` made. Its length must not have been changed.
  */
 void sepset_text_free(char *text);
+
+/**
+ * Succeeds if other programs can read the network's names in this format. sepset reads whatever it writes.
+ *
+ * Otherwise it gives `SEPSET_UNSUPPORTED`, and the message has the names and the programs that refuse them.
+ */
+sepset_status sepset_network_check_portable(const struct sepset_network *network,
+                                            sepset_format format,
+                                            struct sepset_error *error);
 
 /**
  * A few words for a status. The text is static, and never null. Safe in the loop.

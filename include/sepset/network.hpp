@@ -70,6 +70,9 @@ public:
     Status save(const std::string &path, sepset_format format = SEPSET_FORMAT_BY_EXTENSION) const {
         return detail::reported(sepset_network_save, get(), path.c_str(), format);
     }
+    Status check_portable(sepset_format format) const {
+        return detail::reported(sepset_network_check_portable, get(), format);
+    }
     Result<std::string> to_text(sepset_format format = SEPSET_FORMAT_BIF) const {
         auto text = detail::one_reported<char *>(sepset_network_to_text, get(), format);
         if (!text) return {text, {}};

@@ -23,6 +23,8 @@ const TRACK: &str = "#eef1f4";
 
 /// A clique's names are wrapped at about this many characters.
 const LINE_LENGTH: usize = 24;
+/// A larger set gets one box that stands for the lines between its variables. Only one-state variables make one.
+const MOST_PAIRED: usize = 32;
 
 /// A picture of a network or a junction tree.
 ///
@@ -76,11 +78,15 @@ enum Stroke {
 impl Drawing {
     /// The variables and arcs, with no inference. A Markov network's variables are joined where they share a factor.
     pub fn network(network: &Network) -> Drawing {
-        let nodes = (0..network.variable_count())
+        let mut nodes = (0..network.variable_count())
             .map(|variable| Node::named(network.variable_name(variable)))
             .collect();
         if network.is_markov() {
-            let edges = edges(pairs(network.factors().map(|(scope, _)| scope)), Stroke::Solid);
+            let scopes = network.factors().map(|(scope, _)| scope);
+            let mut edges = edges(pairs(scopes.clone()), Stroke::Solid);
+            for scope in scopes.filter(|scope| scope.len() > MOST_PAIRED) {
+                edges.extend(add_hub(&mut nodes, scope, Stroke::Solid));
+            }
             return Drawing::from_centre(nodes, edges);
         }
         let arcs = (0..network.variable_count())
@@ -96,7 +102,7 @@ impl Drawing {
         let network = tree.network();
         let mut drawing = Drawing::network(network);
         engine.propagate()?;
-        for (variable, node) in drawing.nodes.iter_mut().enumerate() {
+        for (variable, node) in drawing.nodes[..network.variable_count()].iter_mut().enumerate() {
             let mut numbers = vec![0.0; network.state_count(variable)];
             engine.finding(variable, &mut numbers)?;
             if engine.observed(variable)?.is_some() {
@@ -123,6 +129,12 @@ impl Drawing {
                 *stroke = Stroke::Solid;
             }
             drawing.edges.extend(edges(marriages, Stroke::Dashed));
+            for child in
+                (0..network.variable_count()).filter(|&child| network.parents(child).len() > MOST_PAIRED)
+            {
+                drawing.edges.extend(add_hub(&mut drawing.nodes, network.parents(child), Stroke::Dashed));
+                drawing.layers.push(drawing.layers[child]);
+            }
         }
         drawing
     }
@@ -197,10 +209,16 @@ fn edges(ends: impl IntoIterator<Item = [usize; 2]>, stroke: Stroke) -> Vec<Edge
     ends.into_iter().map(|ends| Edge { ends, stroke }).collect()
 }
 
-/// Every two variables that share a set, the lower first.
+/// Adds the box for a set whose variables are all joined, and returns its lines to them.
+fn add_hub(nodes: &mut Vec<Node>, set: &[usize], stroke: Stroke) -> Vec<Edge> {
+    nodes.push(Node { role: Role::Separator, ..Node::named(&format!("all {} are joined", set.len())) });
+    edges(set.iter().map(|&variable| [variable, nodes.len() - 1]), stroke)
+}
+
+/// Every two variables that share a set which is not too large, the lower first.
 fn pairs<'a>(sets: impl Iterator<Item = &'a [usize]>) -> BTreeSet<[usize; 2]> {
     let of_set = |set: &'a [usize]| set.iter().flat_map(move |&a| set.iter().map(move |&b| [a, b]));
-    sets.flat_map(of_set).filter(|[a, b]| a < b).collect()
+    sets.filter(|set| set.len() <= MOST_PAIRED).flat_map(of_set).filter(|[a, b]| a < b).collect()
 }
 
 /// Spells out the characters that XML cannot hold or a picture cannot show.

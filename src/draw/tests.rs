@@ -108,3 +108,18 @@ fn empty_and_markov_networks_are_drawn() {
     let drawing = Drawing::network(&network);
     assert_eq!((drawing.to_dot().matches(" -- ").count(), texts(&drawing.to_svg()).len()), (3, 4));
 }
+
+#[test]
+fn a_huge_set_is_joined_through_one_box() {
+    let all: Vec<usize> = (0..500).collect();
+    let [mut bayes, mut markov] = [Network::new(), Network::new_markov()];
+    for network in [&mut bayes, &mut markov] {
+        (0..=500).for_each(|index| assert!(network.add_variable(&format!("v{index}"), &["only"]).is_ok()));
+    }
+    bayes.set_table(500, &all, &[1.0]).unwrap();
+    markov.add_factor(&all, &[1.0]).unwrap();
+    for (drawing, edges) in [(Drawing::moral_graph(&bayes), 1000), (Drawing::network(&markov), 500)] {
+        assert_eq!(drawing.edges.len(), edges);
+        assert!(texts(&drawing.to_svg()).contains(&"all 500 are joined".into()));
+    }
+}

@@ -7,7 +7,7 @@ use libc::{c_char, c_void, size_t};
 use super::{
     guard::{guard, guard_reporting},
     network::sepset_network,
-    options::{Options, check_reserved, flag, init_options, or_default, read_options},
+    options::{Options, check_reserved, flag, init_options, read_options},
     pointer::{Out, array, file_path},
     status::{sepset_error, sepset_status},
 };
@@ -18,7 +18,8 @@ use crate::{error::Result, format::LoadOptions, network::Network};
 pub struct sepset_load_options {
     /// Set by `sepset_load_options_init`.
     pub struct_size: size_t,
-    /// The most bytes that the file may take after decompression, and also the network. 1 GiB by default.
+    /// The most bytes that the file may take after decompression, and also the network. 0, the default, means
+    /// 1 GiB or 256 times the size of the file as it is stored, whichever is more.
     pub memory_limit: size_t,
     /// 1 divides every row by its sum, however far that is from 1. By default only rows within 0.01 are.
     pub rescale_rows: u32,
@@ -32,7 +33,7 @@ unsafe impl Options for sepset_load_options {}
 impl sepset_load_options {
     fn translate(self) -> Result<LoadOptions> {
         check_reserved(self.reserved)?;
-        let memory_limit = or_default(self.memory_limit as u64, LoadOptions::default().memory_limit);
+        let memory_limit = self.memory_limit as u64;
         Ok(LoadOptions { rescale_rows: flag(self.rescale_rows)?, memory_limit, ..Default::default() })
     }
 }

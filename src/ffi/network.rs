@@ -33,7 +33,7 @@ pub unsafe extern "C" fn sepset_network_clone(
     out: *mut *mut sepset_network,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    guard(|| unsafe { Out::new(out)?.give(sepset_network(borrow(network)?.0.clone())) })
+    guard(|| unsafe { Out::new(out)?.give(sepset_network(borrow(network)?.0.try_clone()?)) })
 }
 
 /// Frees a network. Trees compiled from it live on.

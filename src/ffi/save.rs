@@ -88,3 +88,16 @@ pub unsafe extern "C" fn sepset_text_free(text: *mut c_char) {
         drop(unsafe { CString::from_raw(text) });
     }
 }
+
+/// Succeeds if other programs can read the network's names in this format. sepset reads whatever it writes.
+///
+/// Otherwise it gives `SEPSET_UNSUPPORTED`, and the message has the names and the programs that refuse them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_check_portable(
+    network: *const sepset_network,
+    format: sepset_format,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { guard_reporting(error, || borrow(network)?.0.check_portable(named_format(format)?)) }
+}

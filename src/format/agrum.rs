@@ -60,3 +60,33 @@ pub(super) fn require_any_order(
     let doubt = format!("the parents of `{name}` may be in reverse order, as the file comes from {writer}");
     unsupported(at, format!("{doubt}; save it from aGrUM as BIF or XMLBIF instead"))
 }
+
+/// Makes a Markov factor's scope that of its numbers. aGrUM lists the scope in any order, and the true axes in a
+/// comment such as `{2, 0}`, the first fastest.
+pub(super) fn order_factor(
+    scope: &mut [usize],
+    comment: &str,
+    state_counts: &[usize],
+    at: usize,
+) -> Parsed<()> {
+    if scope.iter().filter(|&&variable| state_counts[variable] > 1).count() < 2 {
+        return Ok(());
+    }
+    let sorted = |variables: &[usize]| {
+        let mut variables = variables.to_vec();
+        variables.sort_unstable();
+        variables
+    };
+    let list = comment.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).unwrap_or_default();
+    let axes: Option<Vec<usize>> = list.rsplit(',').map(|axis| axis.trim().parse().ok()).collect();
+    let Some(axes) = axes.filter(|axes| sorted(axes) == sorted(scope)) else {
+        let cause =
+            "the file comes from aGrUM, to judge by its `# nbr` comments (if it does not, remove those)";
+        return unsupported(
+            at,
+            format!("{cause}, but no `# {{...}}` gives the order of this table's variables"),
+        );
+    };
+    scope.copy_from_slice(&axes);
+    Ok(())
+}

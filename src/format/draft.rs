@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::{
     LoadOptions,
+    budget::Budget,
     fault::{At, NOWHERE, Parsed, excerpt, unsupported, wrong},
     scanner::Scanner,
 };
@@ -11,14 +12,6 @@ use crate::{
     error::Error,
     network::{Network, Rescale, normalise_row},
 };
-
-const MAX_VARIABLES: usize = 1 << 21;
-const MAX_STATES: usize = 1 << 20;
-/// For lists whose entries take many times more memory than their text.
-const MAX_LIST: usize = 1 << 21;
-/// What a variable and a state are counted as against the memory limit, tables apart.
-const VARIABLE_BYTES: usize = 384;
-const STATE_BYTES: usize = 32;
 
 /// A variable and its parents, as a file lists them.
 pub(super) struct Family {
@@ -42,41 +35,22 @@ pub(super) enum Order {
 pub(super) struct Draft {
     pub network: Network,
     pub rescale: Rescale,
-    memory_limit: u64,
-    memory_used: f64,
+    pub budget: Budget,
     broken_encoding: Option<&'static str>,
     declared_at: Vec<usize>,
     table_at: Vec<Option<usize>>,
 }
 
 impl Draft {
-    pub(super) fn new(options: &LoadOptions, broken_encoding: Option<&'static str>) -> Self {
+    pub(super) fn new(options: &LoadOptions, budget: Budget, broken_encoding: Option<&'static str>) -> Self {
         Self {
             network: Network::new(),
             rescale: if options.rescale_rows { Rescale::Always } else { Rescale::Rounded },
-            memory_limit: options.memory_limit,
-            memory_used: 0.0,
+            budget,
             broken_encoding,
             declared_at: Vec::new(),
             table_at: Vec::new(),
         }
-    }
-
-    /// Counts memory against the limit, before it is allocated.
-    pub(super) fn charge(&mut self, count: usize, bytes_each: usize, at: usize) -> Parsed<()> {
-        self.memory_used += count as f64 * bytes_each as f64;
-        if self.memory_used > self.memory_limit as f64 {
-            return Err(Error::MemoryLimit { needed: self.memory_used, limit: self.memory_limit }).at(at);
-        }
-        Ok(())
-    }
-
-    /// Refuses at once the states that a file only claims, before any is named.
-    pub(super) fn check_room_for_states(&mut self, count: usize, at: usize) -> Parsed<()> {
-        let used = self.memory_used;
-        self.charge(count, STATE_BYTES, at)?;
-        self.memory_used = used;
-        Ok(())
     }
 
     pub(super) fn refuse_node<T>(name: &str, kind: &str, at: usize) -> Parsed<T> {
@@ -86,22 +60,8 @@ impl Draft {
         )
     }
 
-    pub(super) fn check_variable_count(count: usize, at: usize) -> Parsed<()> {
-        check_limit(count, MAX_VARIABLES, "variables", at)
-    }
-
-    pub(super) fn check_state_count(count: usize, at: usize) -> Parsed<()> {
-        check_limit(count, MAX_STATES, "states for a variable", at)
-    }
-
-    pub(super) fn check_list_length(length: usize, at: usize) -> Parsed<()> {
-        check_limit(length, MAX_LIST, "entries in one list", at)
-    }
-
     pub(super) fn declare(&mut self, name: &str, states: &[impl AsRef<str>], at: usize) -> Parsed<usize> {
-        Self::check_variable_count(self.network.variable_count() + 1, at)?;
-        Self::check_state_count(states.len(), at)?;
-        self.charge(1, VARIABLE_BYTES + states.len() * STATE_BYTES, at)?;
+        self.budget.declare(Budget::variable_bytes(states.len()), at)?;
         if let Some(encoding) = self.broken_encoding {
             let mut names = std::iter::once(name).chain(states.iter().map(AsRef::as_ref));
             if let Some(name) = names.find(|name| name.contains(char::REPLACEMENT_CHARACTER)).map(excerpt) {
@@ -120,7 +80,7 @@ impl Draft {
             return wrong(at, format!("`{}` has two tables", self.network.variable_name(child)));
         }
         let size = self.network.table_size(child, parents).at(at)?;
-        self.charge(size, size_of::<f64>(), at)?;
+        self.budget.table(size, at)?;
         Ok(Family { child, parents: parents.into(), size })
     }
 
@@ -185,6 +145,7 @@ impl Draft {
     }
 
     pub(super) fn finish(self) -> Parsed<Network> {
+        self.budget.check_claim(0.0, NOWHERE)?;
         let network = self.network;
         if network.variable_count() == 0 {
             return wrong(NOWHERE, "the file declares no variables");
@@ -205,13 +166,6 @@ impl Draft {
         let message = format!("the arcs form a cycle: {} -> {}", names.join(" -> "), names[0]);
         wrong(self.table_at[cycle[0]].unwrap_or(NOWHERE), message)
     }
-}
-
-fn check_limit(count: usize, limit: usize, what: &str, at: usize) -> Parsed<()> {
-    if count > limit {
-        return Err(Error::TooLarge(format!("the file has more than the limit of {limit} {what}"))).at(at);
-    }
-    Ok(())
 }
 
 /// A table of zeros, or an error if the system has no room for it.

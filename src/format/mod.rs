@@ -4,10 +4,14 @@
 mod agrum;
 mod bif;
 #[cfg_attr(not(feature = "formats"), allow(dead_code, reason = "parts serve only the other formats"))]
+mod budget;
+#[cfg_attr(not(feature = "formats"), allow(dead_code, reason = "parts serve only the other formats"))]
 mod draft;
 mod fault;
 #[cfg(feature = "formats")]
 mod net;
+#[cfg(feature = "formats")]
+mod portable;
 #[cfg(feature = "formats")]
 mod replace;
 #[cfg(feature = "formats")]
@@ -29,6 +33,7 @@ mod xmlbif;
 use std::path::Path;
 
 use crate::{error::Result, network::Network, options::Extensible};
+use budget::Budget;
 use draft::Draft;
 use fault::{NOWHERE, Parsed, wrong};
 #[cfg(feature = "cli")]
@@ -40,19 +45,25 @@ pub use save::FileFormat;
 use text::Text;
 
 /// How to read a network file. Start from [`Default`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct LoadOptions {
     /// Divide every row by its sum, however far that is from 1. By default only rows within 0.01 are.
     pub rescale_rows: bool,
-    /// The most bytes that the file may take after decompression, and also the network. 1 GiB by default.
+    /// The most bytes that the file may take after decompression, and also the network. 0, the default, means
+    /// 1 GiB or 256 times the size of the file as it is stored, whichever is more.
     pub memory_limit: u64,
     #[doc(hidden)]
     pub extensible: Extensible,
 }
 
-impl Default for LoadOptions {
-    fn default() -> Self {
-        Self { rescale_rows: false, memory_limit: 1 << 30, extensible: Extensible::default() }
+impl LoadOptions {
+    /// The memory limit for a file of this size, which is 0 where it is unknown, as for a pipe.
+    pub fn limit_for(&self, file_size: u64) -> u64 {
+        // The default is there to stop a small file that claims to be huge, and not one that is.
+        match self.memory_limit {
+            0 => file_size.saturating_mul(256).max(1 << 30),
+            given => given,
+        }
     }
 }
 
@@ -64,7 +75,7 @@ impl Network {
 
     /// [`load`](Self::load) with options.
     pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
-        Self::from_bytes_with(&text::read_file(path.as_ref(), options.memory_limit)?, options)
+        Self::from_bytes_with(&text::read_file(path.as_ref(), options)?, options)
     }
 
     /// Reads the content of a network file from memory.
@@ -74,9 +85,10 @@ impl Network {
 
     /// [`from_bytes`](Self::from_bytes) with options.
     pub fn from_bytes_with(bytes: &[u8], options: &LoadOptions) -> Result<Self> {
-        let bytes = text::unpack(bytes, options.memory_limit)?;
+        let limit = options.limit_for(bytes.len() as u64);
+        let bytes = text::unpack(bytes, limit)?;
         let text = Text::decode(&bytes);
-        let draft = Draft::new(options, text.broken_encoding);
+        let draft = Draft::new(options, Budget::new(limit, text.content.len()), text.broken_encoding);
         read(&text.content, draft).map_err(|fault| fault.locate(&text.content))
     }
 }
@@ -116,7 +128,7 @@ fn read_xml(text: &str, draft: Draft) -> Parsed<Network> {
 /// A line of a network file's content, decoded and counted as the position in an error is.
 #[cfg(feature = "cli")]
 pub fn source_line(bytes: &[u8], options: &LoadOptions, line: u32) -> Option<String> {
-    let bytes = text::unpack(bytes, options.memory_limit).ok()?;
+    let bytes = text::unpack(bytes, options.limit_for(bytes.len() as u64)).ok()?;
     let text = Text::decode(&bytes).content;
     text.lines().flat_map(|line| line.split('\r')).nth(line.checked_sub(1)? as usize).map(String::from)
 }

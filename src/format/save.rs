@@ -5,7 +5,9 @@ use std::path::Path;
 use super::{
     bif, net,
     replace::{is_gzip, replace_file},
-    uai, xdsl, xmlbif,
+    uai,
+    writing::Output,
+    xdsl, xmlbif,
 };
 use crate::{
     error::{Error, Result},
@@ -54,21 +56,31 @@ impl FileFormat {
 impl Network {
     /// The network as the text of a file. Numbers keep their bits; a name that the format cannot hold is refused.
     pub fn to_text(&self, format: FileFormat) -> Result<String> {
+        let mut text = String::new();
+        self.write(format, &mut |piece| {
+            text.try_reserve(piece.len()).map_err(|_| Error::OutOfMemory { bytes: 2 * text.len() })?;
+            text.push_str(piece);
+            Ok(())
+        })?;
+        Ok(text)
+    }
+
+    fn write(&self, format: FileFormat, sink: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
         if format != FileFormat::Uai {
             self.require_dag("every format but UAI")?;
         }
         if self.variable_count() == 0 {
             return Err(Error::InvalidNetwork("a network without variables cannot be saved".into()));
         }
-        let mut text = String::new();
+        let mut out = Output::new(sink);
         match format {
-            FileFormat::Bif => bif::write(self, &mut text),
-            FileFormat::XmlBif => xmlbif::write(self, &mut text)?,
-            FileFormat::Net => net::write(self, &mut text)?,
-            FileFormat::Xdsl => xdsl::write(self, &mut text)?,
-            FileFormat::Uai => uai::write(self, &mut text),
+            FileFormat::Bif => bif::write(self, &mut out),
+            FileFormat::XmlBif => xmlbif::write(self, &mut out)?,
+            FileFormat::Net => net::write(self, &mut out)?,
+            FileFormat::Xdsl => xdsl::write(self, &mut out)?,
+            FileFormat::Uai => uai::write(self, &mut out),
         }
-        Ok(text)
+        out.finish()
     }
 
     /// Writes a file in the format that its extension names, gzipped if it ends in `.gz`.
@@ -80,7 +92,9 @@ impl Network {
 
     /// [`save`](Self::save) in a given format.
     pub fn save_as(&self, path: impl AsRef<Path>, format: FileFormat) -> Result<()> {
-        let (path, text) = (path.as_ref(), self.to_text(format)?);
-        replace_file(path, |file| file.write_all(text.as_bytes()).map_err(Error::io(path)))
+        let path = path.as_ref();
+        replace_file(path, |file| {
+            self.write(format, &mut |piece| file.write_all(piece.as_bytes()).map_err(Error::io(path)))
+        })
     }
 }

@@ -1,19 +1,26 @@
 //! From a file to its text: reading, decompression and decoding, all within the size limit.
 
-use std::{borrow::Cow, fs::File, io::Read, path::Path};
+use std::{
+    borrow::Cow,
+    fs::File,
+    io::{ErrorKind, Read},
+    path::Path,
+};
 
 #[cfg(feature = "encodings")]
 use encoding_rs::{Encoding, UTF_8};
 use flate2::bufread::MultiGzDecoder;
 
+use super::LoadOptions;
 use crate::error::{Bytes, Error, Result};
 
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 
-pub(super) fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
+pub(super) fn read_file(path: &Path, options: &LoadOptions) -> Result<Vec<u8>> {
     let io_error = Error::io(path);
     let file = File::open(path).map_err(io_error)?;
     let length = file.metadata().map_err(io_error)?.len();
+    let limit = options.limit_for(length);
     check_length(length, limit)?;
     read_within(file, length, limit, io_error)
 }
@@ -40,7 +47,10 @@ fn read_within(
     let mut bytes = Vec::new();
     let room = usize::try_from(expected + 1).unwrap_or(usize::MAX);
     bytes.try_reserve_exact(room).map_err(|_| Error::OutOfMemory { bytes: room })?;
-    source.take(limit.saturating_add(1)).read_to_end(&mut bytes).map_err(on_error)?;
+    source.take(limit.saturating_add(1)).read_to_end(&mut bytes).map_err(|cause| match cause.kind() {
+        ErrorKind::OutOfMemory => Error::OutOfMemory { bytes: bytes.len().saturating_mul(2) },
+        _ => on_error(cause),
+    })?;
     check_length(bytes.len() as u64, limit)?;
     Ok(bytes)
 }

@@ -2,16 +2,53 @@
 
 use crate::error::{Error, Result};
 
-pub(super) fn push_all(out: &mut String, pieces: &[&str]) {
-    pieces.iter().for_each(|piece| out.push_str(piece));
+/// The text gathers to about this length before it is handed on.
+const PIECE_LENGTH: usize = 1 << 16;
+
+/// Hands a writer's text on in pieces, so that saving takes no memory to speak of.
+pub(super) struct Output<'a> {
+    piece: String,
+    sink: &'a mut dyn FnMut(&str) -> Result<()>,
+    /// The sink's first failure, after which it gets nothing more.
+    outcome: Result<()>,
+}
+
+impl<'a> Output<'a> {
+    pub(super) fn new(sink: &'a mut dyn FnMut(&str) -> Result<()>) -> Self {
+        Self { piece: String::new(), sink, outcome: Ok(()) }
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, text: &str) {
+        self.piece.push_str(text);
+        if self.piece.len() >= PIECE_LENGTH {
+            self.hand_on();
+        }
+    }
+
+    pub(super) fn finish(mut self) -> Result<()> {
+        self.hand_on();
+        self.outcome
+    }
+
+    fn hand_on(&mut self) {
+        if self.outcome.is_ok() {
+            self.outcome = (self.sink)(&self.piece);
+        }
+        self.piece.clear();
+    }
+}
+
+pub(super) fn push_all(out: &mut Output, pieces: &[&str]) {
+    pieces.iter().for_each(|piece| out.push(piece));
 }
 
 /// Writes each number with the fewest digits that read back as the same bits.
-pub(super) fn push_numbers(out: &mut String, values: &[f64], separator: &str) {
+pub(super) fn push_numbers(out: &mut Output, values: &[f64], separator: &str) {
     let mut buffer = zmij::Buffer::new();
     for (index, &value) in values.iter().enumerate() {
-        out.push_str(if index == 0 { "" } else { separator });
-        out.push_str(buffer.format_finite(value));
+        out.push(if index == 0 { "" } else { separator });
+        out.push(buffer.format_finite(value));
     }
 }
 

@@ -4,7 +4,7 @@ use super::{
     agrum,
     draft::{Draft, Family, Order, zeros},
     fault::{At, Parsed, excerpt, unsupported, wrong},
-    writing::{cannot_hold, push_all, push_numbers},
+    writing::{Output, cannot_hold, push_all, push_numbers},
     xml::{Content, Element, Xml, escaped},
 };
 use crate::{
@@ -58,23 +58,27 @@ pub(super) fn read(xml: &mut Xml, mut draft: Draft) -> Parsed<Network> {
         }
     }
     for (variable, node) in nodes.iter().enumerate() {
-        let find = |list: &Content| -> Parsed<Vec<usize>> {
-            list.text.split_ascii_whitespace().map(|name| draft.network.variable(name).at(list.at)).collect()
-        };
-        let parents = node.parents.as_ref().map(find).transpose()?.unwrap_or_default();
-        let family = draft.family(variable, &parents, node.at)?;
-        let table = match node.kind {
-            Kind::Table => {
-                let order = agrum::xdsl_order(agrum, &draft.network, &family, node.at)?;
-                node.values.scan(|scanner| draft.read_table(&family, scanner, order, b""))?;
-                continue;
-            }
-            Kind::Deterministic => deterministic_table(&draft.network, &family, &node.values)?,
-            Kind::NoisyMax => noisy_table(&draft.network, &family, node)?,
-        };
-        draft.set_table(&family, table, Order::Standard, &|_| node.values.at)?;
+        let outcome = read_table(variable, node, agrum, &mut draft);
+        draft.budget.go_on(outcome)?;
     }
     draft.finish()
+}
+
+fn read_table(variable: usize, node: &Node, agrum: Option<agrum::Version>, draft: &mut Draft) -> Parsed<()> {
+    let find = |list: &Content| -> Parsed<Vec<usize>> {
+        list.text.split_ascii_whitespace().map(|name| draft.network.variable(name).at(list.at)).collect()
+    };
+    let parents = node.parents.as_ref().map(find).transpose()?.unwrap_or_default();
+    let family = draft.family(variable, &parents, node.at)?;
+    let table = match node.kind {
+        Kind::Table => {
+            let order = agrum::xdsl_order(agrum, &draft.network, &family, node.at)?;
+            return node.values.scan(|scanner| draft.read_table(&family, scanner, order, b""));
+        }
+        Kind::Deterministic => deterministic_table(&draft.network, &family, &node.values)?,
+        Kind::NoisyMax => noisy_table(&draft.network, &family, node)?,
+    };
+    draft.set_table(&family, table, Order::Standard, &|_| node.values.at)
 }
 
 fn read_node<'a>(xml: &mut Xml<'a>, node: &Element, draft: &mut Draft) -> Parsed<Node<'a>> {
@@ -85,7 +89,7 @@ fn read_node<'a>(xml: &mut Xml<'a>, node: &Element, draft: &mut Draft) -> Parsed
     let (mut states, mut parents, mut strengths, mut values) = (Vec::new(), None, None, None);
     while let Some(element) = xml.child()? {
         if element.is("state") {
-            Draft::check_state_count(states.len() + 1, element.at)?;
+            draft.budget.check_list(&states, element.at)?;
             // The states of a node over intervals may have no names.
             states.push(element.attribute("id")?.unwrap_or_else(|| format!("State{}", states.len())));
             xml.skip()?;
@@ -161,8 +165,8 @@ fn row_places(strengths: &str, state_counts: &[usize]) -> Option<Vec<usize>> {
     words.next().is_none().then_some(places)
 }
 
-pub(super) fn write(network: &Network, out: &mut String) -> Result<()> {
-    out.push_str(
+pub(super) fn write(network: &Network, out: &mut Output) -> Result<()> {
+    out.push(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<smile version=\"1.0\" id=\"unknown\">\n  <nodes>\n",
     );
     // GeNIe needs each node after its parents.
@@ -180,22 +184,22 @@ pub(super) fn write(network: &Network, out: &mut String) -> Result<()> {
         if !parents.is_empty() {
             push_all(out, &["      <parents>", &parents.join(" "), "</parents>\n"]);
         }
-        out.push_str("      <probabilities>");
+        out.push("      <probabilities>");
         push_numbers(out, network.table(variable), " ");
-        out.push_str("</probabilities>\n    </cpt>\n");
+        out.push("</probabilities>\n    </cpt>\n");
     }
-    out.push_str("  </nodes>\n");
+    out.push("  </nodes>\n");
     write_layout(network, out)?;
-    out.push_str("</smile>\n");
+    out.push("</smile>\n");
     Ok(())
 }
 
 /// Draws each node in the row below its parents, so that GeNIe does not pile them up.
-fn write_layout(network: &Network, out: &mut String) -> Result<()> {
+fn write_layout(network: &Network, out: &mut Output) -> Result<()> {
     const STYLE: &str = r#"<interior color="e5f6f7" /><outline color="000080" /><font color="000000" name="Arial" size="8" />"#;
     let mut rows = vec![0; network.variable_count()];
     let mut row_lengths = rows.clone();
-    out.push_str("  <extensions>\n    <genie version=\"1.0\" app=\"sepset\" name=\"unknown\">\n");
+    out.push("  <extensions>\n    <genie version=\"1.0\" app=\"sepset\" name=\"unknown\">\n");
     for variable in network.topological_order() {
         let row = network.parents(variable).iter().map(|&parent| rows[parent] + 1).max().unwrap_or(0);
         let (left, top) = (20 + 130 * row_lengths[row], 20 + 90 * row);
@@ -208,6 +212,6 @@ fn write_layout(network: &Network, out: &mut String) -> Result<()> {
             &["      <node id=\"", &name, "\"><name>", &name, "</name>", STYLE, &position, "</node>\n"],
         );
     }
-    out.push_str("    </genie>\n  </extensions>\n");
+    out.push("    </genie>\n  </extensions>\n");
     Ok(())
 }

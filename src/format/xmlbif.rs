@@ -3,7 +3,7 @@
 use super::{
     draft::{Draft, Order},
     fault::{At, Parsed, excerpt, unsupported, wrong},
-    writing::{push_all, push_numbers},
+    writing::{Output, push_all, push_numbers},
     xml::{Content, Element, Xml, escaped},
 };
 use crate::{error::Result, network::Network};
@@ -34,19 +34,25 @@ pub(super) fn read(xml: &mut Xml, root: &Element, mut draft: Draft) -> Parsed<Ne
             } else if element.is("DEFINITION") || element.is("PROBABILITY") {
                 let is_old = element.is("PROBABILITY") && !is_current;
                 let order = if is_old { Order::ChildSlowest } else { Order::Standard };
+                draft.budget.check_list(&definitions, element.at)?;
                 definitions.push(read_definition(xml, &element, order)?);
             } else {
                 xml.skip()?;
             }
         }
     }
-    for Definition { child, parents, table, order } in definitions {
-        let find = |name: &Content| draft.network.variable(&name.text).at(name.at);
-        let (variable, parents) = (find(&child)?, parents.iter().map(find).collect::<Parsed<Vec<_>>>()?);
-        let family = draft.family(variable, &parents, child.at)?;
-        table.scan(|scanner| draft.read_table(&family, scanner, order, b""))?;
+    for definition in definitions {
+        let outcome = read_table(definition, &mut draft);
+        draft.budget.go_on(outcome)?;
     }
     draft.finish()
+}
+
+fn read_table(Definition { child, parents, table, order }: Definition, draft: &mut Draft) -> Parsed<()> {
+    let find = |name: &Content| draft.network.variable(&name.text).at(name.at);
+    let (variable, parents) = (find(&child)?, parents.iter().map(find).collect::<Parsed<Vec<_>>>()?);
+    let family = draft.family(variable, &parents, child.at)?;
+    table.scan(|scanner| draft.read_table(&family, scanner, order, b""))
 }
 
 fn read_variable(xml: &mut Xml, variable: &Element, draft: &mut Draft) -> Parsed<()> {
@@ -56,7 +62,7 @@ fn read_variable(xml: &mut Xml, variable: &Element, draft: &mut Draft) -> Parsed
         if element.is("NAME") {
             element.once(&mut name, xml.content()?)?;
         } else if element.is("OUTCOME") || element.is("VALUE") {
-            Draft::check_state_count(states.len() + 1, element.at)?;
+            draft.budget.check_list(&states, element.at)?;
             states.push(xml.content()?);
         } else if element.is("TYPE") {
             kinds.push(xml.content()?.text.into());
@@ -97,30 +103,29 @@ fn read_definition<'a>(xml: &mut Xml<'a>, definition: &Element, order: Order) ->
     }
 }
 
-pub(super) fn write(network: &Network, out: &mut String) -> Result<()> {
-    let names = (0..network.variable_count()).map(|variable| escaped(network.variable_name(variable)));
-    let names = names.collect::<Result<Vec<_>>>()?;
-    out.push_str("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
-    out.push_str("<BIF VERSION=\"0.3\">\n<NETWORK>\n<NAME>unknown</NAME>\n");
-    for (variable, name) in names.iter().enumerate() {
-        push_all(out, &["<VARIABLE TYPE=\"nature\">\n  <NAME>", name, "</NAME>\n"]);
+pub(super) fn write(network: &Network, out: &mut Output) -> Result<()> {
+    let name = |variable| escaped(network.variable_name(variable));
+    out.push("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+    out.push("<BIF VERSION=\"0.3\">\n<NETWORK>\n<NAME>unknown</NAME>\n");
+    for variable in 0..network.variable_count() {
+        push_all(out, &["<VARIABLE TYPE=\"nature\">\n  <NAME>", &name(variable)?, "</NAME>\n"]);
         for state in network.state_names(variable) {
             push_all(out, &["  <OUTCOME>", &escaped(state)?, "</OUTCOME>\n"]);
         }
-        out.push_str("</VARIABLE>\n");
+        out.push("</VARIABLE>\n");
     }
-    for (variable, name) in names.iter().enumerate() {
-        push_all(out, &["<DEFINITION>\n  <FOR>", name, "</FOR>\n"]);
+    for variable in 0..network.variable_count() {
+        push_all(out, &["<DEFINITION>\n  <FOR>", &name(variable)?, "</FOR>\n"]);
         for &parent in network.parents(variable) {
-            push_all(out, &["  <GIVEN>", &names[parent], "</GIVEN>\n"]);
+            push_all(out, &["  <GIVEN>", &name(parent)?, "</GIVEN>\n"]);
         }
-        out.push_str("  <TABLE>");
+        out.push("  <TABLE>");
         for row in network.table(variable).chunks_exact(network.state_count(variable)) {
-            out.push_str("\n    ");
+            out.push("\n    ");
             push_numbers(out, row, " ");
         }
-        out.push_str("\n  </TABLE>\n</DEFINITION>\n");
+        out.push("\n  </TABLE>\n</DEFINITION>\n");
     }
-    out.push_str("</NETWORK>\n</BIF>\n");
+    out.push("</NETWORK>\n</BIF>\n");
     Ok(())
 }

@@ -68,6 +68,9 @@ impl Network {
         if table.len() != self.count_table_len(variables)? {
             return Err(Error::InvalidArgument("a table of counts needs one entry for each configuration"));
         }
+        // Each configuration is listed by number, and then by name.
+        let each = 3 * (size_of::<(Vec<usize>, f64)>() + size_of_val(variables));
+        Error::check_room(table.iter().filter(|&&count| count > 0.0).count() as f64 * each as f64)?;
         let mut states = vec![0; variables.len()];
         let mut counted = Vec::new();
         for &count in table {

@@ -101,6 +101,17 @@ impl Network {
         Ok(())
     }
 
+    /// Makes distinct variables roots, in one pass however many share a parent. The caller replaces their tables.
+    pub(super) fn remove_parents(&mut self, variables: &[usize]) {
+        let mut is_root = vec![false; self.variable_count()];
+        for &variable in variables {
+            is_root[variable] = true;
+            self.backward_arcs -= self.parents(variable).iter().filter(|&&parent| parent > variable).count();
+            self.variables[variable].family.scope = smallvec![variable];
+        }
+        self.variables.iter_mut().for_each(|variable| variable.children.retain(|child| !is_root[*child]));
+    }
+
     /// Stores a table whose size and rows have been checked. The caller answers for cycles.
     pub(crate) fn install_table(&mut self, variable: usize, parents: &[usize], table: Vec<f64>) {
         self.variables[variable].family.values = table;

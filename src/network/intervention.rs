@@ -14,7 +14,8 @@ impl Network {
         let variables: Vec<usize> = settings.iter().map(|setting| setting.0).collect();
         self.check_variables(&variables)?;
         check_distinct(&variables)?;
-        let mut network = self.clone();
+        let mut network = self.try_clone()?;
+        network.remove_parents(&variables);
         for &(variable, state) in settings {
             let mut table = vec![0.0; self.state_count(variable)];
             Error::check_index("state", state, table.len())?;

@@ -209,6 +209,19 @@ impl Network {
         self.factors().map(|(_, table)| table.len()).sum()
     }
 
+    /// A copy, or an error if the system has no room for one.
+    pub(crate) fn try_clone(&self) -> Result<Network> {
+        // The index holds each variable's name once more.
+        let variables =
+            self.variables.iter().map(|variable| 2 * (size_of::<Variable>() + variable.names.bytes()));
+        // A parent stands in its child's scope, and the child in its list of children.
+        let factors = self
+            .factors()
+            .map(|(scope, values)| size_of::<Table>() + 2 * size_of_val(scope) + size_of_val(values));
+        Error::check_room(variables.chain(factors).sum::<usize>() as f64)?;
+        Ok(self.clone())
+    }
+
     #[inline]
     pub(crate) fn check_variable(&self, variable: usize) -> Result<()> {
         Error::check_index("variable", variable, self.variable_count())

@@ -65,6 +65,10 @@ impl Names {
         self.starts.len() - 2
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        self.text.len() + size_of_val(&*self.starts) + size_of_val(&*self.sorted_states)
+    }
+
     pub(super) fn variable(&self) -> &str {
         self.get(0)
     }

@@ -82,6 +82,8 @@ pub(crate) fn noisy_max_table(parent_states: &[usize], effects: &[f64], leak: &[
             "the noisy gate's table would have {entries:.3e} entries, over the limit of {MAX_ENTRIES}"
         )));
     }
+    // The last parent's step holds the table and the one before it, and setting it makes a copy.
+    Error::check_room(2.0 * entries * size_of::<f64>() as f64)?;
     let mut table = distributions(leak, levels)?;
     let effects = distributions(effects, levels)?;
     let mut rest = effects.as_slice();

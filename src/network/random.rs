@@ -15,6 +15,10 @@ use crate::{
 /// The most states and table entries, together, that a random network may have.
 const MAX_ENTRIES: f64 = (1u64 << 27) as f64;
 const MAX_VARIABLES: usize = 1_000_000;
+/// Bounds on what making a network takes for each variable, state and entry, with the copies on the way.
+const VARIABLE_BYTES: f64 = 768.0;
+const STATE_BYTES: f64 = 80.0;
+const ENTRY_BYTES: f64 = 16.0;
 
 /// The shape of a random network.
 #[derive(Clone, Debug)]
@@ -83,6 +87,10 @@ impl Network {
             parents.push(chosen);
         }
 
+        let states = counts.iter().sum::<usize>() as f64;
+        Error::check_room(
+            options.variables as f64 * VARIABLE_BYTES + states * STATE_BYTES + entries * ENTRY_BYTES,
+        )?;
         let mut network = Network::new();
         for (variable, parents) in parents.iter().enumerate() {
             let states: Vec<String> = (0..counts[variable]).map(|state| format!("s{state}")).collect();
@@ -98,6 +106,8 @@ impl Network {
         self.require_dag("drawing random tables")?;
         let mut generator = Xoshiro256PlusPlus::seed_from_u64(seed);
         let rows = Dirichlet::new(concentration)?;
+        let largest = self.factors().map(|(_, table)| table.len()).max().unwrap_or(0);
+        Error::check_room(largest as f64 * ENTRY_BYTES)?;
         for variable in 0..self.variable_count() {
             let count = self.state_count(variable);
             let table = rows.draw(self.table(variable).len() / count, count, &mut generator);

@@ -36,6 +36,10 @@ impl Sampler {
     /// Starts the stream. The sampler keeps its own copy of the tables.
     pub fn new(network: &Network, seed: u64) -> Result<Sampler> {
         network.require_dag("forward sampling")?;
+        let bytes = |(scope, table): (&[usize], &[f64])| {
+            size_of::<(Draw, [u32; LANES])>() + 2 * size_of_val(scope) + size_of_val(table)
+        };
+        Error::check_room(network.factors().map(bytes).sum::<usize>() as f64)?;
         Ok(Sampler {
             draws: network.topological_order().into_iter().map(|v| Draw::new(network, v)).collect(),
             generator: Xoshiro256PlusPlus::seed_from_u64(seed),

@@ -175,3 +175,28 @@ fn evidence_files_of_both_forms() {
         assert!(evidence(text).unwrap_err().contains(cause), "{text}");
     }
 }
+
+#[test]
+fn agrum_markov_tables_follow_their_comments() {
+    let text = "MARKOV\n3 # nbr Nodes\n2 3 2\n2 # nbr Factors \n3 1 2 0\n1 2\n\n\
+        12 # {2, 0, 1}\n1 2 3 4 5 6 7 8 9 10 11 12\n2 # {2}\n1 3\n";
+    for text in [text.into(), text.replace('\n', "\r\n").replace(" #", "\t#")] {
+        let network = read(&text);
+        assert_eq!(network.factor(0).0, [1, 0, 2]);
+        assert_eq!(network.log_probability(&[1, 2, 0]).unwrap(), 11f64.ln());
+    }
+    for doubtful in ["", "# {2, 0}", "# {2, 0, 0}"] {
+        crate::assert_refused(&text.replace("# {2, 0, 1}", doubtful), "aGrUM");
+    }
+    assert_eq!(read(&text.replace("nbr", "number of")).factor(0).0, [1, 2, 0]);
+}
+
+#[test]
+fn a_net_potential_without_numbers_is_uniform() {
+    let net = |attributes| format!("node a {{ states = (\"x\" \"y\"); }} potential (a) {{ {attributes} }}");
+    for attributes in ["experience = 5;", "fading = (0.9); experience = (1);", "HR_Note = \"to do\";"] {
+        assert_eq!(read(&net(attributes)).table(0), [0.5, 0.5]);
+    }
+    crate::assert_refused(&net("model_data = (Binomial(1, 0.2)); experience = 5;"), "formulas");
+    crate::assert_refused(&net("date = (0.2 0.8); experience = 5;"), "has `date` but no `data`");
+}

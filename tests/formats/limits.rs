@@ -20,11 +20,45 @@ fn fan(parents: usize, entries: &str) -> String {
     )
 }
 
+fn load_within(text: &str, memory_limit: u64) -> sepset::Result<Network> {
+    Network::from_bytes_with(text.as_bytes(), &LoadOptions { memory_limit, ..Default::default() })
+}
+
+#[test]
+fn the_figure_in_a_refusal_is_enough() {
+    let mut chain = Network::new();
+    for index in 0..2000 {
+        chain.add_variable(&format!("v{index}"), &["a", "b"]).unwrap();
+    }
+    let parents: String = (0..16).map(|index| format!(" p{index}")).collect();
+    let second =
+        format!("variable d {{ type discrete [2] {{ a b }} }} probability (d |{parents}) {{ default 1 0; }}");
+    let texts = FORMATS.map(|format| chain.to_text(format).unwrap());
+    for text in texts.iter().chain([&(fan(16, "default 1 0;") + &second)]) {
+        let Err(Error::MemoryLimit { needed, .. }) = load_within(text, 850_000) else { panic!("{text:.80}") };
+        load_within(text, needed.ceil() as u64).unwrap();
+    }
+}
+
+#[test]
+fn the_default_limit_grows_with_the_file() {
+    let small = fan(26, "");
+    assert_refused(&small, "over the limit of 1.0 GiB");
+    assert_refused(&(small + &" ".repeat(5 << 20)), "is missing");
+    assert_eq!(LoadOptions { memory_limit: 7, ..Default::default() }.limit_for(1 << 40), 7);
+}
+
+#[test]
+fn counts_are_bounded_only_by_memory() {
+    let network = read("MARKOV 1 1100000 0");
+    assert_eq!(read(&network.to_text(FileFormat::Uai).unwrap()).state_count(0), 1_100_000);
+}
+
 #[test]
 fn claimed_counts_are_refused() {
     let huge = "99999999999999999999999";
-    assert_refused(&edited(FileFormat::Bif, "[ 2 ]", &format!("[ {huge} ]")), "limit of 1048576 states");
-    assert_refused(&format!("MARKOV {huge} 2"), "limit of 2097152 variables");
+    assert_refused(&edited(FileFormat::Bif, "[ 2 ]", &format!("[ {huge} ]")), "but lists 2");
+    assert_refused(&format!("MARKOV {huge} 2"), "the text ends");
     assert_refused(&format!("MARKOV 1 2 {huge} 1 0"), "the text ends");
     assert_refused(&format!("MARKOV 1 2 1 {huge} 0"), "of only 1 variables");
     assert_refused("MARKOV 2 1000000 1000000 1 2 0 1 1000000000000 1 2 3", "the text ends");
@@ -32,7 +66,9 @@ fn claimed_counts_are_refused() {
     assert_refused(&fan(40, "default 1 0;"), "needs 16.0 TiB");
     assert_refused(&fan(70, "default 1 0;"), "too large");
     assert_refused(&fan(25, ""), "is missing");
-    assert_refused(&edited(FileFormat::Bif, "sand,", &"a ".repeat(3 << 20)), "entries in one list");
+    assert_refused(&format!("MARKOV 2 {huge} {huge} 0"), "over the limit");
+    let long_list = edited(FileFormat::Bif, "sand,", &"a ".repeat(1 << 18));
+    assert!(matches!(load_within(&long_list, 1 << 20), Err(Error::MemoryLimit { .. })));
     assert_refused(&fan(16, &format!("({}) 1 0;", "* ".repeat(16)).repeat(3000)), "over the limit");
 }
 

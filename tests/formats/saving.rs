@@ -61,3 +61,17 @@ fn links_to_a_file_that_is_yet_to_be_made_are_followed() {
     }
     assert!(links.iter().all(|(link, _)| folder.join(link).is_symlink()));
 }
+
+#[test]
+fn names_that_other_programs_refuse_are_pointed_out() {
+    let mut network = crop();
+    assert!(crate::FORMATS.iter().all(|&format| network.check_portable(format).is_ok()));
+    for name in ["class", "type", "0", "2nd", "data"] {
+        network.add_variable(name, &["1", "0.5"]).unwrap();
+    }
+    let message = |format| network.check_portable(format).unwrap_err().to_string();
+    assert!(message(FileFormat::Bif).contains("because of `0.5`, `type`, `0`;"));
+    assert!(message(FileFormat::Net).contains("because of `class`, `0`, `2nd`, `data`;"));
+    assert!(message(FileFormat::Xdsl).contains("because of `1`, `0.5`, `0`, `2nd`;"));
+    network.check_portable(FileFormat::XmlBif).unwrap();
+}

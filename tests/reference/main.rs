@@ -4,6 +4,7 @@ mod cases;
 #[path = "../common/mod.rs"]
 mod common;
 mod public_files;
+mod released;
 
 use sepset::{Engine, Network, Tree};
 

@@ -1518,6 +1518,14 @@ namespace Sepset.Native
         public static extern void sepset_text_free(byte* text);
 
         /// <summary>
+        ///  Succeeds if other programs can read the network's names in this format. sepset reads whatever it writes.
+        ///
+        ///  Otherwise it gives `SEPSET_UNSUPPORTED`, and the message has the names and the programs that refuse them.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_check_portable", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_check_portable(sepset_network* network, uint format, sepset_error* error);
+
+        /// <summary>
         ///  A few words for a status. The text is static, and never null. Safe in the loop.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_status_string", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -2004,7 +2012,8 @@ namespace Sepset.Native
         /// </summary>
         public nuint struct_size;
         /// <summary>
-        ///  The most bytes that the file may take after decompression, and also the network. 1 GiB by default.
+        ///  The most bytes that the file may take after decompression, and also the network. 0, the default, means
+        ///  1 GiB or 256 times the size of the file as it is stored, whichever is more.
         /// </summary>
         public nuint memory_limit;
         /// <summary>

@@ -72,6 +72,13 @@ namespace Sepset
             }
         }
 
+        /// <summary>Throws if other programs cannot read the names in this format. The message says which.</summary>
+        public void CheckPortable(Format format)
+        {
+            sepset_error error;
+            Check(sepset_network_check_portable(Raw, (uint)format, &error), &error);
+        }
+
         /// <summary>The content of a file, such as part of a saved game.</summary>
         public string ToText(Format format = Format.Bif)
         {

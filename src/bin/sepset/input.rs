@@ -17,7 +17,7 @@ pub struct NetworkFile {
     /// Divide every table row by its sum, however far that is from 1
     #[arg(long, help_heading = "Reading the network")]
     rescale_rows: bool,
-    /// The most memory that the unpacked file, or the network in it, may take [default: 1GiB]
+    /// The most memory that the unpacked file, or the network in it, may take [default: 1GiB, or 256 times the file's size]
     #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Reading the network")]
     load_limit: Option<u64>,
 }
@@ -33,20 +33,20 @@ impl NetworkFile {
     }
 
     pub fn options(&self) -> LoadOptions {
-        let memory_limit = self.load_limit.unwrap_or(LoadOptions::default().memory_limit);
+        let memory_limit = self.load_limit.unwrap_or_default();
         LoadOptions { rescale_rows: self.rescale_rows, memory_limit, ..Default::default() }
     }
 
     /// The file's bytes, or enough of them for the library to refuse it as too large.
     pub fn read(&self) -> Result<Vec<u8>> {
         let read = || -> io::Result<Vec<u8>> {
-            let source: Box<dyn Read> = if self.path.as_os_str() == "-" {
-                Box::new(io::stdin())
+            let (source, size): (Box<dyn Read>, _) = if self.path.as_os_str() == "-" {
+                (Box::new(io::stdin()), 0)
             } else {
-                Box::new(File::open(&self.path)?)
+                (Box::new(File::open(&self.path)?), self.path.metadata()?.len())
             };
             let mut bytes = Vec::new();
-            source.take(self.options().memory_limit.saturating_add(1)).read_to_end(&mut bytes)?;
+            source.take(self.options().limit_for(size).saturating_add(1)).read_to_end(&mut bytes)?;
             Ok(bytes)
         };
         read().with_context(|| self.path.display().to_string())

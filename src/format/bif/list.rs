@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::format::{
-    draft::Draft,
+    budget::Budget,
     fault::Parsed,
     scanner::{ByteSet, Scanner},
 };
@@ -25,13 +25,18 @@ impl AsRef<str> for Name<'_> {
 }
 
 /// Reads the words of a list and its closing bracket.
-pub(super) fn read_list<'a>(scanner: &mut Scanner<'a>, close: u8, names: &mut Vec<Name<'a>>) -> Parsed<()> {
+pub(super) fn read_list<'a>(
+    scanner: &mut Scanner<'a>,
+    close: u8,
+    names: &mut Vec<Name<'a>>,
+    budget: &Budget,
+) -> Parsed<()> {
     names.clear();
     let (mut depth, mut continues, mut after_bar) = (0, false, false);
     loop {
         let next = scanner.peek();
         let at = scanner.offset;
-        Draft::check_list_length(names.len(), at)?;
+        budget.check_list(names, at)?;
         match next {
             Some(byte) if byte == close && (depth == 0 || close == b'}') => {
                 scanner.offset += 1;

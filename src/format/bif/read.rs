@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     format::{
+        budget::Budget,
         draft::Draft,
         fault::{NOWHERE, Parsed, excerpt, unsupported, wrong},
         scanner::{ByteSet, Scanner, Syntax},
@@ -29,11 +30,11 @@ pub(in crate::format) fn read(text: &str, mut draft: Draft) -> Parsed<Network> {
         let word = scanner.word();
         if is(word, "variable") {
             if let Some((name, at)) = block_name(&mut scanner)? {
-                read_variable(&mut scanner, &name, &mut states, at)?;
+                read_variable(&mut scanner, &name, &mut states, &draft.budget, at)?;
                 draft.declare(&name, &states, at)?;
             }
         } else if is(word, "probability") && scanner.eat(b'(') {
-            draft.charge(1, size_of::<usize>(), at)?;
+            draft.budget.declare(size_of::<usize>() as f64, at)?;
             tables.push(scanner.offset);
             scanner.skip_block()?;
         } else if is(word, "network") {
@@ -66,7 +67,8 @@ pub(in crate::format) fn read(text: &str, mut draft: Draft) -> Parsed<Network> {
         // What lay inside a property's braces only looked like a block.
         if offset >= scanner.offset {
             scanner.offset = offset;
-            reader.read(&mut scanner, &mut draft)?;
+            let outcome = reader.read(&mut scanner, &mut draft);
+            draft.budget.go_on(outcome)?;
         }
     }
     draft.finish()
@@ -94,6 +96,7 @@ fn read_variable<'a>(
     scanner: &mut Scanner<'a>,
     name: &str,
     states: &mut Vec<Name<'a>>,
+    budget: &Budget,
     at: usize,
 ) -> Parsed<()> {
     let mut has_type = false;
@@ -103,7 +106,7 @@ fn read_variable<'a>(
         if is(word, "property") {
             skip_property(scanner)?;
         } else if is(word, "type") && !has_type {
-            read_type(scanner, name, states)?;
+            read_type(scanner, name, states, budget)?;
             has_type = true;
         } else if !(word.is_empty() && scanner.eat(b';')) {
             scanner.offset = start;
@@ -113,7 +116,12 @@ fn read_variable<'a>(
     if has_type { Ok(()) } else { wrong(at, format!("`{name}` has no `type discrete` with its states")) }
 }
 
-fn read_type<'a>(scanner: &mut Scanner<'a>, name: &str, states: &mut Vec<Name<'a>>) -> Parsed<()> {
+fn read_type<'a>(
+    scanner: &mut Scanner<'a>,
+    name: &str,
+    states: &mut Vec<Name<'a>>,
+    budget: &Budget,
+) -> Parsed<()> {
     let at = scanner.here();
     let kind = scanner.word();
     if kind.is_empty() {
@@ -126,10 +134,9 @@ fn read_type<'a>(scanner: &mut Scanner<'a>, name: &str, states: &mut Vec<Name<'a
     scanner.expect(b'[')?;
     let at = scanner.here();
     let count = scanner.count("the number of states")?;
-    Draft::check_state_count(count, at)?;
     scanner.expect(b']')?;
     scanner.expect(b'{')?;
-    read_list(scanner, b'}', states)?;
+    read_list(scanner, b'}', states, budget)?;
     fit_count(states, count, scanner.text)
         .or_else(|listed| wrong(at, format!("`{name}` declares {count} states, but lists {listed}")))
 }

@@ -6,13 +6,10 @@ use super::{
     list::{Name, count_before_bar, fit_count, join_words, read_list},
     read::{is, skip_property},
 };
-use crate::{
-    format::{
-        draft::{Draft, Family, Order, from_child_slowest, zeros},
-        fault::{At, Parsed, wrong},
-        scanner::Scanner,
-    },
-    network::Network,
+use crate::format::{
+    draft::{Draft, Family, Order, from_child_slowest, zeros},
+    fault::{At, Parsed, wrong},
+    scanner::Scanner,
 };
 
 /// Collects a block's entries before building its table, so that a block which only claims to be huge
@@ -103,7 +100,7 @@ impl<'a> TableReader<'a> {
 
     fn read_head(&mut self, scanner: &mut Scanner<'a>, draft: &mut Draft) -> Parsed<Family> {
         let at = scanner.offset;
-        read_list(scanner, b')', &mut self.names)?;
+        read_list(scanner, b')', &mut self.names, &draft.budget)?;
         let network = &draft.network;
         let is_known = |name: &Name| network.find_variable(&name.text).is_some();
         // Names may hold spaces, if that is how they were declared.
@@ -150,7 +147,7 @@ impl<'a> TableReader<'a> {
                 continue;
             }
             if scanner.eat(b'(') {
-                let (index, open_axes) = self.read_label(scanner, network, family)?;
+                let (index, open_axes) = self.read_label(scanner, draft, family)?;
                 if open_axes.is_empty() {
                     read_row(scanner, &mut self.values, at)?;
                     self.rows.push(Row { index, at });
@@ -158,7 +155,7 @@ impl<'a> TableReader<'a> {
                     let mut pattern = Pattern { first_row: index, open_axes, values: Vec::new(), at };
                     read_row(scanner, &mut pattern.values, at)?;
                     shorthands.patterns.push(pattern);
-                    Draft::check_list_length(shorthands.patterns.len(), at)?;
+                    draft.budget.check_list(&shorthands.patterns, at)?;
                 }
                 continue;
             }
@@ -188,7 +185,7 @@ impl<'a> TableReader<'a> {
         }
         // Patterns can overlap without end, so the rows they cover count against the limit too.
         for pattern in &shorthands.patterns {
-            draft.charge(pattern.row_count(), size_of::<f64>(), pattern.at)?;
+            draft.budget.table(pattern.row_count(), pattern.at)?;
         }
         Ok(shorthands)
     }
@@ -197,11 +194,11 @@ impl<'a> TableReader<'a> {
     fn read_label(
         &mut self,
         scanner: &mut Scanner<'a>,
-        network: &Network,
+        draft: &Draft,
         family: &Family,
     ) -> Parsed<(usize, Vec<(usize, usize)>)> {
-        let at = scanner.offset - 1;
-        read_list(scanner, b')', &mut self.names)?;
+        let (network, at) = (&draft.network, scanner.offset - 1);
+        read_list(scanner, b')', &mut self.names, &draft.budget)?;
         let count = family.parents.len();
         if let Err(listed) = fit_count(&mut self.names, count, scanner.text) {
             let name = network.variable_name(family.child);

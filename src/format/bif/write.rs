@@ -1,16 +1,18 @@
 //! The portable dialect: bar and commas, labelled rows, and quotes only where a name needs them.
 
+use std::borrow::Cow;
+
 use crate::{
-    format::writing::{advance, push_all, push_numbers, quoted},
+    format::writing::{Output, advance, push_all, push_numbers, quoted},
     network::Network,
 };
 
-pub(in crate::format) fn write(network: &Network, out: &mut String) {
+pub(in crate::format) fn write(network: &Network, out: &mut Output) {
     let variables = 0..network.variable_count();
-    let states: Vec<Vec<String>> =
-        variables.clone().map(|variable| network.state_names(variable).map(spelled).collect()).collect();
-    out.push_str("network unknown {\n}\n");
-    for (variable, states) in states.iter().enumerate() {
+    let states_of = |variable| network.state_names(variable).map(spelled).collect::<Vec<_>>();
+    out.push("network unknown {\n}\n");
+    for variable in variables.clone() {
+        let states = states_of(variable);
         let (name, count) = (spelled(network.variable_name(variable)), states.len().to_string());
         push_all(
             out,
@@ -23,23 +25,24 @@ pub(in crate::format) fn write(network: &Network, out: &mut String) {
         for (place, &parent) in parents.iter().enumerate() {
             push_all(out, &[if place == 0 { " | " } else { ", " }, &spelled(network.variable_name(parent))]);
         }
-        out.push_str(" ) {\n");
-        let counts: Vec<usize> = parents.iter().map(|&parent| network.state_count(parent)).collect();
+        out.push(" ) {\n");
+        let states: Vec<_> = parents.iter().map(|&parent| states_of(parent)).collect();
+        let counts: Vec<usize> = states.iter().map(Vec::len).collect();
         let mut given = vec![0; parents.len()];
         for row in network.table(variable).chunks_exact(network.state_count(variable)) {
-            for (place, (&parent, &state)) in parents.iter().zip(&given).enumerate() {
-                push_all(out, &[if place == 0 { "  (" } else { ", " }, &states[parent][state]]);
+            for (place, (states, &state)) in states.iter().zip(&given).enumerate() {
+                push_all(out, &[if place == 0 { "  (" } else { ", " }, &states[state]]);
             }
-            out.push_str(if parents.is_empty() { "  table " } else { ") " });
+            out.push(if parents.is_empty() { "  table " } else { ") " });
             push_numbers(out, row, ", ");
-            out.push_str(";\n");
+            out.push(";\n");
             advance(&mut given, &counts);
         }
-        out.push_str("}\n");
+        out.push("}\n");
     }
 }
 
-fn spelled(name: &str) -> String {
+fn spelled(name: &str) -> Cow<'_, str> {
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
-    if is_plain { name.into() } else { quoted(name) }
+    if is_plain { name.into() } else { quoted(name).into() }
 }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use crate::{
     format::{
         agrum,
+        budget::Budget,
         draft::{Draft, Family, Order, zeros},
         fault::{At, Parsed, excerpt, unsupported, wrong},
         scanner::{ByteSet, Scanner, Syntax},
@@ -18,6 +19,9 @@ static VALUE_BREAKS: ByteSet = ByteSet::space_and(b";}%\"");
 
 /// The words that start a node other than a discrete chance node.
 const OTHER_NODES: [&str; 6] = ["continuous", "decision", "utility", "function", "temporal", "instance"];
+
+/// The attributes of a potential that neither hold nor make its numbers.
+const BESIDE_THE_TABLE: [&str; 4] = ["experience", "fading", "model_nodes", "samples_per_interval"];
 
 /// Whether the text starts with a NET block.
 pub(in crate::format) fn recognises(text: &str) -> bool {
@@ -57,7 +61,7 @@ pub(in crate::format) fn read(text: &str, mut draft: Draft) -> Parsed<Network> {
             "discrete" => {}
             "node" => read_node(&mut scanner, &mut draft)?,
             "potential" => {
-                draft.charge(1, size_of::<usize>(), at)?;
+                draft.budget.declare(size_of::<usize>() as f64, at)?;
                 potentials.push(scanner.offset);
                 scanner.skip_block()?;
             }
@@ -78,7 +82,8 @@ pub(in crate::format) fn read(text: &str, mut draft: Draft) -> Parsed<Network> {
     }
     for offset in potentials {
         scanner.offset = offset;
-        read_potential(&mut scanner, &mut draft, agrum)?;
+        let outcome = read_potential(&mut scanner, &mut draft, agrum);
+        draft.budget.go_on(outcome)?;
     }
     draft.finish()
 }
@@ -135,11 +140,11 @@ fn skip_value(scanner: &mut Scanner) -> Parsed<()> {
     Ok(())
 }
 
-fn read_list<'a>(scanner: &mut Scanner<'a>) -> Parsed<Vec<Cow<'a, str>>> {
+fn read_list<'a>(scanner: &mut Scanner<'a>, budget: &Budget) -> Parsed<Vec<Cow<'a, str>>> {
     scanner.expect(b'(')?;
     let mut items = Vec::new();
     while !scanner.eat(b')') {
-        Draft::check_state_count(items.len() + 1, scanner.offset)?;
+        budget.check_list(&items, scanner.offset)?;
         items.push(name(scanner, "a state or `)`")?);
         scanner.eat(b',');
     }
@@ -152,8 +157,8 @@ fn read_node(scanner: &mut Scanner, draft: &mut Draft) -> Parsed<()> {
     let (mut states, mut values) = (Vec::new(), Vec::new());
     read_attributes(scanner, |scanner, key| {
         match key {
-            "states" => states = read_list(scanner)?,
-            "state_values" => values = read_list(scanner)?,
+            "states" => states = read_list(scanner, &draft.budget)?,
+            "state_values" => values = read_list(scanner, &draft.budget)?,
             _ => {}
         }
         Ok(())
@@ -194,7 +199,10 @@ fn read_potential(scanner: &mut Scanner, draft: &mut Draft, agrum: Option<agrum:
     let (mut has_data, mut other_key) = (false, None);
     read_attributes(scanner, |scanner, key| {
         if key != "data" {
-            other_key = Some(excerpt(key));
+            // Programs keep their own attributes as strings. Any other may be a formula, or a mistyped `data`.
+            if !BESIDE_THE_TABLE.contains(&key) && scanner.peek() != Some(b'"') {
+                other_key = Some(excerpt(key));
+            }
             return Ok(());
         }
         if std::mem::replace(&mut has_data, true) {
@@ -208,12 +216,10 @@ fn read_potential(scanner: &mut Scanner, draft: &mut Draft, agrum: Option<agrum:
         (true, _) => Ok(()),
         (false, Some(key)) => {
             let name = draft.network.variable_name(family.child);
-            unsupported(
-                at,
-                format!("the potential of `{name}` has `{key}` but no `data`; formulas are not supported"),
-            )
+            let why = if key == "model_data" { "; formulas are not supported" } else { "" };
+            unsupported(at, format!("the potential of `{name}` has `{key}` but no `data`{why}"))
         }
-        // An empty potential is uniform.
+        // A potential without numbers is uniform.
         (false, None) => {
             let mut table = zeros(family.size)?;
             table.fill(1.0);

@@ -1,15 +1,13 @@
 //! A `node` block for each variable, then a `potential` block for each, with one row to a line.
 
-use std::iter::repeat_n;
-
 use crate::{
     error::Result,
-    format::writing::{advance, cannot_hold, push_all, push_numbers, quoted},
+    format::writing::{Output, advance, cannot_hold, push_all, push_numbers, quoted},
     network::Network,
 };
 
-pub(in crate::format) fn write(network: &Network, out: &mut String) -> Result<()> {
-    out.push_str("net\n{\n}\n");
+pub(in crate::format) fn write(network: &Network, out: &mut Output) -> Result<()> {
+    out.push("net\n{\n}\n");
     for variable in 0..network.variable_count() {
         let name = network.variable_name(variable);
         if !name.chars().all(|character| character.is_alphanumeric() || character == '_') {
@@ -25,18 +23,19 @@ pub(in crate::format) fn write(network: &Network, out: &mut String) -> Result<()
             &["\npotential (", network.variable_name(variable), if parents.is_empty() { "" } else { " |" }],
         );
         parents.iter().for_each(|&parent| push_all(out, &[" ", network.variable_name(parent)]));
-        out.push_str(")\n{\n    data =");
+        out.push(")\n{\n    data =");
         let counts: Vec<usize> = parents.iter().map(|&parent| network.state_count(parent)).collect();
         let mut given = vec![0; parents.len()];
         let mut brackets = parents.len() + 1;
         for row in network.table(variable).chunks_exact(network.state_count(variable)) {
-            out.push_str("\n    ");
-            out.extend(repeat_n(' ', parents.len() + 1 - brackets).chain(repeat_n('(', brackets)));
+            out.push("\n    ");
+            (brackets..=parents.len()).for_each(|_| out.push(" "));
+            (0..brackets).for_each(|_| out.push("("));
             push_numbers(out, row, " ");
             brackets = advance(&mut given, &counts) + 1;
-            out.extend(repeat_n(')', brackets));
+            (0..brackets).for_each(|_| out.push(")"));
         }
-        out.push_str(";\n}\n");
+        out.push(";\n}\n");
     }
     Ok(())
 }

@@ -17,12 +17,12 @@ use crate::{
 impl Network {
     /// Reads a UAI `.evid` file for this network, as pairs of variable and state.
     pub fn load_evidence(&self, path: impl AsRef<Path>) -> Result<Vec<(usize, usize)>> {
-        self.evidence_from_bytes(&text::read_file(path.as_ref(), LoadOptions::default().memory_limit)?)
+        self.evidence_from_bytes(&text::read_file(path.as_ref(), &LoadOptions::default())?)
     }
 
     /// Reads the content of a UAI `.evid` file from memory.
     pub fn evidence_from_bytes(&self, bytes: &[u8]) -> Result<Vec<(usize, usize)>> {
-        let bytes = text::unpack(bytes, LoadOptions::default().memory_limit)?;
+        let bytes = text::unpack(bytes, LoadOptions::default().limit_for(0))?;
         let text = Text::decode(&bytes).content;
         read(self, &text).map_err(|fault| fault.locate(&text))
     }

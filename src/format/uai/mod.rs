@@ -8,7 +8,7 @@ pub(super) use read::{read, recognises};
 use super::{
     fault::Parsed,
     scanner::{ByteSet, Scanner, Syntax},
-    writing::{push_all, push_numbers},
+    writing::{Output, push_all, push_numbers},
 };
 use crate::network::Network;
 
@@ -28,25 +28,25 @@ fn count(scanner: &mut Scanner, what: &str) -> Parsed<(usize, usize)> {
     Ok((scanner.count(what)?, at))
 }
 
-pub(super) fn write(network: &Network, out: &mut String) {
-    let line = |numbers: &mut dyn Iterator<Item = usize>| {
-        numbers.map(|n| n.to_string()).collect::<Vec<_>>().join(" ")
+pub(super) fn write(network: &Network, out: &mut Output) {
+    let line = |out: &mut Output, numbers: &mut dyn Iterator<Item = usize>| {
+        for (place, number) in numbers.enumerate() {
+            push_all(out, &[if place == 0 { "" } else { " " }, &number.to_string()]);
+        }
+        out.push("\n");
     };
     let kind = if network.is_markov() { "MARKOV" } else { "BAYES" };
-    let state_counts = line(&mut (0..network.variable_count()).map(|variable| network.state_count(variable)));
-    out.push_str(&format!(
-        "{kind}\n{}\n{state_counts}\n{}\n",
-        network.variable_count(),
-        network.factor_count()
-    ));
+    out.push(&format!("{kind}\n{}\n", network.variable_count()));
+    line(out, &mut (0..network.variable_count()).map(|variable| network.state_count(variable)));
+    out.push(&format!("{}\n", network.factor_count()));
     for (scope, _) in network.factors() {
-        push_all(out, &[&line(&mut [scope.len()].iter().chain(scope).copied()), "\n"]);
+        line(out, &mut [scope.len()].iter().chain(scope).copied());
     }
     for (scope, values) in network.factors() {
         push_all(out, &["\n", &values.len().to_string(), "\n"]);
         for row in values.chunks_exact(scope.last().map_or(1, |&last| network.state_count(last))) {
             push_numbers(out, row, " ");
-            out.push('\n');
+            out.push("\n");
         }
     }
 }

@@ -5,13 +5,15 @@ use smallvec::SmallVec;
 use super::{SYNTAX, count, next_token};
 use crate::{
     error::Error,
+    factor::reserve,
     format::{
         agrum,
+        budget::Budget,
         draft::{Draft, Order, from_child_slowest},
         fault::{At, Parsed, unsupported, wrong},
         scanner::Scanner,
     },
-    network::{Network, Rescale, normalise_row},
+    network::{Network, Rescale, row_divisor},
 };
 
 struct Function {
@@ -42,40 +44,46 @@ pub(in crate::format) fn read(text: &str, mut draft: Draft) -> Parsed<Network> {
     let mut scanner = Scanner::new(text, &SYNTAX);
     let is_bayes = read_header(&mut scanner) == Some(true);
     let (variable_count, variables_at) = count(&mut scanner, "the number of variables")?;
-    Draft::check_variable_count(variable_count, variables_at)?;
+    let mut is_agrum_markov = comment(&scanner) == "nbr Nodes";
     let mut state_counts = Vec::new();
     for variable in 0..variable_count {
         let (states, at) = count(&mut scanner, "a number of states")?;
-        Draft::check_state_count(states, at)?;
+        draft.budget.check_list(&state_counts, at)?;
         if states == 0 {
             return wrong(at, format!("variable {variable} has no states"));
         }
         state_counts.push(states);
     }
-    draft.check_room_for_states(state_counts.iter().sum(), variables_at)?;
 
     let mut functions = Vec::new();
     let mut looks_like_agrum = true;
-    for _ in 0..count(&mut scanner, "the number of functions")?.0 {
-        draft.charge(2, size_of::<Function>(), scanner.offset)?;
+    let (function_count, _) = count(&mut scanner, "the number of functions")?;
+    is_agrum_markov |= comment(&scanner) == "nbr Factors";
+    for _ in 0..function_count {
+        draft.budget.declare(2.0 * size_of::<Function>() as f64, scanner.offset)?;
         functions.push(read_scope(&mut scanner, &state_counts)?);
         looks_like_agrum &= scanner.rest().starts_with(b"   # ");
     }
     for (index, function) in functions.iter_mut().enumerate() {
-        read_values(&mut scanner, &state_counts, index, function)?;
+        read_values(&mut scanner, &state_counts, index, function, is_agrum_markov && !is_bayes)?;
     }
+    let variables: f64 = state_counts.iter().map(|&states| Budget::variable_bytes(states)).sum();
+    let tables: usize = functions.iter().map(|function| size_of_val(&*function.values)).sum();
+    draft.budget.check_claim(variables + tables as f64, variables_at)?;
+    let most_states = state_counts.iter().copied().max().unwrap_or(0);
+    // The states' numbers are spelled out once, each in a string of its own.
+    Error::check_room(variables + tables as f64 + 64.0 * most_states as f64).at(variables_at)?;
 
     if !is_bayes || is_product_of_factors(&functions)? {
         draft.network = Network::new_markov();
     }
-    let most_states = state_counts.iter().copied().max().unwrap_or(0);
     let numbers: Vec<String> = (0..most_states).map(|state| state.to_string()).collect();
     for (variable, &states) in state_counts.iter().enumerate() {
         draft.declare(&variable.to_string(), &numbers[..states], variables_at)?;
     }
     for Function { scope, scope_at, width, values, values_at } in functions {
         if draft.network.is_markov() {
-            draft.charge(values.len(), size_of::<f64>(), values_at)?;
+            draft.budget.table(values.len(), values_at)?;
             draft.network.scope_size(&scope).at(scope_at)?;
             draft.network.add_factor(&scope, &values).at(values_at)?;
             continue;
@@ -92,6 +100,12 @@ pub(in crate::format) fn read(text: &str, mut draft: Draft) -> Parsed<Network> {
         draft.set_table(&family, values, Order::Standard, &|row| scanner.offset_of_number(row * width))?;
     }
     draft.finish()
+}
+
+/// The comment that follows on this line, if any.
+fn comment<'a>(scanner: &Scanner<'a>) -> &'a str {
+    let rest = scanner.text[scanner.offset..].trim_start_matches([' ', '\t']);
+    rest.strip_prefix('#').and_then(|comment| comment.split(['\n', '\r']).next()).unwrap_or_default().trim()
 }
 
 fn read_scope(scanner: &mut Scanner, state_counts: &[usize]) -> Parsed<Function> {
@@ -114,6 +128,7 @@ fn read_values(
     state_counts: &[usize],
     index: usize,
     function: &mut Function,
+    is_agrum_markov: bool,
 ) -> Parsed<()> {
     let (size, at) = count(scanner, "the size of a table")?;
     let needed: f64 = function.scope.iter().map(|&variable| state_counts[variable] as f64).product();
@@ -123,8 +138,11 @@ fn read_values(
             format!("the table of function {index} has {size} numbers, but its scope needs {needed}"),
         );
     }
+    if is_agrum_markov {
+        agrum::order_factor(&mut function.scope, comment(scanner), state_counts, at)?;
+    }
     function.values_at = next_token(scanner);
-    function.values.reserve_exact(scanner.room_for_numbers().min(size));
+    function.values = reserve(scanner.room_for_numbers().min(size)).at(at)?;
     while function.values.len() < size {
         match scanner.number()? {
             Some(value) => function.values.push(value),
@@ -137,13 +155,13 @@ fn read_values(
 
 /// Whether a `BAYES` file holds plain factors, as pedigrees do whose findings were absorbed into the tables.
 fn is_product_of_factors(functions: &[Function]) -> Parsed<bool> {
-    let are_distributions = |mut values: Vec<f64>, width| {
-        values.chunks_exact_mut(width).all(|row| normalise_row(row, Rescale::Rounded).is_ok())
+    let are_distributions = |values: &[f64], width| {
+        values.chunks_exact(width).all(|row| row_divisor(row, Rescale::Rounded).is_ok())
     };
-    let Some(first_bad) = functions.iter().find(|f| !are_distributions(f.values.clone(), f.width)) else {
+    let Some(first_bad) = functions.iter().find(|f| !are_distributions(&f.values, f.width)) else {
         return Ok(false);
     };
-    if functions.iter().all(|f| are_distributions(from_child_slowest(&f.values, f.width), f.width)) {
+    if functions.iter().all(|f| are_distributions(&from_child_slowest(&f.values, f.width), f.width)) {
         let cause = "the rows sum to 1 only with the child slowest, as pgmpy writes UAI against the format";
         return unsupported(
             first_bad.values_at,
