@@ -2,8 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::network::suggestion;
-use crate::{Error, Network, Result, UNOBSERVED};
+use super::text::is_gap_word;
+use crate::engine::UNOBSERVED;
+use crate::error::{Error, Result};
+use crate::network::{Network, suggestion};
 
 /// The byte of a missing cell. Every smaller one can be a state.
 pub(crate) const GAP: u8 = u8::MAX;
@@ -45,7 +47,7 @@ impl Data {
         let mut data = Data::new(cases.len() / width);
         for variable in 0..width {
             let states: Vec<&str> = network.state_names(variable).collect();
-            data.add_column(
+            data.push_column(
                 network.variable_name(variable),
                 &states,
                 cases.iter().skip(variable).step_by(width).copied(),
@@ -64,6 +66,15 @@ impl Data {
         if name.is_empty() || self.columns.iter().any(|column| column.name == name) {
             return Err(Error::InvalidArgument("each column needs a name of its own"));
         }
+        self.push_column(name, states, cells)
+    }
+
+    fn push_column(
+        &mut self,
+        name: &str,
+        states: &[impl AsRef<str>],
+        cells: impl IntoIterator<Item = u32>,
+    ) -> Result<usize> {
         if states.len() > usize::from(GAP) {
             let count = states.len();
             return Err(Error::TooLarge(format!(
@@ -100,6 +111,19 @@ impl Data {
         }
         self.weights = Some(weights);
         Ok(())
+    }
+
+    /// Each row's weight, if there are weights.
+    pub fn weights(&self) -> Option<&[f64]> {
+        self.weights.as_deref()
+    }
+
+    /// The states that other programs write for a gap, such as `NA` among words, each with its column. They are
+    /// worth a warning where no network has vouched for them.
+    pub fn gap_like_states(&self) -> impl Iterator<Item = (usize, &str)> {
+        let states =
+            (0..self.columns.len()).flat_map(|at| self.states(at).iter().map(move |it| (at, it.as_str())));
+        states.filter(|(_, state)| is_gap_word(state))
     }
 
     /// The number of rows.

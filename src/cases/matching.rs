@@ -1,95 +1,72 @@
-//! Which of a network's variables and states the names in a data set stand for.
+//! Which of a network's variables the names of columns stand for.
 
-use unicode_normalization::UnicodeNormalization;
+use std::cell::LazyCell;
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
 
 use super::data::Data;
-use crate::network::suggestion;
-use crate::{Error, Network, Result};
+use super::slips::Slips;
+use super::states::StateMatcher;
+use super::text::{fold, listed};
+use crate::error::{Error, Result};
+use crate::network::Network;
 
-/// Text without what typing and spreadsheets vary: letter case, Unicode form, spacing, and a final `.` or `.0`.
-pub(crate) fn fold(text: &str) -> String {
-    let lower = if text.is_ascii() {
-        text.to_ascii_lowercase()
-    } else {
-        text.nfkc().collect::<String>().to_lowercase()
-    };
-    let bare = match lower.rsplit_once('.') {
-        Some((start, "")) if !start.is_empty() => start,
-        Some((whole, zeros)) if zeros.bytes().all(|byte| byte == b'0') && whole.parse::<i64>().is_ok() => {
-            whole
+/// The place of each key that occurs once in a list.
+pub(super) struct Unique<K>(FxHashMap<K, Option<usize>>);
+
+impl<K: Hash + Eq> Unique<K> {
+    pub fn new(keys: impl Iterator<Item = Option<K>>) -> Self {
+        let mut places = FxHashMap::default();
+        for (place, key) in keys.enumerate().filter_map(|(place, key)| Some((place, key?))) {
+            places.entry(key).and_modify(|first| *first = None).or_insert(Some(place));
         }
-        _ => &lower,
-    };
-    bare.split_whitespace().collect::<Vec<_>>().join(" ").replace('\u{2212}', "-").replace('\u{2019}', "'")
+        Unique(places)
+    }
+
+    pub fn get(&self, key: &K) -> Option<usize> {
+        *self.0.get(key)?
+    }
 }
 
-pub(crate) fn number(text: &str) -> Option<f64> {
-    text.parse().ok().filter(|number: &f64| number.is_finite())
-}
-
-/// The one name that differs from `name` only in what [`fold`] takes away.
-pub(crate) fn find_folded<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> Option<usize> {
-    let name = fold(name);
-    find_only(names, |other| fold(other) == name)
-}
-
-fn find_only<'a>(names: impl Iterator<Item = &'a str>, is_match: impl Fn(&str) -> bool) -> Option<usize> {
-    let mut matches = names.enumerate().filter(|(_, name)| is_match(name));
-    matches.next().filter(|_| matches.next().is_none()).map(|(at, _)| at)
-}
-
-/// The state that a cell names, or a message for the user.
-pub(crate) fn match_state(
-    network: &Network,
-    variable: usize,
-    text: &str,
-) -> std::result::Result<usize, String> {
-    let states = network.state_names(variable);
-    let by_value =
-        || number(text).and_then(|value| find_only(states.clone(), |state| number(state) == Some(value)));
-    let found =
-        network.find_state(variable, text).or_else(|| find_folded(text, states.clone())).or_else(by_value);
-    found.ok_or_else(|| {
-        format!("`{}` has no state `{text}`{}", network.variable_name(variable), suggestion(text, states))
-    })
+/// Finds a variable by its name, or else the one whose name differs only in what [`fold`] takes away.
+pub(super) fn variable_finder(network: &Network) -> impl Fn(&str) -> Option<usize> {
+    let names = (0..network.variable_count()).map(|variable| Some(fold(network.variable_name(variable))));
+    let folded = LazyCell::new(|| Unique::new(names));
+    move |name| network.find_variable(name).or_else(|| folded.get(&fold(name)))
 }
 
 /// The variable of each column. A column that names none is left out, unless it looks like a slip for a
 /// variable that has no column: that variable would pass for unobserved.
-pub(crate) fn match_columns(network: &Network, columns: &[&str]) -> Result<Vec<Option<usize>>> {
-    let names = (0..network.variable_count()).map(|variable| network.variable_name(variable));
+pub(super) fn match_columns(network: &Network, columns: &[&str]) -> Result<Vec<Option<usize>>> {
     let mut variables: Vec<Option<usize>> = columns.iter().map(|name| network.find_variable(name)).collect();
-    let mut taken = vec![false; network.variable_count()];
+    let (mut taken, find) = (vec![false; network.variable_count()], variable_finder(network));
     variables.iter().flatten().for_each(|&variable| taken[variable] = true);
     for (variable, name) in variables.iter_mut().zip(columns).filter(|(variable, _)| variable.is_none()) {
-        *variable = find_folded(name, names.clone()).filter(|&v| !std::mem::replace(&mut taken[v], true));
+        *variable = find(name).filter(|&v| !std::mem::replace(&mut taken[v], true));
     }
 
-    for (_, name) in variables.iter().zip(columns).filter(|(variable, _)| variable.is_none()) {
-        let mut without_column = names.clone().zip(&taken).filter(|(_, taken)| !**taken);
-        if let Some((similar, _)) = without_column.find(|(other, _)| is_similar(name, other)) {
+    let without_column = (0..taken.len()).filter(|&v| !taken[v]).map(|v| network.variable_name(v));
+    let slips = LazyCell::new(|| Slips::new(without_column));
+    for (_, name) in variables.iter().zip(columns).filter(|(v, name)| v.is_none() && !is_answer(name)) {
+        if let Some(similar) = slips.find(name) {
             return Err(Error::UnknownName(format!(
                 "the network has no variable `{name}`; rename the column if it is `{similar}`, or else ignore it"
             )));
         }
     }
     if !taken.contains(&true) {
-        let listed: Vec<String> = columns.iter().take(5).map(|name| format!("`{name}`")).collect();
+        let listed = listed(columns.iter().copied(), 5);
         return Err(Error::UnknownName(format!(
-            "no column names a variable of the network: the header starts with {}",
-            listed.join(", ")
+            "no column names a variable of the network: the header has {listed}"
         )));
     }
     Ok(variables)
 }
 
-fn is_similar(first: &str, second: &str) -> bool {
-    let letters =
-        |name: &str| name.chars().filter(|c| c.is_alphanumeric()).take(64).collect::<String>().to_lowercase();
-    let (first, second) = (letters(first), letters(second));
-    let shorter = first.len().min(second.len());
-    let abbreviates = shorter >= 3 && (first.starts_with(&second) || second.starts_with(&first));
-    abbreviates || strsim::osa_distance(&first, &second) <= (shorter / 3).min(2)
+/// Whether predicting or filtering has added this column.
+fn is_answer(name: &str) -> bool {
+    ["P(", "best(", "ln P(e)"].iter().any(|start| name.starts_with(start))
 }
 
 /// A data set seen as cases of a network.
@@ -110,14 +87,13 @@ pub(crate) struct MatchedColumn {
 impl<'a> Cases<'a> {
     pub fn new(network: &Network, data: &'a Data) -> Result<Cases<'a>> {
         network.require_dag("learning")?;
-        let names: Vec<&str> = data.columns.iter().map(|column| column.name.as_str()).collect();
         let mut columns: Vec<_> = (0..network.variable_count()).map(|_| None).collect();
         let mut missing_cells = data.rows * columns.len();
-        for (number, variable) in match_columns(network, &names)?.into_iter().enumerate() {
+        for (number, variable) in data.variables(network)?.into_iter().enumerate() {
             let (Some(variable), column) = (variable, &data.columns[number]) else { continue };
-            let mut states = vec![0; column.states.len()];
+            let (matcher, mut states) = (StateMatcher::new(network, variable), vec![0; column.states.len()]);
             for (byte, text) in column.states.iter().enumerate() {
-                match match_state(network, variable, text) {
+                match network.find_state(variable, text).map_or_else(|| matcher.state(text), Ok) {
                     Ok(state) => states[byte] = state,
                     Err(message) => {
                         if let Some(row) = column.cells.iter().position(|&cell| usize::from(cell) == byte) {
@@ -130,5 +106,18 @@ impl<'a> Cases<'a> {
             columns[variable] = Some(MatchedColumn { number, states });
         }
         Ok(Cases { data, columns, missing_cells })
+    }
+}
+
+impl Data {
+    /// The variables that no column names, which fitting and scoring take as unobserved.
+    pub fn variables_without_column(&self, network: &Network) -> Result<Vec<usize>> {
+        let mut has_column = vec![false; network.variable_count()];
+        self.variables(network)?.into_iter().flatten().for_each(|variable| has_column[variable] = true);
+        Ok((0..has_column.len()).filter(|&variable| !has_column[variable]).collect())
+    }
+
+    fn variables(&self, network: &Network) -> Result<Vec<Option<usize>>> {
+        match_columns(network, &Vec::from_iter(self.columns.iter().map(|column| column.name.as_str())))
     }
 }

@@ -1,14 +1,23 @@
-//! Tables of cases: reading them, and matching their columns and cells to variables and states.
+//! Tables of cases, in files or in memory: reading them, and matching their columns and cells to variables and
+//! states. `csv` and `table` only cut their input into cells; what a name or a cell means is decided once, here.
 
+mod collecting;
 pub(crate) mod csv;
 pub(crate) mod data;
+pub(crate) mod header;
 pub(crate) mod matching;
+pub(crate) mod options;
 pub(crate) mod progress;
+mod slips;
+mod states;
+mod table;
+pub(crate) mod text;
 
 /// What users see of this module, as part of `sepset::learn`.
-#[allow(unused_imports)]
 pub(crate) mod public {
-    pub use super::csv::{CsvOptions, LetterCase};
     pub use super::data::Data;
+    pub use super::options::{CsvOptions, LetterCase};
     pub use super::progress::{Progress, Stage};
+    pub use super::table::cells::Cells;
+    pub use super::table::{Findings, FindingsOptions, Table};
 }

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// What long work is busy with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

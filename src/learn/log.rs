@@ -3,11 +3,19 @@
 use std::io::{BufWriter, Read, Write};
 use std::path::Path;
 
-use super::Stage;
-use crate::cases::csv::{CsvOptions, Rows, Source, Spellings, csv_cell};
+use crate::cases::csv::rows::{Evidence, Row, Rows};
+use crate::cases::csv::source::Source;
+use crate::cases::csv::spellings::Spellings;
+use crate::cases::header::{Header, Roles};
+use crate::cases::options::CsvOptions;
+use crate::cases::progress::Stage;
+use crate::compile::CompileOptions;
+use crate::engine::{Filter, UNOBSERVED};
+use crate::error::{Error, Result};
 use crate::factor::check_distinct;
 use crate::format::replace_file;
-use crate::{CompileOptions, Error, Filter, Network, Result, UNOBSERVED};
+use crate::network::Network;
+use crate::options::Extensible;
 
 /// What to make of an empty row in a log. Each row is a step, so dropping one changes the answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,12 +38,14 @@ pub struct LogOptions<'a> {
     pub targets: &'a [usize],
     /// Write each target's distribution this many steps after the row's.
     pub ahead: u64,
-    /// For empty rows above the last filled one. Blank lines count only in a log of one column.
+    /// For rows of bare separators, and blank lines in a log of one column. Those at its end raise no question.
     pub empty_rows: EmptyRows,
     /// How to read the log. An ignored column is no evidence, but is still copied.
     pub csv: CsvOptions<'a>,
     /// How to compile a step. Its `reads` and `observes` are replaced.
     pub compile: CompileOptions,
+    #[doc(hidden)]
+    pub extensible: Extensible,
 }
 
 impl Network {
@@ -71,40 +81,37 @@ impl Network {
         output_name: &Path,
         options: &LogOptions,
     ) -> Result<Vec<String>> {
-        let mut rows = Rows::new(Source::live(input, self), &options.csv, Stage::Predicting)?;
+        let csv = CsvOptions { network: Some(self), ..options.csv };
+        let mut rows = Rows::new(Source::live(input), &csv, Stage::Predicting)?;
         self.check_variables(options.targets)?;
         check_distinct(options.targets)?;
-        let (mut evidence, unknown_columns) = rows.split_evidence(self, options.csv.ignore)?;
+        let Roles { evidence, unknown: unknown_columns } = rows.header.roles(self, csv.ignore, &[])?;
+        let mut evidence: Vec<_> = evidence.into_iter().map(|column| Evidence::new(self, column)).collect();
         let mut steps = Steps::new(
             self,
-            evidence.iter().map(|column| column.variable).collect(),
+            evidence.iter().map(Evidence::variable).collect(),
             output,
             output_name,
             options,
         )?;
-        steps.write_header(&rows.names)?;
+        steps.write_header(&rows.header)?;
 
-        let mut spellings = vec![Spellings::default(); rows.names.len()];
-        let mut last = (rows.line(), rows.empty_rows);
-        while rows.advance()? {
-            let (line, single) = (rows.line(), rows.names.len() == 1);
-            let refuse = |message: &str| Error::Parse { line, column: 0, message: message.into() };
-            let empty =
-                if single { line.saturating_sub(last.0 + 1).into() } else { rows.empty_rows - last.1 };
-            last = (line, rows.empty_rows);
-            for _ in 0..empty {
-                match options.empty_rows {
-                    EmptyRows::Ask => return Err(refuse(EMPTY_ROW)),
-                    EmptyRows::Skip => break,
-                    EmptyRows::Step => steps.text.resize(rows.names.len(), b','),
+        let mut spellings = vec![Spellings::default(); rows.header.names.len()];
+        while let Some(row) = rows.next_row(options.empty_rows == EmptyRows::Step)? {
+            let refuse =
+                |message: &str| Error::Parse { line: rows.line(), column: 0, message: message.into() };
+            match (row, options.empty_rows) {
+                (Row::Case, _) => {
+                    for column in &mut evidence {
+                        match column.state(&rows)? {
+                            UNOBSERVED => {}
+                            state => steps.filter.observe(column.variable(), state as usize)?,
+                        }
+                    }
                 }
-                steps.finish()?;
-            }
-            for column in &mut evidence {
-                match column.state(&rows, self)? {
-                    UNOBSERVED => {}
-                    state => steps.filter.observe(column.variable, state as usize)?,
-                }
+                (_, EmptyRows::Step) => {}
+                (Row::Empty, EmptyRows::Ask) => return Err(refuse(EMPTY_ROW)),
+                _ => continue,
             }
             for (cell, known) in spellings.iter_mut().enumerate() {
                 rows.copy(cell, known, &mut steps.text)?;
@@ -160,16 +167,16 @@ impl<'a> Steps<'a> {
         Ok(Steps { filter, targets, ahead: options.ahead, marginal, text: Vec::new(), output, output_name })
     }
 
-    fn write_header(&mut self, copied: &[String]) -> Result<()> {
+    fn write_header(&mut self, copied: &Header) -> Result<()> {
         let network = self.filter.network();
         let when = if self.ahead == 0 { String::new() } else { format!("@+{}", self.ahead) };
-        let mut names = copied.to_vec();
+        let mut names = Vec::new();
         for &target in &self.targets {
             let name = network.variable_name(target);
             names.extend(network.state_names(target).map(|state| format!("P({name}{when}={state})")));
         }
-        names.iter().for_each(|name| self.text.extend((csv_cell(name) + ",").bytes()));
-        self.write_row("ln P(e)")
+        let line = copied.line_with(names.into_iter().chain(["ln P(e)".into()]));
+        self.output.write_all(line.as_bytes()).map_err(Error::io(self.output_name))
     }
 
     /// Writes this step's answers after its copied cells, and advances.
@@ -182,14 +189,9 @@ impl<'a> Steps<'a> {
             }
         }
         let log_likelihood = self.filter.log_likelihood()?;
-        self.write_row(digits.format(log_likelihood))?;
-        self.filter.advance()
-    }
-
-    fn write_row(&mut self, last_cell: &str) -> Result<()> {
-        self.text.extend(last_cell.bytes().chain([b'\n']));
+        self.text.extend(digits.format(log_likelihood).bytes().chain([b'\n']));
         self.output.write_all(&self.text).map_err(Error::io(self.output_name))?;
         self.text.clear();
-        Ok(())
+        self.filter.advance()
     }
 }

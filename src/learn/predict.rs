@@ -3,11 +3,20 @@
 use std::io::{Read, Write};
 use std::path::Path;
 
-use super::Stage;
-use crate::cases::csv::{CsvOptions, Rows, Source, Spellings, csv_cell};
+use crate::cases::csv::rows::{Evidence, Row, Rows};
+use crate::cases::csv::source::Source;
+use crate::cases::csv::spellings::Spellings;
+use crate::cases::header::{Header, Roles};
+use crate::cases::options::CsvOptions;
+use crate::cases::progress::Stage;
+use crate::cases::text::csv_cell;
+use crate::compile::{CompileOptions, Tree};
+use crate::engine::{Batch, BatchOptions, UNOBSERVED};
+use crate::error::{Error, Result};
 use crate::factor::check_distinct;
 use crate::format::replace_file;
-use crate::{Batch, BatchOptions, CompileOptions, Error, Network, Result, Tree};
+use crate::network::Network;
+use crate::options::Extensible;
 
 /// The most rows, and roughly the most bytes of them and their answers, that are held at one time.
 const ROWS_AT_ONCE: usize = 256;
@@ -25,10 +34,13 @@ pub struct PredictOptions<'a> {
     pub compile: CompileOptions,
     /// How many threads share the cases. With 0 or 1, the caller's does all the work.
     pub threads: usize,
+    #[doc(hidden)]
+    pub extensible: Extensible,
 }
 
 /// What [`Network::predict`] met.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Predictions {
     /// The number of cases.
     pub rows: u64,
@@ -36,6 +48,8 @@ pub struct Predictions {
     pub impossible_rows: u64,
     /// The columns that name no variable and were not ignored, and so were only copied.
     pub unknown_columns: Vec<String>,
+    /// The rows of bare separators that end the file as a spreadsheet's unused rows do, and so got no answer.
+    pub padding_rows: u64,
 }
 
 impl Network {
@@ -70,26 +84,33 @@ impl Network {
         let mut write = |text: &[u8]| output.write_all(text).map_err(Error::io(output_name));
         self.check_variables(options.targets)?;
         check_distinct(options.targets)?;
-        let mut rows = Rows::new(Source::stream(input), &options.csv, Stage::Predicting)?;
-        let (mut evidence, unknown_columns) = rows.split_evidence(self, options.csv.ignore)?;
-        evidence.retain(|column| !options.targets.contains(&column.variable));
+        let csv = CsvOptions { network: Some(self), ..options.csv };
+        let mut rows = Rows::new(Source::stream(input), &csv, Stage::Predicting)?;
+        let Roles { evidence, unknown: unknown_columns } =
+            rows.header.roles(self, csv.ignore, options.targets)?;
+        let mut evidence: Vec<_> = evidence.into_iter().map(|column| Evidence::new(self, column)).collect();
 
-        let columns = Some(evidence.iter().map(|column| column.variable).collect());
+        let columns = Some(evidence.iter().map(Evidence::variable).collect());
         let reads =
             Some(if options.targets.is_empty() { self.topological_order() } else { options.targets.into() });
         let compile =
             CompileOptions { reads: reads.clone(), observes: columns.clone(), ..options.compile.clone() };
         let batch = BatchOptions { columns, reads, threads: options.threads, ..BatchOptions::default() };
         let mut pending = Pending::new(self, Batch::new(&Tree::compile_with(self, &compile)?, &batch)?);
-        write(pending.header(&rows.names).as_bytes())?;
+        write(pending.header(&rows.header).as_bytes())?;
 
         let mut summary = Predictions { unknown_columns, ..Predictions::default() };
-        let mut copies = vec![Spellings::default(); rows.names.len()];
+        let mut copies = vec![Spellings::default(); rows.header.names.len()];
         loop {
-            let has_row = rows.advance()?;
+            let row = rows.next_case()?;
+            let has_row = row.is_some();
             if has_row {
                 for column in &mut evidence {
-                    pending.cases.push(column.state(&rows, self)?);
+                    pending.cases.push(if row == Some(Row::Case) {
+                        column.state(&rows)?
+                    } else {
+                        UNOBSERVED
+                    });
                 }
                 for (cell, known) in copies.iter_mut().enumerate() {
                     rows.copy(cell, known, &mut pending.copied)?;
@@ -102,7 +123,7 @@ impl Network {
                 write(&pending.text)?;
             }
             if !has_row {
-                return Ok(summary);
+                return Ok(Predictions { padding_rows: rows.padding_rows, ..summary });
             }
         }
     }
@@ -131,14 +152,14 @@ impl<'a> Pending<'a> {
         Pending { network, batch, states, cases, copied, ends, marginals, text }
     }
 
-    fn header(&self, copied: &[String]) -> String {
-        let mut names = copied.to_vec();
+    fn header(&self, copied: &Header) -> String {
+        let mut names = Vec::new();
         for &target in self.batch.reads() {
             let name = self.network.variable_name(target);
             names.push(format!("best({name})"));
             names.extend(self.network.state_names(target).map(|state| format!("P({name}={state})")));
         }
-        names.iter().map(|name| csv_cell(name) + ",").collect::<String>() + "ln P(e)\n"
+        copied.line_with(names.into_iter().chain(["ln P(e)".into()]))
     }
 
     fn is_full(&self) -> bool {

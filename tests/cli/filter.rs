@@ -50,8 +50,7 @@ fn filters_and_predicts_a_log() {
 
 #[test]
 fn an_empty_row_is_a_step_or_not_as_the_user_says() {
-    for log in ["umbrella\nyes\n\nno\n\n", "umbrella\r\nyes\r\n\r\nno\r\n", "t,umbrella\n1,yes\n,\n3,no\n,\n"]
-    {
+    for log in ["umbrella\nyes\n\nno\n\n", "umbrella\r\nyes\r\n\r\nno\r\n", "t,umbrella\n1,yes\n,\n3,no\n"] {
         assert!(stderr(&mut filter("filter-empty", log, &[])).contains("line 4: an empty row"), "{log:?}");
         for (choice, seen) in
             [("step", &[Some(true), None, Some(false)][..]), ("skip", &[Some(true), Some(false)])]
@@ -63,6 +62,16 @@ fn an_empty_row_is_a_step_or_not_as_the_user_says() {
     for log in ["umbrella\r\nyes\r\nno", "umbrella\ryes\rno\r", "t,umbrella\n1,yes\n\n2,no\n"] {
         let output = stdout(&mut filter("filter-empty", log, &[]));
         assert_close(&answers(&output), &forward(&[Some(true), Some(false)], 0), 1e-12, log);
+    }
+}
+
+#[test]
+fn a_last_step_may_have_no_findings() {
+    for (log, more) in
+        [("t,umbrella\n1,yes\n,\n", &["--empty-rows", "step"][..]), ("umbrella\nyes\n\"\"\n", &[])]
+    {
+        let output = stdout(&mut filter("filter-last", log, more));
+        assert_close(&answers(&output), &forward(&[Some(true), None], 0), 1e-12, log);
     }
 }
 

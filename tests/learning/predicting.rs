@@ -49,6 +49,6 @@ fn text_stays_text_and_an_impossible_case_has_no_answers() {
     let (output, summary) = predict(&network, "note\tsign\n=cmd()\t\nx\ta,b\n", &[]);
     let header = "note,sign,best(sign),P(sign=+),\"P(sign=a,b)\",ln P(e)";
     assert_eq!(output, format!("{header}\n'=cmd(),,'+,1.0,0.0,0.0\nx,\"a,b\",,,,\n"));
-    assert_eq!(summary, Predictions { rows: 2, impossible_rows: 1, unknown_columns: vec!["note".into()] });
+    assert_eq!((summary.rows, summary.impossible_rows, summary.unknown_columns), (2, 1, vec!["note".into()]));
     assert!(predict(&network, "sign\n?\n", &[0]).0.ends_with("\n?,'+,1.0,0.0,0.0\n"));
 }

@@ -3,6 +3,9 @@ use std::io::Write;
 use sepset::learn::{CsvOptions, Data, LetterCase};
 use sepset::{Network, internal::csv_cell};
 
+mod layouts;
+mod tables;
+
 const CLEAN: &str = "size,kind,n\nbig,None,10\n?,NA,9\nsmall,,10\n";
 
 fn read(text: impl AsRef<[u8]>) -> Data {
@@ -43,7 +46,8 @@ fn files_as_people_save_them_read_like_the_clean_one() {
         CLEAN.replace(',', " , "),
         CLEAN.replace('\n', "\r\n"),
         CLEAN.replace('\n', "\r"),
-        CLEAN.replace('\n', "\n\n  \n,,\n"),
+        CLEAN.replace('\n', "\n\n  \n"),
+        format!("{CLEAN},,\n,,\n\n"),
         CLEAN.replace('\n', ",\n"),
         CLEAN.replace("None", " \"None\" ").replace("big", "\"big\""),
         CLEAN.trim_end().into(),

@@ -1,7 +1,6 @@
 //! The CSV arguments of the subcommands that read or write data.
 
 use std::{
-    collections::HashSet,
     fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
@@ -88,7 +87,7 @@ impl DataFile {
 }
 
 impl WeightedDataFile {
-    /// With a network, also tells the user which of its variables have no column.
+    /// Also tells the user which variables have no column, or without a network which states look like gaps.
     pub fn load(&self, network: Option<&Network>, bar: &Bar) -> Result<Data> {
         let weights = self.weights.as_deref();
         let letter_case = match self.letter_case.as_deref() {
@@ -100,13 +99,12 @@ impl WeightedDataFile {
             Data::read(input, &CsvOptions { weights, letter_case, network, ..options })
         })?;
         if let Some(network) = network {
-            let columns: HashSet<&str> =
-                (0..data.column_count()).map(|column| data.column_name(column)).collect();
-            let names = (0..network.variable_count()).map(|variable| network.variable_name(variable));
-            bar.note(
-                "no column, so taken as unobserved",
-                &Vec::from_iter(names.filter(|name| !columns.contains(name))),
-            );
+            let names = data.variables_without_column(network)?.into_iter().map(|v| network.variable_name(v));
+            bar.note("no column, so taken as unobserved", &Vec::from_iter(names));
+        } else {
+            let states =
+                data.gap_like_states().map(|(column, state)| format!("{}={state}", data.column_name(column)));
+            bar.note("taken as states, unless --missing names them as gaps", &Vec::from_iter(states));
         }
         Ok(data)
     }

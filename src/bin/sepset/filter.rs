@@ -51,7 +51,8 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     };
     let (bar, compile) = (args.output.bar(), args.compile.options());
     let copied = args.log.read(&bar, |input, csv| {
-        let options = LogOptions { pairs, targets, ahead: args.ahead, empty_rows, csv, compile };
+        let options =
+            LogOptions { pairs, targets, ahead: args.ahead, empty_rows, csv, compile, ..Default::default() };
         match args.output.path() {
             Some(path) => network.filter_log_to_file(input, path, &options),
             None => network.filter_log(input, out, &options),

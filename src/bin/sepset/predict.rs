@@ -36,15 +36,27 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let network = args.network.load()?;
     let targets = &find_variables(&network, &args.target)?;
     let bar = args.output.bar();
-    let Predictions { rows, impossible_rows, unknown_columns } = args.cases.read(&bar, |input, csv| {
-        let options = PredictOptions { targets, csv, compile: args.compile.options(), threads: args.threads };
-        match args.output.path() {
-            Some(path) => network.predict_to_file(input, path, &options),
-            None => network.predict(input, out, &options),
-        }
-    })?;
+    let Predictions { rows, impossible_rows, unknown_columns, padding_rows, .. } =
+        args.cases.read(&bar, |input, csv| {
+            let options = PredictOptions {
+                targets,
+                csv,
+                compile: args.compile.options(),
+                threads: args.threads,
+                ..Default::default()
+            };
+            match args.output.path() {
+                Some(path) => network.predict_to_file(input, path, &options),
+                None => network.predict(input, out, &options),
+            }
+        })?;
     bar.note(ONLY_COPIED, &unknown_columns);
     drop(bar);
+    if padding_rows > 0 {
+        eprintln!(
+            "sepset: the {padding_rows} empty rows at the end are left out; put ? in those that are cases"
+        );
+    }
     if impossible_rows > 0 {
         eprintln!(
             "sepset: {impossible_rows} of {rows} cases are impossible, and their answers are left empty"

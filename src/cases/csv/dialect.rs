@@ -1,63 +1,249 @@
-//! How a file separates its cells, judged from its first rows.
+//! How a file separates its cells and where its header is, judged from its first rows.
 
 use std::io::Read;
 
 use csv::{ByteRecord, ReaderBuilder, Terminator};
+use rustc_hash::FxHashSet;
+
+use super::quoting::{Quoting, quoting};
+use crate::cases::text::{clean, number};
+use crate::error::{Error, Result};
+
+const JUDGED_ROWS: usize = 50;
+
+/// Tells whether a name is that of a variable.
+pub(super) type Known<'a> = Option<&'a dyn Fn(&str) -> bool>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Dialect {
     pub separator: u8,
-    pub line_end: u8,
     /// The commonest number of cells in a row.
     pub width: usize,
-    /// Whether any row has text beyond its first cell.
-    pub has_several_columns: bool,
+    /// The filled rows above the header: titles and comments.
+    pub preamble: usize,
+    /// Whether each row starts with a name for which the header has no cell, as R writes them.
+    pub has_row_names: bool,
+    /// Whether all text is quoted, as R does, so that a bare `NA` is not text.
+    pub quotes_text: bool,
+    /// Whether runs of spaces align the columns, and so hold no empty cells.
+    pub is_aligned: bool,
 }
 
 impl Dialect {
-    /// Takes the separator that cuts most rows into equally many cells.
-    pub fn detect(sample: &[u8], separator: Option<u8>) -> Dialect {
-        let line_end = if sample.contains(&b'\r') && !sample.contains(&b'\n') { b'\r' } else { b'\n' };
-        let judge = |separator| {
-            let mut dialect = Dialect { separator, line_end, width: 1, has_several_columns: false };
-            let rows = dialect.reader(sample).into_byte_records().map_while(Result::ok);
-            let rows: Vec<ByteRecord> = rows.filter(|row| filled_width(row) > 0).take(50).collect();
-            let sharing = |width| rows.iter().filter(|row| row.len() == width).count();
-            dialect.width =
-                rows.iter().map(ByteRecord::len).max_by_key(|&width| (sharing(width), width)).unwrap_or(1);
-            dialect.has_several_columns = dialect.width > 1 && rows.iter().any(|row| filled_width(row) > 1);
-            (dialect, (dialect.width > 1, sharing(dialect.width), dialect.width))
-        };
+    /// Takes the separator that finds a known name in the header, and then cuts most rows into equally many cells.
+    pub fn detect(sample: &[u8], separator: Option<u8>, known: Known) -> Result<Dialect> {
+        let cut = |separator| Cut::new(sample, separator, known);
+        let rank = |cut: &Cut| (cut.is_known, cut.width > 1, cut.fitting_rows(), cut.width);
         // The last of equals wins.
         let candidates = separator.as_ref().map_or(b"\t;,".as_slice(), std::slice::from_ref);
-        candidates.iter().copied().map(judge).max_by_key(|judged| judged.1).expect("there is a candidate").0
+        let best = candidates.iter().copied().map(cut).max_by_key(rank).expect("there is a candidate");
+        if best.is_known {
+            return Ok(best.dialect());
+        }
+        if best.width == 1 && separator.is_none() {
+            // Names and values hold these too, so only the network can vouch for them.
+            for (cut, name) in
+                [(b'|', "`|`"), (b' ', "a space")].map(|(separator, name)| (cut(separator), name))
+            {
+                if cut.is_known && cut.is_table() {
+                    return Ok(cut.dialect());
+                } else if cut.is_table() {
+                    return Err(doubt(format!(
+                        "the file has one column, or several with {name} between them; set the separator option \
+                         (--separator) to {name} for several, or to a comma for one"
+                    )));
+                }
+            }
+        }
+        match best.preamble.checked_sub(1).map(|title| &best.rows[title].cells) {
+            Some(title) if known.is_none() && title.len() == 1 && best.header_is_like_a_case() => {
+                Err(doubt(format!(
+                    "`{}` may be a title, or name one column whose values hold `{}`; delete a title, or set the \
+                 separator option (--separator) to a character that the file lacks",
+                    String::from_utf8_lossy(title[0].trim_ascii()),
+                    best.separator.escape_ascii()
+                )))
+            }
+            _ => Ok(best.dialect()),
+        }
     }
 
-    /// Whether two lines are a header that has a `known` name and a row of its width, which leaves nothing to judge.
-    pub fn is_plain(lines: &[u8], separator: Option<u8>, known: &dyn Fn(&str) -> bool) -> bool {
-        let rows: Vec<_> =
-            Self::detect(lines, separator).reader(lines).into_records().map_while(Result::ok).collect();
-        matches!(&rows[..], [header, row] if header.len() == row.len() && header.iter().any(|name| known(name.trim())))
+    /// Whether two lines are a header that has a known name and a row of its width, which leaves nothing to judge.
+    pub fn is_plain(lines: &[u8], separator: Option<u8>, known: Known) -> bool {
+        Self::detect(lines, separator, known).is_ok_and(|dialect| {
+            let cut = Cut::new(lines, dialect.separator, known);
+            cut.is_known
+                && cut.preamble == 0
+                && cut.rows.len() == 2
+                && cut.rows.iter().all(|row| cut.fits(row))
+        })
     }
+}
 
-    pub fn reader<R: Read>(&self, input: R) -> csv::Reader<R> {
-        ReaderBuilder::new()
-            .delimiter(self.separator)
-            .terminator(Terminator::Any(self.line_end))
-            .has_headers(false)
-            .flexible(true)
-            .buffer_capacity(1 << 16)
-            .from_reader(input)
-    }
+fn doubt(message: String) -> Error {
+    Error::Parse { line: 0, column: 0, message }
+}
 
-    /// Whether a row above the header is a title or a comment.
-    pub fn is_preamble(&self, row: &ByteRecord) -> bool {
-        let is_comment = row.as_slice().starts_with(b"#") && row.len() != self.width;
-        is_comment || (self.has_several_columns && filled_width(row) == 1)
-    }
+pub(super) fn reader<R: Read>(input: R, separator: u8) -> csv::Reader<R> {
+    ReaderBuilder::new()
+        .delimiter(separator)
+        .terminator(Terminator::Any(b'\n'))
+        .has_headers(false)
+        .flexible(true)
+        .buffer_capacity(1 << 16)
+        .from_reader(input)
 }
 
 /// The number of cells up to the last one with text.
 pub(super) fn filled_width(row: &ByteRecord) -> usize {
     (0..row.len()).rfind(|&cell| !row[cell].trim_ascii().is_empty()).map_or(0, |last| last + 1)
+}
+
+/// Drops the empty cells.
+pub(super) fn squeeze(row: &mut ByteRecord) {
+    *row = row.iter().filter(|cell| !cell.trim_ascii().is_empty()).collect();
+}
+
+/// Whether there are empty cells that cannot be gaps: among the names, or beyond their number.
+fn are_aligned(names: &ByteRecord, rows: &[Row]) -> bool {
+    names.iter().skip(1).any(<[u8]>::is_empty)
+        || rows.iter().any(|row| row.cells.len() > names.len() && row.cells.iter().any(<[u8]>::is_empty))
+}
+
+/// Whether the names are 0, 1, 2 and so on, or the same from 1, as programs name columns that have no names.
+pub(super) fn is_numbering<T: AsRef<[u8]>>(names: impl Iterator<Item = T> + Clone) -> bool {
+    let counts_from = |first: usize| {
+        names
+            .clone()
+            .zip(first..)
+            .all(|(name, number)| name.as_ref().trim_ascii() == number.to_string().as_bytes())
+    };
+    counts_from(0) || counts_from(1)
+}
+
+struct Row {
+    cells: ByteRecord,
+    is_quoted: Vec<bool>,
+}
+
+/// The first filled rows, as one separator cuts them.
+struct Cut {
+    separator: u8,
+    rows: Vec<Row>,
+    width: usize,
+    preamble: usize,
+    has_row_names: bool,
+    /// Whether the header has a known name.
+    is_known: bool,
+    is_aligned: bool,
+}
+
+impl Cut {
+    fn new(sample: &[u8], separator: u8, known: Known) -> Cut {
+        let filled = reader(sample, separator).into_byte_records().map_while(Result::ok);
+        let row = |cells: ByteRecord| {
+            let written = &sample[cells.position().map_or(0, |position| position.byte() as usize)..];
+            Row { is_quoted: quoting(&cells, written).map(|cell| cell.1 == Quoting::Quoted).collect(), cells }
+        };
+        let mut rows: Vec<Row> =
+            filled.filter(|row| filled_width(row) > 0).take(JUDGED_ROWS).map(row).collect();
+        let is_aligned =
+            separator == b' ' && rows.first().is_some_and(|first| are_aligned(&first.cells, &rows));
+        for row in rows.iter_mut().filter(|_| is_aligned) {
+            squeeze(&mut row.cells);
+            row.is_quoted = vec![false; row.cells.len()];
+        }
+        let widths = rows.iter().map(|row| row.cells.len());
+        let sharing = |width| widths.clone().filter(|&own| own == width).count();
+        let width = widths.clone().max_by_key(|&width| (sharing(width), width)).unwrap_or(1);
+        let mut cut =
+            Cut { separator, rows, width, preamble: 0, has_row_names: false, is_known: false, is_aligned };
+
+        let has_known =
+            |row: &Row| known.is_some_and(|known| texts(&row.cells).any(|name| known(clean(&name))));
+        let has_several = width > 1 && cut.rows.iter().any(|row| filled_width(&row.cells) > 1);
+        while let Some(row) = cut.rows.get(cut.preamble) {
+            cut.has_row_names = cut.lacks_cell_for_row_names(row);
+            let is_comment = row.cells.as_slice().starts_with(b"#") && row.cells.len() != width;
+            let is_title = has_several && filled_width(&row.cells) == 1;
+            if cut.has_row_names || !(is_comment || is_title) {
+                cut.is_known = has_known(row);
+                break;
+            }
+            cut.preamble += 1;
+        }
+        cut
+    }
+
+    /// The rows below the one that is taken for the header.
+    fn body(&self) -> &[Row] {
+        self.rows.get(self.preamble + 1..).unwrap_or_default()
+    }
+
+    fn fits(&self, row: &Row) -> bool {
+        row.cells.len() == self.width
+    }
+
+    fn fitting_rows(&self) -> usize {
+        self.rows.iter().filter(|row| self.fits(row)).count() + usize::from(self.has_row_names)
+    }
+
+    /// Whether nearly all rows fall into as many cells.
+    fn is_table(&self) -> bool {
+        let cells = |row: &Row| row.cells.len();
+        let (first, last) = (self.rows.first().map_or(0, cells), self.rows.last().map_or(0, cells));
+        let alike =
+            self.rows.iter().filter(|row| cells(row) == last).count() + usize::from(self.has_row_names);
+        (first > 1 || self.has_row_names) && last > 1 && alike > 1 && 5 * alike >= 4 * self.rows.len()
+    }
+
+    /// A header that has lost a name looks the same, so the first cells must also be names as R writes them:
+    /// distinct, and quoted or rising numbers.
+    fn lacks_cell_for_row_names(&self, header: &Row) -> bool {
+        let body = self.body();
+        let firsts = || body.iter().map(|row| &row.cells[0]);
+        let numbers = || firsts().map(|name| str::from_utf8(name).ok()?.parse::<u64>().ok());
+        let are_quoted = body.iter().all(|row| row.is_quoted[0]);
+        let are_numbers = numbers().all(|number| number.is_some());
+        let are_names = match header.cells.len() {
+            1 => are_quoted && are_numbers,
+            // A decimal comma would also add a cell that is a number.
+            _ => are_quoted || (are_numbers && numbers().is_sorted() && self.separator != b','),
+        };
+        header.cells.len() + 1 == self.width
+            && are_names
+            && body.iter().all(|row| self.fits(row))
+            && body.iter().any(|row| filled_width(&row.cells) == self.width)
+            && firsts().collect::<FxHashSet<_>>().len() == body.len()
+    }
+
+    fn header_is_like_a_case(&self) -> bool {
+        let Some(Row { cells: header, .. }) = self.rows.get(self.preamble) else { return false };
+        let recurs = |cell: usize| self.body().iter().any(|row| row.cells.get(cell) == Some(&header[cell]));
+        let is_like =
+            texts(header).enumerate().all(|(cell, name)| number(name.trim()).is_some() || recurs(cell));
+        is_like && !(header.len() > 2 && is_numbering(header.iter().collect::<Vec<_>>().iter()))
+    }
+
+    fn quotes_text(&self) -> bool {
+        let is_text = |cell: &str| cell.starts_with(char::is_alphabetic) && !R_WORDS.contains(&cell.trim());
+        let has_bare_text =
+            |row: &Row| texts(&row.cells).zip(&row.is_quoted).any(|(it, quoted)| !quoted && is_text(&it));
+        self.rows.get(self.preamble).is_some_and(|header| {
+            let needs_no_quotes = |name: &[u8]| !name.iter().any(|byte| b",;\t\"\n".contains(byte));
+            !header.is_quoted.contains(&false) && header.cells.iter().any(needs_no_quotes)
+        }) && !self.body().iter().any(has_bare_text)
+    }
+
+    fn dialect(&self) -> Dialect {
+        let &Cut { separator, width, preamble, has_row_names, is_aligned, .. } = self;
+        Dialect { separator, width, preamble, has_row_names, quotes_text: self.quotes_text(), is_aligned }
+    }
+}
+
+/// The words that R leaves unquoted.
+const R_WORDS: [&str; 5] = ["NA", "NaN", "Inf", "TRUE", "FALSE"];
+
+fn texts(row: &ByteRecord) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
+    row.iter().map(String::from_utf8_lossy)
 }

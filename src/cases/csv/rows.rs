@@ -1,252 +1,246 @@
 //! A CSV file as a header and a stream of rows.
 
-use std::cell::Cell;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
-use std::path::{Path, PathBuf};
-use std::rc::Rc;
-
 use csv::ByteRecord;
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::bufread::MultiGzDecoder;
-use rustc_hash::FxHashMap;
 
-use super::dialect::{Dialect, filled_width};
-use super::{CsvOptions, Spellings, csv_cell, unescape};
-use crate::cases::matching::{find_folded, match_columns, match_state};
-use crate::cases::progress::{Progress, Stage};
-use crate::network::suggestion;
-use crate::{Error, Network, Result, UNOBSERVED};
+use super::dialect::filled_width;
+use super::quoting::Quoting;
+use super::records::Records;
+use super::source::Source;
+use super::spellings::Spellings;
+use crate::cases::header::Header;
+use crate::cases::matching::variable_finder;
+use crate::cases::options::CsvOptions;
+use crate::cases::progress::Stage;
+use crate::cases::states::StateMatcher;
+use crate::cases::text::{clean, csv_cell};
+use crate::engine::UNOBSERVED;
+use crate::error::{Error, Result};
+use crate::network::Network;
 
-const SAMPLE_BYTES: u64 = 1 << 18;
-const MAX_ROW_BYTES: u64 = 1 << 26;
-const ROWS_PER_REPORT: u64 = 4096;
-
-/// Bytes to read, with what messages and progress need to know of them.
-pub(crate) struct Source<'a> {
-    input: Box<dyn Read + 'a>,
-    path: PathBuf,
-    length: Option<u64>,
-    /// Where rows arrive over time, and so must not be waited for: the network whose variables the header names.
-    live: Option<&'a Network>,
-}
-
-impl<'a> Source<'a> {
-    pub fn open(path: &Path) -> Result<Source<'a>> {
-        let file = std::fs::File::open(path).map_err(Error::io(path))?;
-        let length = file.metadata().ok().map(|metadata| metadata.len());
-        Ok(Source { input: Box::new(file), path: path.into(), length, live: None })
-    }
-
-    pub fn stream(input: impl Read + 'a) -> Source<'a> {
-        Source { input: Box::new(input), path: "the input".into(), length: None, live: None }
-    }
-
-    pub fn live(input: impl Read + 'a, network: &'a Network) -> Source<'a> {
-        Source { live: Some(network), ..Self::stream(input) }
-    }
+/// What a row turns out to be.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Row {
+    /// It has text, or quotes around no text.
+    Case,
+    /// Bare separators, or a blank line in a file of one column, above some case.
+    Empty,
+    /// Bare separators below the last case, in a run of `count`.
+    Trailing { count: u64 },
+    /// It has the cells of the header, and without a network only the whole file can tell whether it is a case.
+    LikeHeader,
 }
 
 pub(crate) struct Rows<'a> {
-    /// The name of each cell of a row. Empty for row names and trailing separators.
-    pub names: Vec<String>,
-    /// How many rows of empty cells have been passed over. Blank lines are no rows.
-    pub empty_rows: u64,
-    reader: csv::Reader<io::Take<Box<dyn Read + 'a>>>,
-    row: ByteRecord,
-    header: ByteRecord,
-    header_line: u32,
-    dialect: Dialect,
+    pub header: Header,
+    /// Whether every name is quoted, which a row of bare cells then does not repeat.
+    pub(super) is_header_quoted: bool,
+    pub(super) header_line: u32,
+    records: Records<'a>,
+    header_cells: ByteRecord,
+    /// What a row with the header's cells is. Files that are joined end to end repeat their header, which is no row.
+    repeat: Option<Row>,
     missing: &'a [&'a str],
-    progress: (Progress<'a>, Stage),
-    path: PathBuf,
-    length: u64,
-    bytes_read: Rc<Cell<u64>>,
-    /// How much text the CSV reader has taken in.
-    buffered: u64,
+    row: ByteRecord,
+    line: u64,
+    /// Empty rows are known for what they are only once the next case, or the end, has been read. It waits here.
+    waiting: Option<(Row, ByteRecord)>,
+    /// The empty rows that are yet to be given, and their kind.
+    owed: (u64, Row),
+    has_had_empty_row: bool,
+    /// The rows of bare separators that [`Rows::next_case`] has left out.
+    pub padding_rows: u64,
 }
 
 impl<'a> Rows<'a> {
     /// Reads up to the header.
     pub fn new(source: Source<'a>, options: &CsvOptions<'a>, stage: Stage) -> Result<Rows<'a>> {
-        if options.separator.is_some_and(|byte| !byte.is_ascii() || b"\"\r\n".contains(&byte)) {
-            return Err(Error::InvalidArgument(
-                "the separator must be an ASCII character, but no quote or line end",
-            ));
-        }
-        let Source { input, path, length, live } = source;
-        let length = length.unwrap_or(options.length);
-        let bytes_read = Rc::new(Cell::new(0));
-        let mut rest = decode(Counted { input, bytes_read: bytes_read.clone() }).map_err(Error::io(&path))?;
-        let sample = sample(&mut rest, options.separator, live).map_err(Error::io(&path))?;
-        let dialect = Dialect::detect(&sample, options.separator);
-        // With a line end after the last row, the reader is always one line past the row that it gave.
-        let text: Box<dyn Read> =
-            Box::new(Cursor::new(sample).chain(rest).chain(Cursor::new([dialect.line_end])));
+        let find = options.network.map(variable_finder);
+        let is_known = |name: &str| find.as_ref().is_some_and(|find| find(name).is_some());
         let mut rows = Rows {
-            names: Vec::new(),
-            empty_rows: 0,
-            reader: dialect.reader(text.take(0)),
-            row: ByteRecord::new(),
-            header: ByteRecord::new(),
+            header: Header::default(),
+            is_header_quoted: false,
             header_line: 0,
-            dialect,
+            records: Records::new(source, options, find.is_some().then_some(&is_known), stage)?,
+            header_cells: ByteRecord::new(),
+            repeat: None,
             missing: options.missing,
-            progress: (options.progress, stage),
-            path,
-            length,
-            bytes_read,
-            buffered: 0,
+            row: ByteRecord::new(),
+            line: 0,
+            waiting: None,
+            owed: (0, Row::Empty),
+            has_had_empty_row: false,
+            padding_rows: 0,
         };
         rows.read_header()?;
+        rows.repeat = match options.network.zip(find) {
+            Some((network, find)) => {
+                let names = rows.header.names.iter().filter(|name| !options.ignore.contains(&name.as_str()));
+                let mut variables = names.filter_map(|name| Some((name, find(name)?)));
+                variables.all(|(name, v)| StateMatcher::new(network, v).fits(name)).then_some(Row::Case)
+            }
+            None => Some(if rows.header.names.len() > 1 { Row::LikeHeader } else { Row::Case }),
+        };
         Ok(rows)
     }
 
     fn read_header(&mut self) -> Result<()> {
-        loop {
-            if !self.read_filled_row()? {
+        let mut filled = 0;
+        while filled <= self.records.dialect.preamble {
+            if !self.records.read(&mut self.row)? {
                 let message = "the file is empty: it needs a row of column names".into();
                 return Err(Error::Parse { line: 0, column: 0, message });
             }
-            if !self.dialect.is_preamble(&self.row) {
-                break;
-            }
+            filled += usize::from(filled_width(&self.row) > 0);
         }
-        (self.header, self.header_line) = (self.row.clone(), self.line());
-        let names = (0..filled_width(&self.row)).map(|cell| self.text(cell).map(str::to_owned));
-        self.names = names.collect::<Result<_>>()?;
-        let mut seen = FxHashMap::default();
-        for (cell, name) in self.names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
-            if let Some(first) = seen.insert(name, cell + 1) {
-                let message =
-                    format!("column {first} is also named `{name}`; the first row must name each column");
-                return Err(self.error(cell, message));
-            }
-        }
+        self.line = self.records.line;
+        (self.header_cells, self.header_line) = (self.row.clone(), self.line());
+        self.is_header_quoted = self.is_all_quoted();
+        let row_names = self.records.dialect.has_row_names.then(|| Ok(String::new()));
+        let names = (0..filled_width(&self.row)).map(|cell| Ok(clean(self.text(cell)?).into()));
+        self.header = Header::new(row_names.into_iter().chain(names).collect::<Result<_>>()?).map_err(
+            |(cell, message)| self.error(cell, format!("{message}; the first row must name each column")),
+        )?;
         Ok(())
     }
 
-    /// Moves to the next row of data, if there is one.
-    pub fn advance(&mut self) -> Result<bool> {
-        loop {
-            if !self.read_filled_row()? {
-                return Ok(false);
-            }
-            // Files joined end to end repeat their header.
-            if !(self.names.len() > 1 && self.row.as_slice() == self.header.as_slice()) {
-                break;
-            }
-        }
-        let (found, named) = (self.row.len(), self.names.len());
-        if found < named
-            || found > self.header.len().max(self.dialect.width)
-            || filled_width(&self.row) > named
+    /// Moves to the next row that stands for a case. An empty row is a case without findings, but for a run of them
+    /// that ends a file without any other: that is how a spreadsheet writes the unused rows of its sheet.
+    #[inline]
+    pub fn next_case(&mut self) -> Result<Option<Row>> {
+        let row = self.next_row(false)?;
+        if let Some(Row::Trailing { count: count @ 2.. }) = row
+            && !self.has_had_empty_row
         {
-            let line = self.header_line;
-            let message =
-                format!("the header on line {line} names {named} columns, but this row has {found}");
-            return Err(Error::Parse { line: self.line(), column: 0, message });
+            (self.padding_rows, self.owed.0) = (count, 0);
+            return Ok(None);
         }
-        Ok(true)
+        Ok(row)
     }
 
-    fn read_filled_row(&mut self) -> Result<bool> {
-        loop {
-            if self.reader.position().record().is_multiple_of(ROWS_PER_REPORT) {
-                let done =
-                    if self.length == 0 { 0.0 } else { self.bytes_read.get() as f64 / self.length as f64 };
-                self.progress.0.report(self.progress.1, done)?;
+    /// Moves to the next row. If `is_eager`, bare separators are given at once, as [`Row::Empty`].
+    pub fn next_row(&mut self, is_eager: bool) -> Result<Option<Row>> {
+        if self.owed.0 == 0 {
+            if let Some((kind, row)) = self.waiting.take() {
+                self.row = row;
+                return self.accept(kind);
             }
-            self.reader.get_mut().set_limit(MAX_ROW_BYTES);
-            let line = self.reader.position().line();
-            let found = (self.reader.read_byte_record(&mut self.row))
-                .map_err(|cause| Error::Io { path: self.path.clone(), cause: cause.into() })?;
-            self.buffered += MAX_ROW_BYTES - self.reader.get_ref().limit();
-            if self.reader.get_ref().limit() == 0 {
-                return Err(Error::TooLarge(format!(
-                    "line {line}: a row runs past 64 MiB; is a quote left open?"
-                )));
+            let (empty, next) = self.read_to_case(is_eager)?;
+            if empty == 0 {
+                return next.map_or(Ok(None), |kind| self.accept(kind));
             }
-            if !found || filled_width(&self.row) > 0 {
-                return Ok(found);
-            }
-            self.empty_rows += u64::from(self.row.len() > 1);
+            self.has_had_empty_row |= next.is_some();
+            self.owed =
+                (empty, if next.is_some() || is_eager { Row::Empty } else { Row::Trailing { count: empty } });
+            let row = std::mem::replace(&mut self.row, self.header.names.iter().map(|_| "").collect());
+            self.waiting = next.map(|kind| (kind, row));
+            self.line = self.records.line;
+        }
+        self.owed.0 -= 1;
+        Ok(Some(self.owed.1))
+    }
+
+    /// Counts the empty rows up to the next case, if there is one.
+    #[inline]
+    fn read_to_case(&mut self, is_eager: bool) -> Result<(u64, Option<Row>)> {
+        let (mut empty, mut blank_lines, is_single) = (0, 0, self.header.names.len() == 1);
+        while self.records.read(&mut self.row)? {
+            blank_lines += self.records.empty_lines;
+            let kind = if filled_width(&self.row) > 0 {
+                let Some(kind) = (if self.repeats_header() { self.repeat } else { Some(Row::Case) }) else {
+                    continue;
+                };
+                kind
+            } else if self.row.len() >= self.header.names.len() && self.records.written().contains(&b'"') {
+                Row::Case
+            } else {
+                *(if self.row.len() > 1 { &mut empty } else { &mut blank_lines }) += 1;
+                if is_eager && empty > 0 {
+                    return Ok((empty + if is_single { blank_lines } else { 0 }, None));
+                }
+                continue;
+            };
+            return Ok((empty + if is_single { blank_lines } else { 0 }, Some(kind)));
+        }
+        Ok((empty, None))
+    }
+
+    #[inline]
+    fn repeats_header(&self) -> bool {
+        fn bare(cell: &[u8]) -> &[u8] {
+            cell.strip_prefix("\u{feff}".as_bytes()).unwrap_or(cell).trim_ascii()
+        }
+        self.row.len() == self.header_cells.len()
+            && self.row.iter().zip(&self.header_cells).all(|(cell, name)| bare(cell) == bare(name))
+            && (!self.is_header_quoted || self.repeat.is_none() || self.is_all_quoted())
+    }
+
+    fn is_all_quoted(&self) -> bool {
+        self.records.quoting(&self.row).all(|(_, quoting)| quoting == Quoting::Quoted)
+    }
+
+    /// Makes the last record the current row.
+    #[inline]
+    fn accept(&mut self, kind: Row) -> Result<Option<Row>> {
+        self.line = self.records.line;
+        let (found, named) = (self.row.len(), self.header.names.len());
+        if found < named && kind == Row::LikeHeader {
+            return self.next_row(false);
+        }
+        if found != named
+            && (found < named
+                || found > self.header_cells.len().max(self.records.dialect.width)
+                || filled_width(&self.row) > named)
+        {
+            let hint = if found == named + 1 { "; a column of row names needs an empty name" } else { "" };
+            let line = self.header_line;
+            let message =
+                format!("the header on line {line} names {named} columns, but this row has {found}{hint}");
+            return Err(Error::Parse { line: self.line(), column: 0, message });
+        }
+        if self.records.dialect.quotes_text {
+            self.empty_bare_gaps();
+        }
+        Ok(Some(kind))
+    }
+
+    /// Where all text is quoted, a bare `NA` is a gap even in a column that has the state `"NA"`.
+    fn empty_bare_gaps(&mut self) {
+        let is_gap = |cell: &[u8]| cell.trim_ascii() == b"NA";
+        if self.row.iter().any(is_gap) && self.missing.contains(&"") {
+            let cells = self.records.quoting(&self.row);
+            self.row = cells
+                .map(|(it, quoting)| if quoting == Quoting::Bare && is_gap(it) { b"" } else { it })
+                .collect();
         }
     }
 
     /// Whether the next row has yet to be read from the input, which may take any time.
     pub fn is_drained(&self) -> bool {
-        self.reader.position().byte() == self.buffered
+        self.owed.0 == 0 && self.waiting.is_none() && self.records.is_drained()
     }
 
-    /// The cells that hold data: all but the ignored ones, and a first one that holds row names.
-    pub fn data_cells(&self, ignore: &[&str]) -> Result<Vec<usize>> {
-        let ignored = ignore.iter().map(|name| self.find(name)).collect::<Result<Vec<_>>>()?;
-        let cells = (0..self.names.len()).filter(|&cell| !ignored.contains(&cell));
-        Ok(cells.filter(|&cell| cell > 0 || !self.names[cell].is_empty()).collect())
-    }
-
-    /// Each of these cells whose column names a variable, with that variable.
-    pub fn match_cells(&self, network: &Network, mut cells: Vec<usize>) -> Result<Vec<(usize, usize)>> {
-        cells.retain(|&cell| !self.names[cell].is_empty());
-        let names: Vec<&str> = cells.iter().map(|&cell| self.names[cell].as_str()).collect();
-        let variables = match_columns(network, &names)?;
-        Ok(cells.into_iter().zip(variables).filter_map(|(cell, variable)| Some((cell, variable?))).collect())
-    }
-
-    /// The cells that are evidence, each with its variable, and the names of the columns that name none.
-    pub fn split_evidence(&self, network: &Network, ignore: &[&str]) -> Result<(Vec<Evidence>, Vec<String>)> {
-        let cells = self.data_cells(ignore)?;
-        let matched = self.match_cells(network, cells.clone())?;
-        let others =
-            cells.into_iter().filter(|&cell| matched.binary_search_by_key(&cell, |pair| pair.0).is_err());
-        let unknown = others.map(|cell| self.names[cell].clone()).filter(|name| !name.is_empty()).collect();
-        let evidence = |(cell, variable)| Evidence { cell, variable, known: Spellings::default() };
-        Ok((matched.into_iter().map(evidence).collect(), unknown))
-    }
-
-    /// The cell of the column with this name.
-    pub fn find(&self, name: &str) -> Result<usize> {
-        let names = self.names.iter().map(String::as_str);
-        let found = names.clone().position(|own| own == name).or_else(|| find_folded(name, names.clone()));
-        found.ok_or_else(|| {
-            Error::UnknownName(format!("there is no column `{name}`{}", suggestion(name, names)))
-        })
-    }
-
-    /// A cell of the current row, without padding, quotes or spreadsheet escape.
-    pub fn text(&self, cell: usize) -> Result<&str> {
-        let text = std::str::from_utf8(&self.row[cell]).ok().filter(|text| !text.contains('\0'));
+    /// A cell of the current row, without its quotes.
+    pub(super) fn text(&self, cell: usize) -> Result<&str> {
+        let text = str::from_utf8(&self.row[cell]).ok().filter(|text| !text.contains('\0'));
         let text = text.ok_or_else(|| {
             self.error(cell, "the text is not UTF-8, or holds a NUL; save the file as UTF-8".into())
         })?;
-        if text.contains(char::from(self.dialect.line_end))
-            && text.contains(char::from(self.dialect.separator))
-            && text.ends_with(char::from(self.dialect.line_end))
-        {
-            let line = self.row.position().map_or(0, |position| position.line() as u32);
-            return Err(Error::Parse {
-                line,
-                column: cell as u32 + 1,
-                message: "a quote is left open".into(),
-            });
-        }
         // The CSV parser sees a quote only at the very start of a cell.
         let padded = text.trim_start().strip_prefix('"').filter(|_| !text.starts_with('"'));
-        Ok(unescape(padded.and_then(|rest| rest.trim_end().strip_suffix('"')).unwrap_or(text).trim()))
+        Ok(padded.and_then(|rest| rest.trim_end().strip_suffix('"')).unwrap_or(text))
     }
 
-    /// What `interpret` makes of a cell, or `missing`. Each spelling is interpreted once, and kept in `known`.
+    /// What `interpret` makes of a cell. Each spelling is interpreted once, and kept in `known`.
     #[inline]
-    pub fn code<T: Copy>(
+    pub(super) fn code<T: Copy>(
         &self,
         cell: usize,
         known: &mut Spellings<T>,
-        missing: T,
-        interpret: impl FnOnce(&str) -> std::result::Result<T, String>,
+        interpret: impl FnOnce(&str) -> Result<T, String>,
     ) -> Result<T> {
         match known.get(&self.row, cell) {
             Some(code) => Ok(code),
-            None => self.first_code(cell, known, missing, interpret),
+            None => self.first_code(cell, known, interpret),
         }
     }
 
@@ -255,18 +249,9 @@ impl<'a> Rows<'a> {
         &self,
         cell: usize,
         known: &mut Spellings<T>,
-        missing: T,
-        interpret: impl FnOnce(&str) -> std::result::Result<T, String>,
+        interpret: impl FnOnce(&str) -> Result<T, String>,
     ) -> Result<T> {
-        let code = match self.text(cell)? {
-            text if self.missing.contains(&text) => missing,
-            "" => {
-                return Err(
-                    self.error(cell, "the cell is empty, and empty cells are not set as missing".into())
-                );
-            }
-            text => interpret(text).map_err(|message| self.error(cell, message))?,
-        };
+        let code = interpret(self.text(cell)?).map_err(|message| self.error(cell, message))?;
         known.remember(&self.row, cell, code);
         Ok(code)
     }
@@ -278,7 +263,7 @@ impl<'a> Rows<'a> {
         if plain.get(&self.row, cell).is_some() {
             out.extend_from_slice(raw);
         } else {
-            let written = csv_cell(self.text(cell)?);
+            let written = csv_cell(clean(self.text(cell)?));
             out.extend_from_slice(written.as_bytes());
             if written.as_bytes() == raw {
                 plain.remember(&self.row, cell, ());
@@ -288,66 +273,38 @@ impl<'a> Rows<'a> {
         Ok(())
     }
 
-    pub fn error(&self, cell: usize, message: String) -> Error {
+    pub(super) fn error(&self, cell: usize, message: String) -> Error {
         Error::Parse { line: self.line(), column: cell as u32 + 1, message }
     }
 
-    pub fn header_line(&self) -> u32 {
-        self.header_line
-    }
-
+    /// Where the current row starts. An empty one has the line of the case below it.
     pub fn line(&self) -> u32 {
-        let position = self.reader.position();
-        u32::try_from((position.line() - 1).max(position.record())).unwrap_or(0)
+        u32::try_from(self.line).unwrap_or(0)
     }
 }
 
 /// A column that holds the findings on a variable.
-pub(crate) struct Evidence {
+pub(crate) struct Evidence<'a> {
     cell: usize,
-    pub variable: usize,
+    matcher: StateMatcher<'a>,
     known: Spellings<u32>,
 }
 
-impl Evidence {
+impl<'a> Evidence<'a> {
+    pub fn new(network: &'a Network, (cell, variable): (usize, usize)) -> Self {
+        let known = Spellings::for_states(network.state_count(variable));
+        Evidence { cell, matcher: StateMatcher::new(network, variable), known }
+    }
+
+    pub fn variable(&self) -> usize {
+        self.matcher.variable
+    }
+
     /// The state in the current row, or `UNOBSERVED`.
     #[inline(always)]
-    pub fn state(&mut self, rows: &Rows, network: &Network) -> Result<u32> {
-        let state = |text: &str| match_state(network, self.variable, text).map(|state| state as u32);
-        rows.code(self.cell, &mut self.known, UNOBSERVED, state)
-    }
-}
-
-/// Undoes gzip and a byte-order mark.
-fn decode<'a>(input: impl Read + 'a) -> io::Result<impl BufRead + 'a> {
-    let mut input = BufReader::with_capacity(1 << 16, input);
-    let is_gzip = input.fill_buf()?.starts_with(&[0x1f, 0x8b]);
-    let plain: Box<dyn Read> = if is_gzip { Box::new(MultiGzDecoder::new(input)) } else { Box::new(input) };
-    Ok(BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain)))
-}
-
-/// The start of the text, to judge its dialect by.
-fn sample(text: impl BufRead, separator: Option<u8>, live: Option<&Network>) -> io::Result<Vec<u8>> {
-    let (mut text, mut sample) = (text.take(SAMPLE_BYTES), Vec::new());
-    if let Some(network) = live {
-        (0..2).try_for_each(|_| text.read_until(b'\n', &mut sample).map(drop))?;
-        let known = |name: &str| match_columns(network, &[name]).is_ok_and(|found| found[0].is_some());
-        if Dialect::is_plain(&sample, separator, &known) {
-            return Ok(sample);
-        }
-    }
-    text.read_to_end(&mut sample).map(|_| sample)
-}
-
-struct Counted<R> {
-    input: R,
-    bytes_read: Rc<Cell<u64>>,
-}
-
-impl<R: Read> Read for Counted<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.input.read(buffer)?;
-        self.bytes_read.set(self.bytes_read.get() + count as u64);
-        Ok(count)
+    pub fn state(&mut self, rows: &Rows) -> Result<u32> {
+        let state =
+            |text: &str| Ok(self.matcher.read(text, rows.missing)?.map_or(UNOBSERVED, |state| state as u32));
+        rows.code(self.cell, &mut self.known, state)
     }
 }

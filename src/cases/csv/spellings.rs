@@ -12,6 +12,14 @@ pub(crate) struct Spellings<T> {
     /// Most cells fit in a number, which is hashed and compared without a call.
     short: FxHashMap<u64, T>,
     long: FxHashMap<Box<[u8]>, T>,
+    /// Each of these may add a spelling beyond the usual bound.
+    states: usize,
+}
+
+impl<T: Copy + Default> Spellings<T> {
+    pub(super) fn for_states(states: usize) -> Self {
+        Spellings { states, ..Self::default() }
+    }
 }
 
 impl<T: Copy> Spellings<T> {
@@ -24,7 +32,9 @@ impl<T: Copy> Spellings<T> {
     }
 
     pub(super) fn remember(&mut self, row: &ByteRecord, cell: usize, meaning: T) {
-        if self.short.len() + self.long.len() < MAX_SPELLINGS && row[cell].len() <= MAX_SPELLING_BYTES {
+        if self.short.len() + self.long.len() < MAX_SPELLINGS + self.states
+            && row[cell].len() <= MAX_SPELLING_BYTES
+        {
             match packed(row, cell) {
                 Some(key) => self.short.insert(key, meaning),
                 None => self.long.insert(row[cell].into(), meaning),

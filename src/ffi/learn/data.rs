@@ -99,8 +99,8 @@ unsafe fn with_csv_options<T>(
             separator: (given.separator != 0).then(|| given.separator.min(255) as u8),
             network: given.network.as_ref().map(|network| &network.0),
             progress: Progress(Some(&progress)),
-            length: 0,
             letter_case,
+            ..CsvOptions::default()
         })
     }
 }

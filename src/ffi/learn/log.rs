@@ -89,7 +89,8 @@ pub unsafe extern "C" fn sepset_network_filter_log(
                 (&read_pairs(pairs, pair_count)?, &indices(given.targets.items, given.targets.count)?);
             let (compile, ahead) = (read_options(given.compile)?.translate()?, given.ahead as u64);
             let unknown = with_csv_file(input_path, given.csv, |file, csv| {
-                let options = LogOptions { pairs, targets, ahead, empty_rows, csv, compile };
+                let options =
+                    LogOptions { pairs, targets, ahead, empty_rows, csv, compile, ..Default::default() };
                 network.filter_log_to_file(file, output, &options)
             })?;
             write_optional(unknown.len(), unknown_columns)

@@ -74,9 +74,13 @@ pub unsafe extern "C" fn sepset_network_predict(
             let (targets, output) =
                 (&indices(given.targets.items, given.targets.count)?, file_path(output_path)?);
             let (compile, threads) = (read_options(given.compile)?.translate()?, given.threads as usize);
-            let Predictions { rows, impossible_rows, unknown_columns } =
+            let Predictions { rows, impossible_rows, unknown_columns, .. } =
                 with_csv_file(input_path, given.csv, |file, csv| {
-                    network.predict_to_file(file, output, &PredictOptions { targets, csv, compile, threads })
+                    network.predict_to_file(
+                        file,
+                        output,
+                        &PredictOptions { targets, csv, compile, threads, ..Default::default() },
+                    )
                 })?;
             let found =
                 sepset_predictions { rows, impossible_rows, unknown_columns: unknown_columns.len() as u64 };

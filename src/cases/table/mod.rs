@@ -1,0 +1,192 @@
+//! Tables that are already in memory, such as data frames.
+
+pub(super) mod cells;
+mod decoder;
+
+use rustc_hash::FxHashMap;
+
+use self::cells::Cells;
+use self::decoder::{Decoder, blame, read_once};
+use super::collecting::{Collector, GrowingColumn, weight};
+use super::data::{Data, GAP};
+use super::header::{Header, Roles};
+use super::options::CsvOptions;
+use super::progress::Stage;
+use super::states::StateMatcher;
+use super::text::clean;
+use crate::engine::UNOBSERVED;
+use crate::error::{Error, Result};
+use crate::factor::check_distinct;
+use crate::network::Network;
+use crate::options::Extensible;
+
+/// Rows are read this many at a time, so that they stay in the cache while each column is written into them.
+const BLOCK: usize = 512;
+
+/// Named columns in memory. Their names and cells mean what they would in a CSV file.
+pub struct Table<'a> {
+    rows: usize,
+    header: Header,
+    fetch: Box<dyn FnMut(usize) -> Result<Cells<'a>> + 'a>,
+}
+
+/// Options of [`Table::into_findings`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FindingsOptions<'a> {
+    /// The variables of each case, such as [`Batch::columns`](crate::Batch::columns). By default, those that
+    /// have a column, in the table's order.
+    pub variables: Option<&'a [usize]>,
+    /// Refuse a table that lacks a column for one of `variables`. Otherwise that one is unobserved.
+    pub require_columns: bool,
+    /// The variables to predict, whose own columns are labels and no evidence.
+    pub targets: &'a [usize],
+    /// The missing markers, the columns to ignore, and the progress callback.
+    pub csv: CsvOptions<'a>,
+    #[doc(hidden)]
+    pub extensible: Extensible,
+}
+
+/// The rows of a table as a batch or a filter takes them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Findings {
+    /// The number of cases.
+    pub rows: usize,
+    /// The variables of each case.
+    pub variables: Vec<usize>,
+    /// Case after case, the state of each of `variables`, or [`UNOBSERVED`].
+    pub cases: Vec<u32>,
+    /// The variables that have a column of evidence, but were not asked for.
+    pub unread_variables: Vec<usize>,
+    /// The columns that name no variable and were not ignored.
+    pub unknown_columns: Vec<String>,
+}
+
+impl<'a> Table<'a> {
+    /// A table of `rows` rows. `fetch` gives the cells under a name, by its place in `names`. It is called at most
+    /// once for each, and never for a column that is ignored or names no variable. Its errors are passed on.
+    pub fn new(
+        rows: usize,
+        names: impl IntoIterator<Item: AsRef<str>>,
+        fetch: impl FnMut(usize) -> Result<Cells<'a>> + 'a,
+    ) -> Result<Self> {
+        let names: Vec<String> = names.into_iter().map(|name| clean(name.as_ref()).into()).collect();
+        if names.iter().any(|name| name.contains('\0')) {
+            return Err(Error::InvalidArgument("the name of a column holds a NUL"));
+        }
+        let header =
+            Header::new(names).map_err(|_| Error::InvalidArgument("each column needs a name of its own"))?;
+        Ok(Table { rows, header, fetch: Box::new(fetch) })
+    }
+
+    /// A table of columns that are all at hand.
+    pub fn from_columns(
+        rows: usize,
+        columns: impl IntoIterator<Item = (impl AsRef<str>, Cells<'a>)>,
+    ) -> Result<Self> {
+        let (names, mut columns): (Vec<_>, Vec<_>) =
+            columns.into_iter().map(|(name, cells)| (name, Some(cells))).unzip();
+        Self::new(rows, names, move |column| Ok(columns[column].take().expect("no column is fetched twice")))
+    }
+
+    /// The data set that [`Data::load`] would make of the same cells.
+    pub fn into_data(mut self, options: &CsvOptions) -> Result<Data> {
+        let mut collector = Collector::new(&self.header, options)?;
+        let count = collector.columns.len() as f64;
+        for (done, column) in collector.columns.iter_mut().enumerate() {
+            options.progress.report(Stage::Reading, done as f64 / count)?;
+            self.collect(column)?;
+        }
+        if let Some(column) = collector.weight_column {
+            collector.weights = self.weights(column)?;
+        }
+        collector.settle(|row, column, message| blame(row, &self.header.names[column], message))?;
+        Ok(collector.finish(self.rows))
+    }
+
+    /// The findings that [`Network::predict`] would take from the same cells: a case for every row.
+    pub fn into_findings(mut self, network: &Network, options: &FindingsOptions) -> Result<Findings> {
+        let Roles { evidence, unknown } = self.header.roles(network, options.csv.ignore, options.targets)?;
+        let found = evidence.iter().map(|&(_, variable)| variable);
+        let variables = options.variables.map_or_else(|| found.clone().collect(), Vec::from);
+        network.check_variables(options.targets)?;
+        network.check_variables(&variables)?;
+        check_distinct(&variables)?;
+
+        let mut columns: FxHashMap<usize, usize> = evidence.iter().map(|&(column, v)| (v, column)).collect();
+        let mut readers = Vec::new();
+        for (place, &variable) in variables.iter().enumerate() {
+            if let Some(column) = columns.remove(&variable) {
+                let decoder = Decoder::new((self.fetch)(column)?, &self.header.names[column], self.rows);
+                readers.push((place, decoder, StateMatcher::new(network, variable)));
+            } else if options.require_columns && !options.targets.contains(&variable) {
+                return Err(Error::UnknownName(format!(
+                    "there is no column `{}`",
+                    network.variable_name(variable)
+                )));
+            }
+        }
+
+        let (width, mut cases, mut block) = (variables.len(), Vec::new(), [0; BLOCK]);
+        let cells = self.rows.saturating_mul(width);
+        cases.try_reserve_exact(cells).map_err(|_| Error::OutOfMemory { bytes: cells.saturating_mul(4) })?;
+        for (first, count) in self.blocks() {
+            options.csv.progress.report(Stage::Reading, first as f64 / self.rows.max(1) as f64)?;
+            cases.resize((first + count) * width, UNOBSERVED);
+            for (place, decoder, matcher) in &mut readers {
+                decoder.next(&mut block[..count], &mut |text, _| {
+                    let state = text.map_or(Ok(None), |text| matcher.read(text, options.csv.missing))?;
+                    Ok(state.map_or(UNOBSERVED, |state| state as u32))
+                })?;
+                let rows = cases[first * width..].chunks_exact_mut(width);
+                rows.zip(&block).for_each(|(case, &state)| case[*place] = state);
+            }
+        }
+        let unread_variables = found.filter(|variable| columns.contains_key(variable)).collect();
+        Ok(Findings { rows: self.rows, variables, cases, unread_variables, unknown_columns: unknown })
+    }
+
+    /// The first row and the length of each block. There is always one, so that lengths are always checked.
+    fn blocks(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let rows = self.rows;
+        (0..rows.max(1)).step_by(BLOCK).map(move |first| (first, BLOCK.min(rows - first)))
+    }
+
+    fn collect(&mut self, column: &mut GrowingColumn) -> Result<()> {
+        let (cells, name) = ((self.fetch)(column.source)?, &self.header.names[column.source]);
+        let read = |column: &mut GrowingColumn, text: Option<&str>, row| {
+            text.map_or(Ok(GAP), |it| column.byte(it, row)).map(u32::from)
+        };
+        column.is_declared = cells.is_declared && column.finds_own_states();
+        if column.is_declared {
+            for text in cells.source.texts() {
+                read_once(text.as_deref(), 0, &mut |text, row| read(column, text, row)).map_err(
+                    |message| Error::UnknownName(format!("the categories of `{name}`: {message}")),
+                )?;
+            }
+        }
+        column.reserve(self.rows)?;
+        let (mut decoder, mut block) = (Decoder::new(cells, name, self.rows), [0; BLOCK]);
+        for (_, count) in self.blocks() {
+            decoder.next(&mut block[..count], &mut |text, row| read(column, text, row))?;
+            if column.is_overfull {
+                break;
+            }
+            column.cells.extend(block[..count].iter().map(|&byte| byte as u8));
+        }
+        Ok(())
+    }
+
+    fn weights(&mut self, column: usize) -> Result<Vec<f64>> {
+        let mut decoder = Decoder::new((self.fetch)(column)?, &self.header.names[column], self.rows);
+        let (mut distinct, mut weights, mut block) = (Vec::new(), Vec::new(), [0; BLOCK]);
+        for (_, count) in self.blocks() {
+            decoder.next(&mut block[..count], &mut |text, _| {
+                distinct.push(weight(text.unwrap_or_default())?);
+                Ok(distinct.len() as u32 - 1)
+            })?;
+            weights.extend(block[..count].iter().map(|&place| distinct[place as usize]));
+        }
+        Ok(weights)
+    }
+}

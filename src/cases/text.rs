@@ -1,0 +1,105 @@
+//! What the text of a name or a cell may stand for, and how to write text so that it reads back.
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// A cell without its padding and spreadsheet escape.
+pub(crate) fn clean(cell: &str) -> &str {
+    unescape(cell.trim())
+}
+
+/// Text without what typing and spreadsheets vary: letter case, Unicode form, spacing, and a final `.` or `.0`.
+pub(super) fn fold(text: &str) -> String {
+    let lower = if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        text.nfkc().collect::<String>().to_lowercase()
+    };
+    let bare = match lower.rsplit_once('.') {
+        Some((start, "")) if !start.is_empty() => start,
+        Some((whole, zeros)) if zeros.bytes().all(|byte| byte == b'0') && whole.parse::<i64>().is_ok() => {
+            whole
+        }
+        _ => &lower,
+    };
+    bare.split_whitespace().collect::<Vec<_>>().join(" ").replace('\u{2212}', "-").replace('\u{2019}', "'")
+}
+
+/// The value of a finite number with a decimal point or comma.
+pub(super) fn number(text: &str) -> Option<f64> {
+    let text: Cow<str> = if text.contains(',') { text.replacen(',', ".", 1).into() } else { text.into() };
+    text.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// The other value of a number such as `1,500`, whose comma may set off thousands.
+pub(super) fn thousands(text: &str) -> Option<f64> {
+    let (first, last) = text.split_once(',')?;
+    let digits = first.trim_start_matches(['-', '+']);
+    let is_grouped = (1..=3).contains(&digits.len()) && !digits.starts_with('0') && last.len() == 3;
+    format!("{first}{last}").parse::<i32>().ok().filter(|_| is_grouped).map(f64::from)
+}
+
+/// Whether this is how R, pandas, a database or a spreadsheet writes that it has no value.
+pub(super) fn is_gap_word(text: &str) -> bool {
+    const WORDS: [&str; 11] =
+        ["NA", "N/A", "N.A.", "NaN", "-NaN", "<NA>", "NULL", "\\N", "#N/A", "#NV", "#N/D"];
+    // Spreadsheets translate the names of their errors, but keep their shape.
+    let is_error = |name: &str| {
+        name.ends_with(['!', '?']) && name.contains(char::is_uppercase) && !name.contains(char::is_lowercase)
+    };
+    WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
+        || text.strip_prefix('#').is_some_and(is_error)
+        || text.strip_prefix("Err:").is_some_and(|code| code.parse::<u16>().is_ok())
+}
+
+/// Whether clean text is among the markers of a missing value, or else a message if it cannot be a state either.
+pub(super) fn is_missing(text: &str, markers: &[&str]) -> Result<bool, String> {
+    // A data frame writes -999 as -999.0 once its column has a gap.
+    let is_marker =
+        |marker: &&str| *marker == text || number(marker).is_some_and(|it| Some(it) == number(text));
+    match markers.iter().any(is_marker) {
+        false if text.is_empty() => Err("the cell is empty, and empty cells are not set as missing".into()),
+        found => Ok(found),
+    }
+}
+
+/// Text as one CSV cell: quoted if need be, and behind an apostrophe if a spreadsheet would run it as a
+/// formula. Reading a data set takes that apostrophe off again.
+pub fn csv_cell(text: &str) -> Cow<'_, str> {
+    let is_blank = !text.is_empty() && text.trim().is_empty();
+    escape(text, is_blank || text.contains([',', ';', '\t', '"', '\n', '\r']))
+}
+
+/// As [`csv_cell`], between tabs.
+pub fn tsv_cell(text: &str) -> Cow<'_, str> {
+    escape(text, text.contains(['\t', '"', '\n', '\r']))
+}
+
+/// As [`csv_cell`], but always quoted.
+pub fn quoted_cell(text: &str) -> Cow<'_, str> {
+    escape(text, true)
+}
+
+fn escape(text: &str, needs_quotes: bool) -> Cow<'_, str> {
+    let text: Cow<str> = if is_formula(text) { format!("'{text}").into() } else { text.into() };
+    if needs_quotes { format!("\"{}\"", text.replace('"', "\"\"")).into() } else { text }
+}
+
+pub(super) fn unescape(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(text)
+}
+
+/// Apostrophes in front are looked through, so that escaping can be undone exactly.
+fn is_formula(text: &str) -> bool {
+    let bare = text.trim_start_matches('\'').trim_start();
+    let is_negative_number = || bare.starts_with('-') && bare.parse::<f64>().is_ok_and(f64::is_finite);
+    bare.starts_with(['=', '+', '-', '@']) && !is_negative_number()
+}
+
+/// Names for a message: the first few, and how many more there are.
+pub(super) fn listed<'a>(names: impl ExactSizeIterator<Item = &'a str>, most: usize) -> String {
+    let more = names.len().saturating_sub(most);
+    let shown = names.take(most).map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
+    if more == 0 { shown } else { format!("{shown} and {more} more") }
+}
