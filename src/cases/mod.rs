@@ -21,3 +21,7 @@ pub(crate) mod public {
     pub use super::table::cells::Cells;
     pub use super::table::{Findings, FindingsOptions, Table};
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/data.md")]
+struct Manual;

@@ -8,6 +8,7 @@ mod common;
 mod conventions;
 mod convert;
 mod draw;
+mod files;
 mod filter;
 mod info;
 mod learning;

@@ -222,7 +222,7 @@ impl Cut {
         let recurs = |cell: usize| self.body().iter().any(|row| row.cells.get(cell) == Some(&header[cell]));
         let is_like =
             texts(header).enumerate().all(|(cell, name)| number(name.trim()).is_some() || recurs(cell));
-        is_like && !(header.len() > 2 && is_numbering(header.iter().collect::<Vec<_>>().iter()))
+        is_like && !(header.len() > 2 && is_numbering(header.iter()))
     }
 
     fn quotes_text(&self) -> bool {

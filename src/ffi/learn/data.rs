@@ -5,6 +5,12 @@ use std::{ffi::CString, fs::File, ptr};
 use libc::{c_char, c_void, size_t};
 
 use super::{relay, sepset_progress};
+use crate::cases::{
+    data::Data,
+    options::{CsvOptions, LetterCase},
+    progress::Progress,
+};
+use crate::error::{Error, Result};
 use crate::ffi::{
     guard::{guard, guard_or, guard_reporting},
     network::sepset_network,
@@ -12,8 +18,6 @@ use crate::ffi::{
     pointer::{Out, array, borrow, borrow_mut, file_path, free, indices, nth, text, texts},
     status::{sepset_error, sepset_status},
 };
-use crate::learn::{CsvOptions, Data, LetterCase, Progress};
-use crate::{Error, Result};
 
 /// Rows of discrete observations. One thread may edit it, or many may read it.
 pub struct sepset_data {

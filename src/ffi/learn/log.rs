@@ -13,7 +13,7 @@ use crate::ffi::{
     tree::{sepset_compile_options, sepset_variables},
 };
 use crate::{
-    Error,
+    error::Error,
     learn::{EmptyRows, LogOptions},
 };
 

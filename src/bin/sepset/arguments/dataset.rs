@@ -1,0 +1,154 @@
+//! The CSV arguments of the subcommands that read or write data.
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use sepset::{
+    Network,
+    learn::{CsvOptions, Data, LetterCase, Progress, Score},
+};
+use serde_json::{Value, json};
+
+use crate::output::{bar::Bar, file::claim};
+
+pub const ONLY_COPIED: &str = "not in the network, so only copied";
+const HEADING: &str = "Reading the data";
+
+#[derive(clap::Args)]
+pub struct DataFile {
+    /// A CSV file with a header, which may be gzipped; - reads standard input
+    #[arg(value_name = "DATA")]
+    data: PathBuf,
+    /// One more cell text that stands for a missing value, besides the empty cell and ?
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = HEADING)]
+    missing: Vec<String>,
+    /// Read ? as a state
+    #[arg(long, help_heading = HEADING)]
+    question_mark_is_state: bool,
+    /// A column to leave out
+    #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
+    ignore: Vec<String>,
+    /// The character between cells, or space or tab [default: comma, semicolon or tab, as the file has it]
+    #[arg(long, value_name = "CHARACTER", value_parser = parse_separator, help_heading = HEADING)]
+    separator: Option<char>,
+}
+
+fn parse_separator(text: &str) -> Result<char, &'static str> {
+    match text {
+        "space" => Ok(' '),
+        "tab" | "\\t" => Ok('\t'),
+        _ => text.parse().or(Err("expected one character, space or tab")),
+    }
+}
+
+/// A data set that is read whole.
+#[derive(clap::Args)]
+pub struct WeightedDataFile {
+    #[command(flatten)]
+    file: DataFile,
+    /// Whether values such as Yes and yes are one state (merge) or two (keep), in a file that has both
+    #[arg(long, value_parser = ["merge", "keep"], help_heading = HEADING)]
+    letter_case: Option<String>,
+    /// The column that says how many times each row counts
+    #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
+    weights: Option<String>,
+}
+
+impl DataFile {
+    /// Runs `work` on the file's bytes, with the options that the arguments ask for.
+    pub fn read<T>(
+        &self,
+        bar: &Bar,
+        work: impl FnOnce(&mut dyn Read, CsvOptions) -> sepset::Result<T>,
+    ) -> Result<T> {
+        let mut missing = vec![""];
+        missing.extend(
+            self.missing.iter().map(String::as_str).chain((!self.question_mark_is_state).then_some("?")),
+        );
+        let ignore: Vec<&str> = self.ignore.iter().map(String::as_str).collect();
+        let separator = self.separator.map(|character| u8::try_from(character).unwrap_or(u8::MAX));
+        let read = || -> Result<T> {
+            let (mut input, length): (Box<dyn Read>, _) = if self.data.as_os_str() == "-" {
+                (Box::new(io::stdin()), 0)
+            } else {
+                let file = File::open(&self.data)?;
+                let length = file.metadata()?.len();
+                (Box::new(file), length)
+            };
+            let progress = Progress(Some(&|stage, done| bar.show(stage, done)));
+            let options = CsvOptions {
+                missing: &missing,
+                ignore: &ignore,
+                separator,
+                length,
+                progress,
+                ..Default::default()
+            };
+            Ok(work(&mut input, options)?)
+        };
+        read().with_context(|| self.data.display().to_string())
+    }
+}
+
+impl WeightedDataFile {
+    /// Also tells the user which variables have no column, or without a network which states look like gaps.
+    pub fn load(&self, network: Option<&Network>, bar: &Bar) -> Result<Data> {
+        let weights = self.weights.as_deref();
+        let letter_case = match self.letter_case.as_deref() {
+            Some("merge") => LetterCase::Merge,
+            Some(_) => LetterCase::Keep,
+            None => LetterCase::Ask,
+        };
+        let data = self.file.read(bar, |input, options| {
+            Data::read(input, &CsvOptions { weights, letter_case, network, ..options })
+        })?;
+        if let Some(network) = network {
+            let names = data.variables_without_column(network)?.into_iter().map(|v| network.variable_name(v));
+            bar.note("no column, so taken as unobserved", &Vec::from_iter(names));
+        } else {
+            let states =
+                data.gap_like_states().map(|(column, state)| format!("{}={state}", data.column_name(column)));
+            bar.note("taken as states, unless --missing names them as gaps", &Vec::from_iter(states));
+        }
+        Ok(data)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct CsvOutput {
+    /// The CSV file to write, gzipped if it ends in .gz; - writes to standard output
+    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+}
+
+impl CsvOutput {
+    /// `None` stands for standard output.
+    pub fn path(&self) -> Option<&Path> {
+        (self.output.as_os_str() != "-").then_some(&self.output)
+    }
+
+    /// Fails before any work if the file could not be written.
+    pub fn claim(&self) -> Result<()> {
+        self.path().map_or(Ok(()), claim)
+    }
+
+    pub fn bar(&self) -> Bar {
+        if self.path().is_some() { Bar::new() } else { Bar::beside_rows() }
+    }
+}
+
+/// The fields that every report on a data set has.
+pub fn describe(data: &Data, score: &Score) -> Value {
+    json!({
+        "rows": data.row_count(),
+        "missing_cells": score.missing_cells,
+        "parameters": score.parameters,
+        "log_likelihood": score.log_likelihood,
+        "log_likelihood_per_row": score.log_likelihood / data.total_weight(),
+        "bic": score.bic,
+    })
+}

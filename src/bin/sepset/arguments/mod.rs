@@ -1,0 +1,9 @@
+//! The arguments that several subcommands share, each with the code that acts on it.
+
+pub mod compiling;
+pub mod dataset;
+pub mod destination;
+pub mod findings;
+pub mod input;
+pub mod pairs;
+pub mod question;

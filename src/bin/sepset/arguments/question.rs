@@ -1,0 +1,51 @@
+//! What the subcommands that put one question to an engine have in common.
+
+use anyhow::Result;
+use sepset::{CompileOptions, Engine, Network};
+
+use crate::{
+    arguments::{
+        compiling::{CompileArgs, engine_for},
+        findings::FindingArgs,
+        input::NetworkFile,
+    },
+    output::Format,
+};
+
+#[derive(clap::Args)]
+pub struct Question {
+    #[command(flatten)]
+    network: NetworkFile,
+    #[command(flatten)]
+    findings: FindingArgs,
+    /// How to print the answer
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    pub format: Format,
+    #[command(flatten)]
+    compile: CompileArgs,
+}
+
+impl Question {
+    pub fn load(&self) -> Result<Network> {
+        self.network.load()
+    }
+
+    /// An engine that holds the findings. `hint` adds what the question needs to the options.
+    pub fn engine(
+        &self,
+        network: &Network,
+        hint: impl FnOnce(CompileOptions) -> CompileOptions,
+    ) -> Result<Engine> {
+        engine_for(network, &self.findings.read(network)?, hint(self.compile.options()))
+    }
+}
+
+/// The names of the states that a table over `variables`, the last fastest, has in `cell`.
+pub fn configuration<'a>(network: &'a Network, variables: &[usize], mut cell: usize) -> Vec<&'a str> {
+    let mut names = vec![""; variables.len()];
+    for (name, &variable) in names.iter_mut().zip(variables).rev() {
+        *name = network.state_name(variable, cell % network.state_count(variable));
+        cell /= network.state_count(variable);
+    }
+    names
+}

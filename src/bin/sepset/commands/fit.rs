@@ -1,0 +1,65 @@
+//! `sepset fit`.
+
+use std::io::Write;
+
+use anyhow::Result;
+use sepset::learn::{Data, Fit, FitOptions, Progress};
+use serde_json::{Value, json};
+
+use crate::{
+    arguments::{
+        dataset::describe,
+        destination::{self, Destination},
+    },
+    commands::score::Scoring,
+    output::{bar::Bar, record::write_record},
+};
+
+/// Fit a network's tables to a CSV file: by counting, or by EM where cells or columns are missing
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  sepset fit networks/asia.bif asia.csv --smooth 1 -o fitted.bif")]
+pub struct Args {
+    /// The pseudo-count added to every table entry
+    #[arg(long, default_value_t = FitOptions::default().smooth)]
+    smooth: f64,
+    /// EM stops after this many iterations
+    #[arg(long, default_value_t = FitOptions::default().max_iterations)]
+    max_iterations: usize,
+    /// EM stops when an iteration gains less than this for each row
+    #[arg(long, default_value_t = FitOptions::default().tolerance)]
+    tolerance: f64,
+    /// Start EM from the network's tables, not from the data
+    #[arg(long)]
+    warm_start: bool,
+    /// Draws EM's start for unobserved variables
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    #[arg(short, long, default_value = "-", value_parser = Destination::parse, help = destination::HELP)]
+    output: Destination,
+    #[command(flatten)]
+    scoring: Scoring,
+}
+
+pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
+    let Args { smooth, max_iterations, tolerance, warm_start, seed, .. } = args;
+    let (mut network, bar) = (args.scoring.network.load()?, Bar::new());
+    let progress = Progress(Some(&|stage, done| bar.show(stage, done)));
+    let data = args.scoring.data.load(Some(&network), &bar)?;
+    let fit = network.fit(
+        &data,
+        &FitOptions { smooth, max_iterations, tolerance, warm_start, seed, progress, ..Default::default() },
+    )?;
+    drop(bar);
+
+    let report = |out: &mut dyn Write| Ok(write_record(out, args.scoring.format, describe_fit(&data, &fit))?);
+    args.output.write_with_report(&network, out, report)
+}
+
+pub fn describe_fit(data: &Data, fit: &Fit) -> Value {
+    let mut report = describe(data, &fit.score);
+    if fit.score.missing_cells > 0 {
+        report["iterations"] = json!(fit.iterations());
+        report["converged"] = json!(fit.converged);
+    }
+    report
+}

@@ -1,0 +1,110 @@
+//! `sepset sample`.
+
+use std::io::Write;
+
+use anyhow::Result;
+use sepset::{
+    Network, Sampler,
+    internal::{csv_cell, quoted_cell},
+};
+
+use crate::{
+    arguments::{
+        compiling::{CompileArgs, engine_for},
+        dataset::CsvOutput,
+        findings::FindingArgs,
+        input::NetworkFile,
+    },
+    output::file::write_file,
+};
+
+/// Cases are drawn and written this many at a time.
+const AT_ONCE: u64 = 256;
+
+/// Writes so many more cases.
+type Draw = Box<dyn FnMut(usize, &mut [u32]) -> sepset::Result<()>>;
+
+/// Draw independent cases from a network, or from its posterior given findings, as CSV
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  sepset sample networks/asia.bif --rows 10000 --seed 1 -o asia.csv
+  sepset sample networks/asia.bif xray=yes --rows 5")]
+pub struct Args {
+    #[command(flatten)]
+    network: NetworkFile,
+    #[command(flatten)]
+    findings: FindingArgs,
+    /// How many cases to draw
+    #[arg(short = 'n', long, default_value_t = 1000)]
+    rows: u64,
+    /// The same seed gives the same cases
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    output: CsvOutput,
+    #[command(flatten)]
+    compile: CompileArgs,
+}
+
+pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
+    args.output.claim()?;
+    let network = args.network.load()?;
+    let (findings, mut seed) = (args.findings.read(&network)?, args.seed);
+    let draw: Draw = if findings.is_empty() && !network.is_markov() {
+        let mut sampler = Sampler::new(&network, seed)?;
+        Box::new(move |count, cases| sampler.sample(count, cases))
+    } else {
+        let mut engine = engine_for(&network, &findings, args.compile.options())?;
+        // Impossible findings are refused before any output is touched.
+        engine.log_evidence()?;
+        Box::new(move |count, cases| {
+            // An odd step visits every seed, and a large one keeps nearby seeds' runs apart.
+            engine.sample(count, seed, cases).map(|()| seed = seed.wrapping_add(0x9E37_79B9_7F4A_7C15))
+        })
+    };
+    match args.output.path() {
+        Some(path) => write_file(path, |file| write_cases(file, &network, draw, args.rows)),
+        None => write_cases(out, &network, draw, args.rows),
+    }
+}
+
+/// Whether only quotes would tell the header from a case. Numbered columns are known for what they are.
+fn names_look_like_a_case(network: &Network) -> bool {
+    let mut names = (0..network.variable_count()).map(|variable| (variable, network.variable_name(variable)));
+    names.clone().all(|(variable, name)| network.find_state(variable, name).is_some())
+        && !names.all(|(variable, name)| name == variable.to_string())
+}
+
+fn write_cases(out: &mut dyn Write, network: &Network, mut draw: Draw, rows: u64) -> Result<()> {
+    let variables = 0..network.variable_count();
+    let is_lone_phrase = variables.end == 1 && network.variable_name(0).contains([' ', '|']);
+    let quotes_names = is_lone_phrase || names_look_like_a_case(network);
+    let cell = |variable: usize, text: &str, is_name: bool| {
+        // Below quoted names, a bare NA would be a gap.
+        let is_quoted = quotes_names && (is_name || is_lone_phrase || text == "NA");
+        format!(
+            "{}{}",
+            if is_quoted { quoted_cell(text) } else { csv_cell(text) },
+            if variable + 1 == variables.end { '\n' } else { ',' }
+        )
+    };
+    let cells: Vec<Vec<String>> = variables
+        .clone()
+        .map(|v| network.state_names(v).map(|state| cell(v, state, false)).collect())
+        .collect();
+
+    let mut text: String =
+        variables.clone().map(|variable| cell(variable, network.variable_name(variable), true)).collect();
+    let mut cases = vec![0; AT_ONCE as usize * variables.end];
+    for first in (0..rows).step_by(AT_ONCE as usize) {
+        let count = AT_ONCE.min(rows - first) as usize;
+        draw(count, &mut cases)?;
+        let states = cells.iter().cycle().zip(&cases[..count * variables.end]);
+        states.for_each(|(states, &state)| text.push_str(&states[state as usize]));
+        if text.len() >= 1 << 16 {
+            out.write_all(text.as_bytes())?;
+            text.clear();
+        }
+    }
+    Ok(out.write_all(text.as_bytes())?)
+}
