@@ -74,7 +74,7 @@ impl<'a> Collector<'a> {
 /// The weight in a cell, or a message for the user.
 pub(super) fn weight(cell: &str) -> Result<f64, String> {
     let text = clean(cell);
-    if thousands(text).is_some() {
+    if thousands(text).is_some_and(|other| Some(other) != number(text)) {
         return Err(format!(
             "the comma in the weight `{text}` may set off decimals or thousands; write a point or none"
         ));
@@ -190,9 +190,12 @@ impl GrowingColumn<'_> {
 
     /// Sorts the states, so that the order of the rows does not matter.
     fn finish(mut self) -> Column {
+        // `1,200` is the larger number unless another value shows that commas set off decimals.
+        let has_decimal_commas = self.texts().any(|text| text.contains(',') && thousands(text).is_none());
+        let size = |text: &str| thousands(text).filter(|_| !has_decimal_commas).or(number(text));
         let values = self.values.into_iter().zip(0usize..).filter(|(value, _)| !value.is_gap);
         let mut states: Vec<_> =
-            values.map(|(value, byte)| (number(&value.text), value.text, byte)).collect();
+            values.map(|(value, byte)| (size(&value.text), value.text, byte)).collect();
         if !self.is_declared {
             if states.iter().any(|state| state.0.is_none()) {
                 states.iter_mut().for_each(|state| state.0 = None);

@@ -52,6 +52,7 @@ impl<'a> StateMatcher<'a> {
         }
         match [number(text), thousands(text)].map(|value| self.valued(text, value?)) {
             [Some(state), None] | [None, Some(state)] => Ok(state),
+            [Some(state), Some(other)] if state == other => Ok(state),
             [Some(_), Some(_)] => Err(format!(
                 "`{text}` fits two states of `{name}`, as its comma may set off decimals or thousands"
             )),

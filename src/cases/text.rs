@@ -26,18 +26,22 @@ pub(super) fn fold(text: &str) -> String {
     bare.split_whitespace().collect::<Vec<_>>().join(" ").replace('\u{2212}', "-").replace('\u{2019}', "'")
 }
 
-/// The value of a finite number with a decimal point or comma.
+/// The value of a finite number with a decimal point or comma, or else with its thousands set off.
 pub(super) fn number(text: &str) -> Option<f64> {
-    let text: Cow<str> = if text.contains(',') { text.replacen(',', ".", 1).into() } else { text.into() };
+    parse(text).or_else(|| parse(&text.replace(',', ".").replace('\u{2212}', "-"))).or_else(|| thousands(text))
+}
+
+fn parse(text: &str) -> Option<f64> {
     text.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// The other value of a number such as `1,500`, whose comma may set off thousands.
+/// The value of a number whose thousands are set off by commas or spaces. For `1,500` it is one of two readings.
 pub(super) fn thousands(text: &str) -> Option<f64> {
-    let (first, last) = text.split_once(',')?;
-    let digits = first.trim_start_matches(['-', '+']);
-    let is_grouped = (1..=3).contains(&digits.len()) && !digits.starts_with('0') && last.len() == 3;
-    format!("{first}{last}").parse::<i32>().ok().filter(|_| is_grouped).map(f64::from)
+    const MARKS: [char; 4] = [',', ' ', '\u{a0}', '\u{202f}'];
+    let (first, rest) = text.split('.').next()?.trim_start_matches(['-', '+']).split_once(MARKS)?;
+    let is_grouped =
+        (1..=3).contains(&first.len()) && !first.starts_with('0') && rest.split(MARKS).all(|group| group.len() == 3);
+    if is_grouped { parse(&text.replace(MARKS, "")) } else { None }
 }
 
 /// Whether this is how R, pandas, a database or a spreadsheet writes that it has no value.

@@ -110,3 +110,14 @@ fn learning_tells_of_states_that_look_like_gaps_and_gives_its_matrix() {
         (&1.into(), "[[0,1],[1,0]]".into())
     );
 }
+
+#[test]
+fn a_name_that_other_programs_refuse_is_written_and_told_of() {
+    let folder = scratch("keywords");
+    for (name, file) in [("class", "out.net"), ("type", "out.bif")] {
+        save(&folder, &[(name, &["a", "b"])]);
+        let output = run(&folder, "convert model.xmlbif").arg(file).output().unwrap();
+        assert!(output.status.success() && String::from_utf8(output.stderr).unwrap().contains(name));
+        assert_eq!(Network::load(folder.join(file)).unwrap().variable_name(0), name);
+    }
+}

@@ -5,11 +5,12 @@ use std::io::Read;
 use csv::{ByteRecord, ReaderBuilder, Terminator};
 use rustc_hash::FxHashSet;
 
-use super::quoting::{Quoting, quoting};
+use super::quoting::{Quoting, empty_lines, quoting};
 use crate::cases::text::{clean, number};
 use crate::error::{Error, Result};
 
 const JUDGED_ROWS: usize = 50;
+const MOST_COMMENTS: usize = 1000;
 
 /// Tells whether a name is that of a variable.
 pub(super) type Known<'a> = Option<&'a dyn Fn(&str) -> bool>;
@@ -27,11 +28,13 @@ pub(super) struct Dialect {
     pub quotes_text: bool,
     /// Whether runs of spaces align the columns, and so hold no empty cells.
     pub is_aligned: bool,
+    pub is_fenced: bool,
 }
 
 impl Dialect {
     /// Takes the separator that finds a known name in the header, and then cuts most rows into equally many cells.
     pub fn detect(sample: &[u8], separator: Option<u8>, known: Known) -> Result<Dialect> {
+        let separator = separator.or(declared_separator(sample));
         let cut = |separator| Cut::new(sample, separator, known);
         let rank = |cut: &Cut| (cut.is_known, cut.width > 1, cut.fitting_rows(), cut.width);
         // The last of equals wins.
@@ -55,16 +58,9 @@ impl Dialect {
                 }
             }
         }
-        match best.preamble.checked_sub(1).map(|title| &best.rows[title].cells) {
-            Some(title) if known.is_none() && title.len() == 1 && best.header_is_like_a_case() => {
-                Err(doubt(format!(
-                    "`{}` may be a title, or name one column whose values hold `{}`; delete a title, or set the \
-                 separator option (--separator) to a character that the file lacks",
-                    String::from_utf8_lossy(title[0].trim_ascii()),
-                    best.separator.escape_ascii()
-                )))
-            }
-            _ => Ok(best.dialect()),
+        match best.doubtful_title().filter(|_| known.is_none()) {
+            Some(message) => Err(doubt(message)),
+            None => Ok(best.dialect()),
         }
     }
 
@@ -78,6 +74,19 @@ impl Dialect {
                 && cut.rows.iter().all(|row| cut.fits(row))
         })
     }
+}
+
+/// The separator in a first line such as `sep=;`, which is written for Excel.
+fn declared_separator(text: &[u8]) -> Option<u8> {
+    match text.strip_prefix(b"sep=")? {
+        [separator @ (b',' | b';' | b'\t' | b'|' | b' '), b'\r' | b'\n', ..] => Some(*separator),
+        _ => None,
+    }
+}
+
+/// Whether the row opens or closes a block of Markdown, as around a table that was copied from a page.
+pub(super) fn is_fence(row: &ByteRecord) -> bool {
+    row.len() == 1 && row[0].starts_with(b"```")
 }
 
 fn doubt(message: String) -> Error {
@@ -124,6 +133,13 @@ pub(super) fn is_numbering<T: AsRef<[u8]>>(names: impl Iterator<Item = T> + Clon
 struct Row {
     cells: ByteRecord,
     is_quoted: Vec<bool>,
+    line: u64,
+}
+
+impl Row {
+    fn is_comment(&self) -> bool {
+        self.cells.as_slice().starts_with(b"#")
+    }
 }
 
 /// The first filled rows, as one separator cuts them.
@@ -138,41 +154,85 @@ struct Cut {
     is_aligned: bool,
 }
 
+/// The first filled rows, with all the comments that lead them.
+fn first_rows(sample: &[u8], separator: u8) -> Vec<Row> {
+    let filled = reader(sample, separator).into_byte_records().map_while(Result::ok);
+    let row = |cells: ByteRecord| {
+        let (byte, line) = cells.position().map_or((0, 0), |position| (position.byte(), position.line()));
+        let written = &sample[byte as usize..];
+        let is_quoted = quoting(&cells, written).map(|cell| cell.1 == Quoting::Quoted).collect();
+        Row { cells, is_quoted, line: line + empty_lines(written) as u64 }
+    };
+    let mut rows = filled.filter(|row| filled_width(row) > 0).map(row).peekable();
+    let mut first: Vec<Row> = std::iter::from_fn(|| rows.next_if(Row::is_comment)).take(MOST_COMMENTS).collect();
+    first.extend(rows.take(JUDGED_ROWS));
+    first
+}
+
 impl Cut {
     fn new(sample: &[u8], separator: u8, known: Known) -> Cut {
-        let filled = reader(sample, separator).into_byte_records().map_while(Result::ok);
-        let row = |cells: ByteRecord| {
-            let written = &sample[cells.position().map_or(0, |position| position.byte() as usize)..];
-            Row { is_quoted: quoting(&cells, written).map(|cell| cell.1 == Quoting::Quoted).collect(), cells }
-        };
-        let mut rows: Vec<Row> =
-            filled.filter(|row| filled_width(row) > 0).take(JUDGED_ROWS).map(row).collect();
+        let mut rows = first_rows(sample, separator);
         let is_aligned =
             separator == b' ' && rows.first().is_some_and(|first| are_aligned(&first.cells, &rows));
         for row in rows.iter_mut().filter(|_| is_aligned) {
             squeeze(&mut row.cells);
             row.is_quoted = vec![false; row.cells.len()];
         }
-        let widths = rows.iter().map(|row| row.cells.len());
+        // Many comments must not outvote the table.
+        let comments = rows.iter().position(|row| !row.is_comment()).unwrap_or(0);
+        let widths = rows[comments.saturating_sub(1)..].iter().map(|row| row.cells.len());
         let sharing = |width| widths.clone().filter(|&own| own == width).count();
         let width = widths.clone().max_by_key(|&width| (sharing(width), width)).unwrap_or(1);
         let mut cut =
             Cut { separator, rows, width, preamble: 0, has_row_names: false, is_known: false, is_aligned };
+        cut.preamble = usize::from(declared_separator(sample).is_some());
+        cut.find_header(known);
+        cut
+    }
 
+    fn find_header(&mut self, known: Known) {
         let has_known =
             |row: &Row| known.is_some_and(|known| texts(&row.cells).any(|name| known(clean(&name))));
-        let has_several = width > 1 && cut.rows.iter().any(|row| filled_width(&row.cells) > 1);
-        while let Some(row) = cut.rows.get(cut.preamble) {
-            cut.has_row_names = cut.lacks_cell_for_row_names(row);
-            let is_comment = row.cells.as_slice().starts_with(b"#") && row.cells.len() != width;
-            let is_title = has_several && filled_width(&row.cells) == 1;
-            if cut.has_row_names || !(is_comment || is_title) {
-                cut.is_known = has_known(row);
+        let has_several = self.width > 1 && self.rows.iter().any(|row| filled_width(&row.cells) > 1);
+        while let Some(row) = self.rows.get(self.preamble) {
+            self.has_row_names = self.lacks_cell_for_row_names(row);
+            let is_title = if has_several {
+                filled_width(&row.cells) == 1
+            } else {
+                is_fence(&row.cells) || (known.is_some() && self.is_set_apart() && !has_known(row) && self.body().iter().any(has_known))
+            };
+            if self.has_row_names || !(is_title || (row.is_comment() && !self.fits(row))) {
+                self.is_known = has_known(row);
                 break;
             }
-            cut.preamble += 1;
+            self.preamble += 1;
         }
-        cut
+    }
+
+    /// Whether the row that is taken for the header has the only marks that a title can have above one column.
+    fn is_set_apart(&self) -> bool {
+        matches!(&self.rows[self.preamble..], [row, next, ..] if row.is_comment() || next.line > row.line + 1)
+    }
+
+    /// A message, if there is a line that may be either a title or the name of the only column.
+    fn doubtful_title(&self) -> Option<String> {
+        let text = |row: &Row| String::from_utf8_lossy(row.cells[0].trim_ascii()).into_owned();
+        let (header, body) = (self.rows.get(self.preamble)?, self.body());
+        if self.width == 1 {
+            let is_name = |row: &Row| number(&text(row)).is_none() && body.iter().filter(|other| other.cells == row.cells).count() == 1;
+            return (self.is_set_apart() && !header.is_quoted[0] && body.len() > 2 && is_name(&body[0])).then(|| {
+                format!("`{}` may be a title or the name of the column; delete a title, or quote a name", text(header))
+            });
+        }
+        let title = self.rows[..self.preamble].last().filter(|row| row.cells.len() == 1 && !is_fence(&row.cells))?;
+        self.header_is_like_a_case(&header.cells).then(|| {
+            format!(
+                "`{}` may be a title, or name one column whose values hold `{}`; delete a title, or set the \
+                 separator option (--separator) to a character that the file lacks",
+                text(title),
+                self.separator.escape_ascii()
+            )
+        })
     }
 
     /// The rows below the one that is taken for the header.
@@ -217,8 +277,7 @@ impl Cut {
             && firsts().collect::<FxHashSet<_>>().len() == body.len()
     }
 
-    fn header_is_like_a_case(&self) -> bool {
-        let Some(Row { cells: header, .. }) = self.rows.get(self.preamble) else { return false };
+    fn header_is_like_a_case(&self, header: &ByteRecord) -> bool {
         let recurs = |cell: usize| self.body().iter().any(|row| row.cells.get(cell) == Some(&header[cell]));
         let is_like =
             texts(header).enumerate().all(|(cell, name)| number(name.trim()).is_some() || recurs(cell));
@@ -236,8 +295,9 @@ impl Cut {
     }
 
     fn dialect(&self) -> Dialect {
+        let is_fenced = self.rows.first().is_some_and(|row| is_fence(&row.cells));
         let &Cut { separator, width, preamble, has_row_names, is_aligned, .. } = self;
-        Dialect { separator, width, preamble, has_row_names, quotes_text: self.quotes_text(), is_aligned }
+        Dialect { separator, width, preamble, has_row_names, quotes_text: self.quotes_text(), is_aligned, is_fenced }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use csv::ByteRecord;
 
-use super::dialect::filled_width;
+use super::dialect::{filled_width, is_fence};
 use super::quoting::Quoting;
 use super::records::Records;
 use super::source::Source;
@@ -47,6 +47,8 @@ pub(crate) struct Rows<'a> {
     /// The empty rows that are yet to be given, and their kind.
     owed: (u64, Row),
     has_had_empty_row: bool,
+    /// In a file of one column a blank line is owed an answer, but it adds nothing to a data set.
+    keeps_blank_lines: bool,
     /// The rows of bare separators that [`Rows::next_case`] has left out.
     pub padding_rows: u64,
 }
@@ -69,6 +71,7 @@ impl<'a> Rows<'a> {
             waiting: None,
             owed: (0, Row::Empty),
             has_had_empty_row: false,
+            keeps_blank_lines: stage == Stage::Predicting,
             padding_rows: 0,
         };
         rows.read_header()?;
@@ -142,9 +145,12 @@ impl<'a> Rows<'a> {
     /// Counts the empty rows up to the next case, if there is one.
     #[inline]
     fn read_to_case(&mut self, is_eager: bool) -> Result<(u64, Option<Row>)> {
-        let (mut empty, mut blank_lines, is_single) = (0, 0, self.header.names.len() == 1);
+        let (mut empty, mut blank_lines, counts_lines) = (0, 0, self.keeps_blank_lines && self.header.names.len() == 1);
         while self.records.read(&mut self.row)? {
             blank_lines += self.records.empty_lines;
+            if self.records.dialect.is_fenced && is_fence(&self.row) {
+                continue;
+            }
             let kind = if filled_width(&self.row) > 0 {
                 let Some(kind) = (if self.repeats_header() { self.repeat } else { Some(Row::Case) }) else {
                     continue;
@@ -155,11 +161,11 @@ impl<'a> Rows<'a> {
             } else {
                 *(if self.row.len() > 1 { &mut empty } else { &mut blank_lines }) += 1;
                 if is_eager && empty > 0 {
-                    return Ok((empty + if is_single { blank_lines } else { 0 }, None));
+                    return Ok((empty + if counts_lines { blank_lines } else { 0 }, None));
                 }
                 continue;
             };
-            return Ok((empty + if is_single { blank_lines } else { 0 }, Some(kind)));
+            return Ok((empty + if counts_lines { blank_lines } else { 0 }, Some(kind)));
         }
         Ok((empty, None))
     }

@@ -76,8 +76,11 @@ fn an_empty_case_is_a_case() {
         ("door\r\nopen\r\n\r\nshut\r\n\r\n", &["open", "-", "shut"]),
         ("door\ropen\r\rshut\r", &["open", "-", "shut"]),
     ] {
-        assert_eq!(rows_for(&door(), text), cases, "{text:?}");
-        assert_eq!(rows(&read(text)), cases, "{text:?}");
+        // A blank line is owed an answer, but is no row of a data set.
+        let is_blank = text.contains("\r\r") || text.contains("\n\r\n");
+        let kept = Vec::from_iter(cases.iter().copied().filter(|&case| !(is_blank && case == "-")));
+        assert_eq!(rows_for(&door(), text), kept, "{text:?}");
+        assert_eq!(rows(&read(text)), kept, "{text:?}");
         let (mut output, options) = (Vec::new(), PredictOptions::default());
         let summary = door().predict(text.as_bytes(), &mut output, &options).unwrap();
         let output = String::from_utf8(output).unwrap();
@@ -87,6 +90,19 @@ fn an_empty_case_is_a_case() {
             assert_eq!(line.ends_with("open,0.5,0.5,on,0.5,0.5,0.0"), case.starts_with('-'), "{line}");
         }
     }
+}
+
+#[test]
+fn lines_above_one_column_are_skipped_or_asked_about() {
+    let (column, cases) = ("door\nopen\nshut\nopen\n", ["open", "shut", "open"]);
+    for above in ["Hall report\n\n", "# exported\n# by hand\n"] {
+        assert_eq!(rows_for(&door(), &format!("{above}{column}")), cases);
+        assert_refused(&format!("{above}{column}"), &CsvOptions::default(), "may be a title");
+    }
+    for text in [format!("sep=,\n{column}"), format!("```csv\n{column}```\n"), column.replace("door", "# of doors")] {
+        assert_eq!(rows(&read(text)), cases);
+    }
+    assert_eq!(rows(&read(format!("{}door,lamp\nopen,on\n", "# a, b, c\n".repeat(80)))), ["open on"]);
 }
 
 #[test]
@@ -118,6 +134,8 @@ fn a_decimal_comma_is_no_separator() {
         assert_refused(text, &CsvOptions::default(), "may be a title");
     }
     assert_eq!(read("a;b\n10,5;x\n9,5;y\n").states(0), ["9,5", "10,5"]);
+    let sorted = ["\u{2212}1", "1.5", "12", "1,200", "1 300", "2,000,000"];
+    assert_eq!(read("a;b\n1,200;x\n12;x\n2,000,000;x\n\u{2212}1;x\n1 300;x\n1.5;x\n").states(0), sorted);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::{
 use anyhow::Result;
 use sepset::{FileFormat, Network};
 
-use crate::output::file::claim;
+use crate::output::{file::claim, printable};
 
 pub const HELP: &str =
     "The network file to write, in the format of its extension; - writes BIF to standard output";
@@ -35,7 +35,11 @@ impl Destination {
 
     pub fn write(&self, network: &Network, out: &mut dyn Write) -> Result<()> {
         match self {
-            Destination::StandardOutput => Ok(out.write_all(network.to_text(FileFormat::Bif)?.as_bytes())?),
+            Destination::StandardOutput => {
+                out.write_all(network.to_text(FileFormat::Bif)?.as_bytes())?;
+                note_lost_names(network, FileFormat::Bif);
+                Ok(())
+            }
             Destination::File(path) => save(network, path),
         }
     }
@@ -61,9 +65,13 @@ pub fn save(network: &Network, path: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Tells of names that the format drops, or that other programs refuse in it.
 pub fn note_lost_names(network: &Network, format: FileFormat) {
     if format == FileFormat::Uai && has_names(network) {
         eprintln!("sepset: UAI holds no names, so variables and states are numbered from 0 in their order");
+    }
+    if let Err(refusal) = network.check_portable(format) {
+        eprintln!("sepset: {}", printable(&refusal.to_string()));
     }
 }
 
