@@ -194,8 +194,7 @@ impl GrowingColumn<'_> {
         let has_decimal_commas = self.texts().any(|text| text.contains(',') && thousands(text).is_none());
         let size = |text: &str| thousands(text).filter(|_| !has_decimal_commas).or(number(text));
         let values = self.values.into_iter().zip(0usize..).filter(|(value, _)| !value.is_gap);
-        let mut states: Vec<_> =
-            values.map(|(value, byte)| (size(&value.text), value.text, byte)).collect();
+        let mut states: Vec<_> = values.map(|(value, byte)| (size(&value.text), value.text, byte)).collect();
         if !self.is_declared {
             if states.iter().any(|state| state.0.is_none()) {
                 states.iter_mut().for_each(|state| state.0 = None);

@@ -28,7 +28,9 @@ pub(super) fn fold(text: &str) -> String {
 
 /// The value of a finite number with a decimal point or comma, or else with its thousands set off.
 pub(super) fn number(text: &str) -> Option<f64> {
-    parse(text).or_else(|| parse(&text.replace(',', ".").replace('\u{2212}', "-"))).or_else(|| thousands(text))
+    parse(text)
+        .or_else(|| parse(&text.replace(',', ".").replace('\u{2212}', "-")))
+        .or_else(|| thousands(text))
 }
 
 fn parse(text: &str) -> Option<f64> {
@@ -39,8 +41,9 @@ fn parse(text: &str) -> Option<f64> {
 pub(super) fn thousands(text: &str) -> Option<f64> {
     const MARKS: [char; 4] = [',', ' ', '\u{a0}', '\u{202f}'];
     let (first, rest) = text.split('.').next()?.trim_start_matches(['-', '+']).split_once(MARKS)?;
-    let is_grouped =
-        (1..=3).contains(&first.len()) && !first.starts_with('0') && rest.split(MARKS).all(|group| group.len() == 3);
+    let is_grouped = (1..=3).contains(&first.len())
+        && !first.starts_with('0')
+        && rest.split(MARKS).all(|group| group.len() == 3);
     if is_grouped { parse(&text.replace(MARKS, "")) } else { None }
 }
 

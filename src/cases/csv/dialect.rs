@@ -164,7 +164,8 @@ fn first_rows(sample: &[u8], separator: u8) -> Vec<Row> {
         Row { cells, is_quoted, line: line + empty_lines(written) as u64 }
     };
     let mut rows = filled.filter(|row| filled_width(row) > 0).map(row).peekable();
-    let mut first: Vec<Row> = std::iter::from_fn(|| rows.next_if(Row::is_comment)).take(MOST_COMMENTS).collect();
+    let mut first: Vec<Row> =
+        std::iter::from_fn(|| rows.next_if(Row::is_comment)).take(MOST_COMMENTS).collect();
     first.extend(rows.take(JUDGED_ROWS));
     first
 }
@@ -199,7 +200,11 @@ impl Cut {
             let is_title = if has_several {
                 filled_width(&row.cells) == 1
             } else {
-                is_fence(&row.cells) || (known.is_some() && self.is_set_apart() && !has_known(row) && self.body().iter().any(has_known))
+                is_fence(&row.cells)
+                    || (known.is_some()
+                        && self.is_set_apart()
+                        && !has_known(row)
+                        && self.body().iter().any(has_known))
             };
             if self.has_row_names || !(is_title || (row.is_comment() && !self.fits(row))) {
                 self.is_known = has_known(row);
@@ -219,12 +224,20 @@ impl Cut {
         let text = |row: &Row| String::from_utf8_lossy(row.cells[0].trim_ascii()).into_owned();
         let (header, body) = (self.rows.get(self.preamble)?, self.body());
         if self.width == 1 {
-            let is_name = |row: &Row| number(&text(row)).is_none() && body.iter().filter(|other| other.cells == row.cells).count() == 1;
-            return (self.is_set_apart() && !header.is_quoted[0] && body.len() > 2 && is_name(&body[0])).then(|| {
-                format!("`{}` may be a title or the name of the column; delete a title, or quote a name", text(header))
-            });
+            let is_name = |row: &Row| {
+                number(&text(row)).is_none()
+                    && body.iter().filter(|other| other.cells == row.cells).count() == 1
+            };
+            return (self.is_set_apart() && !header.is_quoted[0] && body.len() > 2 && is_name(&body[0]))
+                .then(|| {
+                    format!(
+                        "`{}` may be a title or the name of the column; delete a title, or quote a name",
+                        text(header)
+                    )
+                });
         }
-        let title = self.rows[..self.preamble].last().filter(|row| row.cells.len() == 1 && !is_fence(&row.cells))?;
+        let title =
+            self.rows[..self.preamble].last().filter(|row| row.cells.len() == 1 && !is_fence(&row.cells))?;
         self.header_is_like_a_case(&header.cells).then(|| {
             format!(
                 "`{}` may be a title, or name one column whose values hold `{}`; delete a title, or set the \
@@ -297,7 +310,15 @@ impl Cut {
     fn dialect(&self) -> Dialect {
         let is_fenced = self.rows.first().is_some_and(|row| is_fence(&row.cells));
         let &Cut { separator, width, preamble, has_row_names, is_aligned, .. } = self;
-        Dialect { separator, width, preamble, has_row_names, quotes_text: self.quotes_text(), is_aligned, is_fenced }
+        Dialect {
+            separator,
+            width,
+            preamble,
+            has_row_names,
+            quotes_text: self.quotes_text(),
+            is_aligned,
+            is_fenced,
+        }
     }
 }
 

@@ -145,7 +145,8 @@ impl<'a> Rows<'a> {
     /// Counts the empty rows up to the next case, if there is one.
     #[inline]
     fn read_to_case(&mut self, is_eager: bool) -> Result<(u64, Option<Row>)> {
-        let (mut empty, mut blank_lines, counts_lines) = (0, 0, self.keeps_blank_lines && self.header.names.len() == 1);
+        let (mut empty, mut blank_lines, counts_lines) =
+            (0, 0, self.keeps_blank_lines && self.header.names.len() == 1);
         while self.records.read(&mut self.row)? {
             blank_lines += self.records.empty_lines;
             if self.records.dialect.is_fenced && is_fence(&self.row) {

@@ -63,6 +63,6 @@ pub(super) fn read_once(text: Option<&str>, row: usize, read: &mut Read) -> Resu
     }
 }
 
-pub(super) fn blame(row: usize, column: &str, message: String) -> Error {
+fn blame(row: usize, column: &str, message: String) -> Error {
     Error::UnknownName(format!("row {} of column `{column}`: {message}", row + 1))
 }

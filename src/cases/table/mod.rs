@@ -6,7 +6,7 @@ mod decoder;
 use rustc_hash::FxHashMap;
 
 use self::cells::Cells;
-use self::decoder::{Decoder, blame, read_once};
+use self::decoder::{Decoder, read_once};
 use super::collecting::{Collector, GrowingColumn, weight};
 use super::data::{Data, GAP};
 use super::header::{Header, Roles};
@@ -100,7 +100,7 @@ impl<'a> Table<'a> {
         if let Some(column) = collector.weight_column {
             collector.weights = self.weights(column)?;
         }
-        collector.settle(|row, column, message| blame(row, &self.header.names[column], message))?;
+        collector.settle(|row, _, message| Error::UnknownName(format!("row {}: {message}", row + 1)))?;
         Ok(collector.finish(self.rows))
     }
 

@@ -99,7 +99,9 @@ fn lines_above_one_column_are_skipped_or_asked_about() {
         assert_eq!(rows_for(&door(), &format!("{above}{column}")), cases);
         assert_refused(&format!("{above}{column}"), &CsvOptions::default(), "may be a title");
     }
-    for text in [format!("sep=,\n{column}"), format!("```csv\n{column}```\n"), column.replace("door", "# of doors")] {
+    for text in
+        [format!("sep=,\n{column}"), format!("```csv\n{column}```\n"), column.replace("door", "# of doors")]
+    {
         assert_eq!(rows(&read(text)), cases);
     }
     assert_eq!(rows(&read(format!("{}door,lamp\nopen,on\n", "# a, b, c\n".repeat(80)))), ["open on"]);

@@ -35,11 +35,7 @@ impl Destination {
 
     pub fn write(&self, network: &Network, out: &mut dyn Write) -> Result<()> {
         match self {
-            Destination::StandardOutput => {
-                out.write_all(network.to_text(FileFormat::Bif)?.as_bytes())?;
-                note_lost_names(network, FileFormat::Bif);
-                Ok(())
-            }
+            Destination::StandardOutput => Ok(out.write_all(network.to_text(FileFormat::Bif)?.as_bytes())?),
             Destination::File(path) => save(network, path),
         }
     }
