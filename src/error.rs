@@ -58,7 +58,7 @@ quick_error! {
         }
         /// The job needs more bytes than the memory limit allows. Nothing large was allocated.
         MemoryLimit { needed: f64, limit: u64 } {
-            display("this needs {} of memory, over the limit of {}", Bytes(*needed), Bytes(*limit as f64))
+            display("this needs {} of memory, over the limit of {}", Bytes(*needed).rounded_up(), Bytes(*limit as f64))
         }
         /// The job or input is beyond a stated limit.
         TooLarge(message: String) {
@@ -120,6 +120,17 @@ fn position(line: u32, column: u32) -> String {
 #[derive(Clone, Copy, Debug)]
 pub struct Bytes(pub f64);
 
+impl Bytes {
+    /// The least count at or above this one that displays exactly, so that its text is enough as a limit.
+    pub fn rounded_up(self) -> Bytes {
+        let (bytes, mut unit) = (self.0.ceil(), 1.0);
+        while bytes >= 1024.0 * unit && bytes.is_finite() {
+            unit *= 1024.0;
+        }
+        Bytes((bytes / unit * 10.0).ceil() / 10.0 * unit)
+    }
+}
+
 impl std::fmt::Display for Bytes {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let mut amount = self.0;
@@ -134,5 +145,28 @@ impl std::fmt::Display for Bytes {
         }
         // Planning stops at such sizes, so the figure would only be a bound, or infinite.
         write!(f, "more than 1024 EiB")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_figure_in_a_refusal_is_rounded_up() {
+        let figures = [
+            (1000.2, "1001 B"),
+            (1024.0, "1.0 KiB"),
+            (1025.0, "1.1 KiB"),
+            (1_048_575.0, "1.0 MiB"),
+            (1.5 * 1_073_741_824.0, "1.5 GiB"),
+            (1.5 * 1_073_741_824.0 + 1.0, "1.6 GiB"),
+            (f64::MAX, "more than 1024 EiB"),
+            (f64::INFINITY, "more than 1024 EiB"),
+        ];
+        for (needed, figure) in figures {
+            let expected = format!("this needs {figure} of memory, over the limit of 100 B");
+            assert_eq!(Error::MemoryLimit { needed, limit: 100 }.to_string(), expected);
+        }
     }
 }

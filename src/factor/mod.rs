@@ -3,17 +3,18 @@
 use smallvec::SmallVec;
 
 use crate::{
-    Error, Result,
+    error::{Error, Result},
     kernel::nest::{Axes, Axis, visit},
+    weights::check_weights,
 };
 
-type Scope = SmallVec<[usize; 4]>;
+type PerVariable = SmallVec<[usize; 4]>;
 
 /// A non-negative number for each configuration of some variables. The last variable is fastest.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Factor {
-    variables: Scope,
-    state_counts: Scope,
+    variables: PerVariable,
+    state_counts: PerVariable,
     values: Vec<f64>,
 }
 
@@ -27,9 +28,7 @@ impl Factor {
         if cell_count(state_counts.iter().copied()) != check_cell_count(values.len() as f64)? as f64 {
             return Err(Error::InvalidArgument("a factor needs one value for each configuration"));
         }
-        if !values.iter().all(|value| (0.0..f64::INFINITY).contains(value)) {
-            return Err(Error::InvalidArgument("a factor's values must be finite and not negative"));
-        }
+        check_weights(&values, "a factor's values must be finite and not negative")?;
         Ok(Factor { variables: variables.into(), state_counts: state_counts.into(), values })
     }
 
@@ -130,14 +129,14 @@ impl Factor {
         self.position(variable).map_or(0, |at| self.state_counts[at + 1..].iter().product())
     }
 
-    fn without(&self, variable: usize) -> Scope {
+    fn without(&self, variable: usize) -> PerVariable {
         self.variables.iter().copied().filter(|&v| v != variable).collect()
     }
 
     /// A factor over some of this one's variables.
     fn gather(&self, variables: &[usize], value: impl Fn(usize) -> f64) -> Result<Factor> {
         let state_counts = variables.iter().map(|&v| Ok(self.state_counts[self.position(v)?]));
-        Factor::tabulate(variables, &state_counts.collect::<Result<Scope>>()?, [self], |[at]| value(at))
+        Factor::tabulate(variables, &state_counts.collect::<Result<PerVariable>>()?, [self], |[at]| value(at))
     }
 
     /// Each value comes from the places that its configuration has in the `sources`.

@@ -1,12 +1,7 @@
 //! Two-slice networks: which variables repeat at every step, and the network that many steps make.
 
-use super::Network;
-use crate::{Error, Result};
-
-/// An unrolled network may take about this many bytes.
-const UNROLLED_LIMIT: u64 = 4 << 30;
-/// What a variable takes besides its table and its states' names.
-const VARIABLE_BYTES: usize = 256;
+use super::{Network, Variable};
+use crate::error::{Error, Result};
 
 /// What a variable of a two-slice network stands for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -94,26 +89,42 @@ impl Unrolled {
 }
 
 impl Network {
+    /// The memory limit of [`unroll`](Self::unroll): 4 GiB.
+    pub const UNROLL_MEMORY_LIMIT: u64 = 4 << 30;
+
     /// Repeats a two-slice network for `steps` steps, as a [`Filter`](crate::Filter) with these pairs
     /// (previous, current) does. In the result, later findings also bear on earlier steps.
     ///
     /// Step 0 is this network, with the same numbers. A repeated variable `x` is named `x@0`, `x@1` and so on.
+    /// A result that would take more than [`UNROLL_MEMORY_LIMIT`](Self::UNROLL_MEMORY_LIMIT) is refused.
     pub fn unroll(&self, pairs: &[(usize, usize)], steps: usize) -> Result<Unrolled> {
+        self.unroll_within(pairs, steps, Self::UNROLL_MEMORY_LIMIT)
+    }
+
+    /// [`unroll`](Self::unroll), refused before it starts if it would take more than `memory_limit` bytes.
+    pub fn unroll_within(
+        &self,
+        pairs: &[(usize, usize)],
+        steps: usize,
+        memory_limit: u64,
+    ) -> Result<Unrolled> {
         let (roles, width) = (roles(self, pairs)?, self.variable_count());
         if steps == 0 {
             return Err(Error::InvalidArgument("unrolling needs at least one step"));
         }
-        let bytes = |v: usize| {
-            let names = self.state_names(v).map(str::len).sum::<usize>() + 2 * self.variable_name(v).len();
-            VARIABLE_BYTES + names + size_of_val(self.table(v))
-        };
-        let needed = steps as f64 * (0..width).map(bytes).sum::<usize>().max(1) as f64;
-        if needed > UNROLLED_LIMIT as f64 {
-            return Err(Error::MemoryLimit { needed, limit: UNROLLED_LIMIT });
+        let needed = self.unrolled_bytes(&roles, steps);
+        if needed > memory_limit.min(isize::MAX as u64) as f64 {
+            return Err(Error::MemoryLimit { needed, limit: memory_limit });
         }
+        // Names and tables are many ordinary allocations.
         Error::check_room(needed)?;
 
-        let (mut network, mut variables) = (Network::new(), Vec::new());
+        let (mut network, mut variables) = (Network::new(), Vec::with_capacity(steps * width));
+        let count = width + (steps - 1) * roles.iter().filter(|&&role| role == Role::Repeated).count();
+        network.variables.reserve_exact(count);
+        network.by_name.reserve(count);
+        // A network without variables is the same after any number of steps.
+        let steps = if width == 0 { 1 } else { steps };
         for step in 0..steps {
             let (start, first_new) = (variables.len(), network.variable_count());
             for (variable, &role) in roles.iter().enumerate() {
@@ -134,4 +145,39 @@ impl Network {
         }
         Ok(Unrolled { network, variables, width })
     }
+
+    /// A bound on the bytes that unrolling holds at one time.
+    fn unrolled_bytes(&self, roles: &[Role], steps: usize) -> f64 {
+        let suffix = "@".len() + steps.to_string().len();
+        let (mut bytes, mut count, mut largest) = (0.0, 0.0, 0);
+        for (variable, &role) in roles.iter().enumerate() {
+            let (states, parents) = (self.state_count(variable), self.parents(variable).len());
+            let name = self.variable_name(variable).len() + suffix;
+            let text = name + self.state_names(variable).map(str::len).sum::<usize>() + states + 1;
+            let mut own = size_of::<Variable>() + allocation(name) + allocation(text);
+            own += allocation(size_of_val(self.table(variable))) + parents * CHILD_BYTES;
+            // Short lists lie in the variable itself.
+            own += if states > 6 { 2 * allocation(size_of::<u32>() * (states + 2)) } else { 0 };
+            own += if parents > 3 { allocation(2 * size_of::<usize>() * (parents + 1)) } else { 0 };
+            let copies = if role == Role::Repeated { steps as f64 } else { 1.0 };
+            (bytes, count) = (bytes + copies * own as f64, count + copies);
+            // A variable is made with a uniform table, from lists of its states and parents.
+            largest = largest.max(own + states * size_of::<&str>());
+        }
+        // The names' hash table has a power of two of slots, an eighth of them free, and a byte beside each.
+        let slots = libm::exp2(libm::log2(count * 8.0 / 7.0 + 1.0).ceil());
+        let index = slots * (size_of::<(Box<str>, usize)>() + 1) as f64;
+        let numbers = (steps as f64 + ROLE_WORDS) * (roles.len() * size_of::<usize>()) as f64;
+        bytes + index + numbers + (largest + allocation(512)) as f64
+    }
+}
+
+/// An arc in its parent's list of children, which is copied to one of twice its size as it grows.
+const CHILD_BYTES: usize = 3 * size_of::<usize>();
+/// Words per variable that it takes to find the roles.
+const ROLE_WORDS: f64 = 8.0;
+
+/// What an allocator takes for a block: a header, and then a multiple of 16 bytes.
+fn allocation(bytes: usize) -> usize {
+    (bytes + 16).next_multiple_of(16)
 }

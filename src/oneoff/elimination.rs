@@ -1,10 +1,11 @@
-//! Variable elimination. It reads the network's tables in place, through strides that skip what is observed.
+//! Variable elimination: a rooted tree is planned, so that its memory is known ahead, and then run.
 
-use std::{borrow::Cow, mem::take};
+use std::mem::take;
 
 use super::{
     Answer, Question, Wanted,
-    table::{self, Layout, Table},
+    inputs::{self, Inputs},
+    operand::Operand,
 };
 use crate::{
     compile::search::{
@@ -14,119 +15,140 @@ use crate::{
     },
     error::{Error, Result},
     factor::check_cell_count,
-    kernel::{Processor, Reduce, range},
-    network::separation::Pieces,
+    kernel::Reduce,
 };
 
-pub(super) fn answer(question: &Question, wanted: Wanted, memory_limit: u64) -> Result<Answer> {
-    let Question { network, targets, factors, observed } = question;
-    let fixed_state = |v: usize| observed[v].or((network.state_count(v) == 1).then_some(0));
-    let mut pieces = Pieces::new(network.variable_count());
-    if wanted == Wanted::Proportions {
-        for (scope, _) in factors {
-            pieces.join(scope.iter().copied().filter(|&v| fixed_state(v).is_none()));
-        }
-        pieces.join(targets.iter().copied());
-    }
+/// What each variable of each table takes besides the entries: arcs of the graph that is searched, and strides.
+const AXIS_BYTES: f64 = 96.0;
+/// Planning and starting a step takes about as long as this many multiply-adds.
+const STEP_TERMS: f64 = 1000.0;
+/// And passing over a variable of the network that the question does not use.
+const VARIABLE_TERMS: f64 = 10.0;
 
-    // A piece that the findings cut off from the targets matters only if it could make them impossible.
-    let mut matters = vec![wanted != Wanted::Proportions; network.variable_count()];
-    targets.iter().for_each(|&v| matters[pieces.find(v)] = true);
-    let mut log_scale = 0.0;
-    let mut slices = Vec::with_capacity(factors.len());
-    for &(scope, values) in factors {
-        let (mut layout, mut first, mut last, mut stride) = (Layout::default(), 0, 0, values.len());
-        for &variable in scope {
-            let count = network.state_count(variable);
-            stride /= count;
-            if let Some(state) = fixed_state(variable) {
-                first += state * stride;
-            } else {
-                layout.push((variable as u32, stride as u32));
-                last += (count - 1) * stride;
-            }
-        }
-        let values = &values[first..=first + last];
-        if let Some(&(variable, _)) = layout.first() {
-            let piece = pieces.find(variable as usize);
-            matters[piece] = matters[piece] || values.contains(&0.0);
-            slices.push((piece, layout, values));
-        } else if values[0] == 0.0 {
-            return Err(Error::ImpossibleEvidence);
-        } else if wanted != Wanted::Proportions {
-            log_scale += range::ln(values[0], 0);
-        }
-    }
-
-    // Number the remaining variables afresh, targets first.
-    let mut state_counts = Vec::with_capacity(targets.len() + slices.len());
-    state_counts.extend(targets.iter().map(|&v| network.state_count(v)));
-    let mut renumbered = vec![None; network.variable_count()];
-    targets.iter().enumerate().for_each(|(at, &v)| renumbered[v] = Some(at as u32));
-    let (processor, mut tables) = (Processor::best(), Vec::with_capacity(2 * (slices.len() + targets.len())));
-    for (_, mut layout, values) in slices.into_iter().filter(|slice| matters[slice.0]) {
-        for (variable, _) in &mut layout {
-            let old = *variable as usize;
-            *variable = *renumbered[old].get_or_insert_with(|| {
-                state_counts.push(network.state_count(old));
-                state_counts.len() as u32 - 1
-            });
-        }
-        tables.push(Table::new(processor, layout, Cow::Borrowed(values)));
-    }
-    // An observed target, or a Markov network's, may be in no table so far.
-    for (at, &target) in targets.iter().enumerate() {
-        if fixed_state(target).is_some() || network.is_markov() {
-            let allowed = |state| f64::from(fixed_state(target).is_none_or(|fixed| fixed == state));
-            let values = (0..state_counts[at]).map(allowed).collect();
-            tables.push(Table::new(processor, Layout::from_slice(&[(at as u32, 1)]), values));
-        }
-    }
-
-    let scopes: Vec<Scope> =
-        tables.iter().map(|table| table.layout.iter().map(|axis| axis.0).collect()).collect();
-    let mut fates = vec![Fate::Summed; state_counts.len()];
-    fates[..targets.len()].fill(if wanted == Wanted::Best { Fate::Maximised } else { Fate::Kept });
-    let steps = rooted_tree(&state_counts, &scopes, &fates, 1.0)
-        .map_err(|hopeless| Error::MemoryLimit { needed: hopeless.bytes, limit: memory_limit })?;
-    let sizes: Vec<f64> = steps.iter().map(|step| table_size(&step.kept, &state_counts)).collect();
-    question.check_memory(peak_entries(&tables, &steps, &sizes), memory_limit)?;
-    check_cell_count(sizes.into_iter().fold(0.0, f64::max))?;
-
-    let mut maxima = Vec::new();
-    for step in &steps {
-        let mut operand = |table: usize| take(&mut tables[table]).settle();
-        let operands = [operand(step.first)?, step.second.map_or(Ok(Table::default()), operand)?];
-        tables.push(table::run(step, processor, &state_counts, &operands)?);
-        maxima.extend((step.reduce == Reduce::Max).then_some((step, operands)));
-    }
-
-    let result = tables.pop().unwrap_or_default();
-    let mut answer = Answer { values: vec![1.0], log_scale, best: Vec::new() };
-    if wanted == Wanted::Proportions && !targets.is_empty() {
-        answer.values = result.shares(&state_counts[..targets.len()])?;
-    } else {
-        answer.log_scale += result.logarithm().ok_or(Error::ImpossibleEvidence)?;
-    }
-    if wanted == Wanted::Best {
-        answer.best.resize(targets.len(), 0);
-        for (step, operands) in maxima.iter().rev() {
-            table::trace_back(step, &state_counts, operands, &mut answer.best);
-        }
-    }
-    Ok(answer)
+pub(super) struct Elimination<'a> {
+    wanted: Wanted,
+    targets: usize,
+    inputs: Inputs<'a>,
+    steps: Vec<Join>,
+    /// The entries of the largest step's result.
+    largest: f64,
+    /// The most bytes that planning or running it holds at one time.
+    pub bytes: f64,
+    /// The time that planning and running it take, in multiply-adds.
+    pub work: f64,
 }
 
-/// The most entries that are held at one time. `sizes` are those of the steps' results.
-fn peak_entries(inputs: &[Table], steps: &[Join], sizes: &[f64]) -> f64 {
-    let mut held = inputs.iter().map(Table::own_entries).sum::<usize>() as f64;
-    let mut peak = held;
+impl<'a> Elimination<'a> {
+    /// Refuses only what no memory holds.
+    pub fn plan(question: &Question<'a>, wanted: Wanted, memory_limit: u64) -> Result<Self> {
+        Error::check_room(question.bytes_with(0.0).min(memory_limit as f64))?;
+        let inputs = inputs::gather(question, wanted)?;
+        let (cards, targets) = (&inputs.algebra.state_counts, question.targets.len());
+        let scopes: Vec<Scope> = inputs.tables.iter().map(|table| table.variables().collect()).collect();
+        let mut fates = vec![Fate::Summed; cards.len()];
+        fates[..targets].fill(match wanted {
+            Wanted::Proportions => Fate::Kept,
+            Wanted::Best => Fate::Maximised,
+            Wanted::Magnitude | Wanted::Marginals => Fate::Summed,
+        });
+        // Each step has two more on the way back.
+        let passes = if wanted == Wanted::Marginals { 3.0 } else { 1.0 };
+        let steps = rooted_tree(cards, &scopes, &fates, passes)
+            .map_err(|hopeless| Error::MemoryLimit { needed: hopeless.bytes, limit: memory_limit })?;
+
+        let sizes: Vec<f64> = steps.iter().map(|step| table_size(&step.kept, cards)).collect();
+        let results = if wanted == Wanted::Marginals {
+            // Every result stays, and gets a table on the way back. So does one input at a time.
+            let input = scopes.iter().map(|scope| table_size(scope, cards)).fold(0.0, f64::max);
+            2.0 * (sizes.iter().sum::<f64>() + cards[..targets].iter().sum::<usize>() as f64) + input
+        } else {
+            peak_entries(scopes.len(), &steps, &sizes)
+        };
+        let entries = results + inputs.tables.iter().map(Operand::own_entries).sum::<usize>() as f64;
+        let axes: usize = scopes.iter().chain(steps.iter().map(|step| &step.kept)).map(Scope::len).sum();
+        let terms = steps.iter().zip(&sizes).map(|(step, size)| size * table_size(&step.eliminated, cards));
+        Ok(Elimination {
+            wanted,
+            targets,
+            largest: sizes.iter().copied().fold(0.0, f64::max),
+            bytes: question.bytes_with(entries) + AXIS_BYTES * axes as f64,
+            work: passes * (terms.sum::<f64>() + STEP_TERMS * question.factors.len() as f64)
+                + VARIABLE_TERMS * question.observed.len() as f64,
+            inputs,
+            steps,
+        })
+    }
+
+    pub fn run(self) -> Result<Answer> {
+        let Elimination { wanted, targets, inputs: Inputs { algebra, mut tables, log_scale }, steps, .. } =
+            self;
+        check_cell_count(self.largest)?;
+        tables.iter_mut().try_for_each(Operand::settle)?;
+        let (one, input_count) = (Operand::default(), tables.len());
+        tables.reserve_exact(steps.len());
+        for step in &steps {
+            let operands = operands(step, &tables, &one);
+            let result = algebra.contract(step.reduce, operands, &step.kept, &step.eliminated)?;
+            tables.push(result);
+            if wanted != Wanted::Marginals && step.reduce == Reduce::Sum {
+                step.operands().for_each(|table| drop(take(&mut tables[table])));
+            }
+        }
+
+        let root = tables.last().unwrap_or(&one);
+        let mut answer = Answer { log_scale, ..Answer::default() };
+        if wanted == Wanted::Proportions {
+            answer.values = algebra.shares(root, 0..targets as u32)?;
+        } else {
+            answer.log_scale += root.logarithm().ok_or(Error::ImpossibleEvidence)?;
+        }
+        if wanted == Wanted::Best {
+            answer.best.resize(targets, 0);
+            for step in steps.iter().rev().filter(|step| step.reduce == Reduce::Max) {
+                algebra.trace_back(step, operands(step, &tables, &one), &mut answer.best);
+            }
+        }
+        if wanted == Wanted::Marginals {
+            answer.marginals.resize(targets, Vec::new());
+            // Per step, the product of the tables that are not below it, summed onto its result's variables.
+            let mut outsides: Vec<Operand> = steps.iter().map(|_| Operand::default()).collect();
+            for (index, step) in steps.iter().enumerate().rev() {
+                let (outside, [first, second]) = (take(&mut outsides[index]), operands(step, &tables, &one));
+                let beside = |table: &Operand, other| {
+                    let variables: Scope = table.variables().collect();
+                    algebra.sum_onto([&outside, other], &variables)
+                };
+                // An eliminated variable is in both operands.
+                let beside_first = beside(first, second)?;
+                for &target in step.eliminated.iter().filter(|&&v| (v as usize) < targets) {
+                    let marginal = algebra.sum_onto([first, &beside_first], &[target])?;
+                    answer.marginals[target as usize] = algebra.shares(&marginal, target..target + 1)?;
+                }
+                if let Some(below) = step.first.checked_sub(input_count) {
+                    outsides[below] = beside_first;
+                }
+                if let Some(below) = step.second.and_then(|table| table.checked_sub(input_count)) {
+                    outsides[below] = beside(second, first)?;
+                }
+            }
+        }
+        Ok(answer)
+    }
+}
+
+fn operands<'t, 'a>(step: &Join, tables: &'t [Operand<'a>], one: &'t Operand<'a>) -> [&'t Operand<'a>; 2] {
+    [&tables[step.first], step.second.map_or(one, |second| &tables[second])]
+}
+
+/// The most entries that results hold at one time. `sizes` has those of each step's.
+fn peak_entries(input_count: usize, steps: &[Join], sizes: &[f64]) -> f64 {
+    let (mut held, mut peak) = (0.0, 0.0);
     for (step, size) in steps.iter().zip(sizes) {
         held += size;
-        peak = peak.max(held);
+        peak = f64::max(peak, held);
         // The operands of a maximum stay, to trace the best states back.
         if step.reduce == Reduce::Sum {
-            let results = step.operands().filter_map(|table| table.checked_sub(inputs.len()));
+            let results = step.operands().filter_map(|table| table.checked_sub(input_count));
             held -= results.map(|result| sizes[result]).sum::<f64>();
         }
     }

@@ -3,23 +3,24 @@
 use super::{Answer, Question};
 use crate::{
     error::{Error, Result},
-    factor::{cell_count, reserve},
+    factor::{cell_count, check_cell_count, zeros},
 };
 
 /// The most table entries that one job may look up: some tens of seconds of work.
 const MAX_LOOKUPS: f64 = 4e9;
 
-pub(super) fn answer(question: &Question, memory_limit: u64) -> Result<Answer> {
-    let Question { network, targets, factors, observed } = question;
-    let mut unknown: Vec<usize> = factors.iter().flat_map(|f| f.0).chain(*targets).copied().collect();
-    unknown.retain(|&v| observed[v].is_none());
-    unknown.sort_unstable();
-    unknown.dedup();
+/// The variables whose assignments are visited.
+fn unknown_variables(Question { targets, factors, observed, .. }: &Question) -> Vec<usize> {
+    let mut is_unknown = vec![false; observed.len()];
+    factors.iter().flat_map(|f| f.0).chain(*targets).for_each(|&v| is_unknown[v] = observed[v].is_none());
+    (0..observed.len()).filter(|&v| is_unknown[v]).collect()
+}
 
-    let cells = cell_count(targets.iter().map(|&v| network.state_count(v)));
-    let entries: usize = factors.iter().map(|factor| factor.1.len()).sum();
-    question.check_memory(cells + entries as f64, memory_limit)?;
-    if cell_count(unknown.iter().map(|&v| network.state_count(v))) * factors.len() as f64 > MAX_LOOKUPS {
+/// The memory that a job takes. One that would take too long is refused.
+pub(super) fn bytes(question: &Question) -> Result<f64> {
+    let (Question { network, targets, factors, .. }, unknown) = (question, unknown_variables(question));
+    if cell_count(unknown.iter().map(|&v| network.state_count(v))) * factors.len().max(1) as f64 > MAX_LOOKUPS
+    {
         let digits: f64 = unknown.iter().map(|&v| libm::log10(network.state_count(v) as f64)).sum();
         return Err(Error::TooLarge(format!(
             "enumeration would visit about 10^{digits:.0} assignments of {} variables, too many to finish; \
@@ -27,12 +28,21 @@ pub(super) fn answer(question: &Question, memory_limit: u64) -> Result<Answer> {
             unknown.len()
         )));
     }
+    let cells = cell_count(targets.iter().map(|&v| network.state_count(v)));
+    Ok(question.bytes_with(cells + factors.iter().map(|factor| factor.1.len()).sum::<usize>() as f64))
+}
 
-    let logarithms = |values: &[f64]| values.iter().map(|&value| libm::log(value)).collect::<Vec<f64>>();
-    let factors: Vec<_> = factors.iter().map(|&(scope, values)| (scope, logarithms(values))).collect();
-    let cells = cells as usize;
-    let mut values = reserve(cells)?;
-    values.resize(cells, 0.0);
+pub(super) fn answer(question: &Question) -> Result<Answer> {
+    let (Question { network, targets, factors, observed }, unknown) = (question, unknown_variables(question));
+    let in_logarithms = |index: usize| {
+        let (scope, values) = factors[index];
+        let mut logarithms = zeros(values.len())?;
+        logarithms.iter_mut().zip(values).for_each(|(logarithm, &value)| *logarithm = libm::log(value));
+        Ok((scope, logarithms))
+    };
+    let factors = (0..factors.len()).map(in_logarithms).collect::<Result<Vec<_>>>()?;
+    let cells = check_cell_count(cell_count(targets.iter().map(|&v| network.state_count(v))))?;
+    let mut values = zeros(cells)?;
     let mut log_scale = f64::NEG_INFINITY;
     let mut states: Vec<usize> = observed.iter().map(|state| state.unwrap_or(0)).collect();
     loop {
@@ -48,7 +58,7 @@ pub(super) fn answer(question: &Question, memory_limit: u64) -> Result<Answer> {
         }
 
         let Some(at) = unknown.iter().position(|&v| states[v] + 1 < network.state_count(v)) else {
-            return Ok(Answer { values, log_scale, best: Vec::new() });
+            return Ok(Answer { values, log_scale, ..Answer::default() });
         };
         states[unknown[at]] += 1;
         unknown[..at].iter().for_each(|&v| states[v] = 0);

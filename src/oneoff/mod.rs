@@ -2,13 +2,18 @@
 
 mod elimination;
 mod enumeration;
-mod table;
+mod inputs;
+mod marginals;
+mod operand;
+
+use elimination::Elimination;
 
 use crate::{
     error::{Error, Result},
     factor::{Factor, check_distinct},
     network::Network,
     options::Extensible,
+    weights::check_weights,
 };
 
 /// What a query takes besides its tables' entries: for each factor that it uses, the tree and the search for it.
@@ -68,10 +73,11 @@ impl Network {
     /// ln P(e), from only the ancestors of the findings. For a Markov network it is ln Z(e).
     pub fn log_evidence(&self, findings: &[Finding], options: &QueryOptions) -> Result<f64> {
         let answer = Question::new(self, &[], findings, &[])?.answer(options, Wanted::Magnitude)?;
-        if answer.values[0] == 0.0 {
-            return Err(Error::ImpossibleEvidence);
+        match answer.values[..] {
+            [0.0] => Err(Error::ImpossibleEvidence),
+            [total] => Ok(libm::log(total) + answer.log_scale),
+            _ => Ok(answer.log_scale),
         }
-        Ok(libm::log(answer.values[0]) + answer.log_scale)
     }
 
     /// The most probable states of `targets` and ln P(those states, e), with some variables' tables replaced.
@@ -95,13 +101,17 @@ enum Wanted {
     Magnitude,
     /// The largest entry, and the states that have it.
     Best,
+    /// The posterior of each target on its own.
+    Marginals,
 }
 
-/// P(targets, e), as `values` times e to the power `log_scale`.
+/// P(targets, e), as `values` times e to the power `log_scale`. What was not wanted may be empty.
+#[derive(Default)]
 struct Answer {
     values: Vec<f64>,
     log_scale: f64,
     best: Vec<usize>,
+    marginals: Vec<Vec<f64>>,
 }
 
 /// A sum of products, checked and cut down to the factors that matter.
@@ -148,21 +158,24 @@ impl<'a> Question<'a> {
         Ok(Question { network, targets, factors, observed })
     }
 
-    /// Passes a job whose tables hold at most `entries` entries at one time.
-    fn check_memory(&self, entries: f64, limit: u64) -> Result<()> {
-        let fixed =
-            FACTOR_BYTES * (self.factors.len() + self.targets.len()) + VARIABLE_BYTES * self.observed.len();
-        let needed = entries * size_of::<f64>() as f64 + fixed as f64;
-        if needed > limit.min(isize::MAX as u64) as f64 {
-            return Err(Error::MemoryLimit { needed, limit });
-        }
-        Ok(())
+    /// The bytes of a job whose tables hold at most `entries` entries at one time.
+    fn bytes_with(&self, entries: f64) -> f64 {
+        let factors = self.factors.len() + self.targets.len() + 1;
+        entries * size_of::<f64>() as f64
+            + (FACTOR_BYTES * factors + VARIABLE_BYTES * self.observed.len()) as f64
     }
 
     fn answer(&self, options: &QueryOptions, wanted: Wanted) -> Result<Answer> {
         let mut answer = match options.method {
-            Method::Elimination => elimination::answer(self, wanted, options.memory_limit)?,
-            Method::Enumeration => enumeration::answer(self, options.memory_limit)?,
+            Method::Elimination => {
+                let plan = Elimination::plan(self, wanted, options.memory_limit)?;
+                check_memory(plan.bytes, options.memory_limit)?;
+                plan.run()?
+            }
+            Method::Enumeration => {
+                check_memory(enumeration::bytes(self)?, options.memory_limit)?;
+                enumeration::answer(self)?
+            }
         };
         if wanted != Wanted::Proportions && self.network.is_markov() {
             // A variable in no factor still multiplies Z by its state count.
@@ -188,15 +201,22 @@ impl Finding {
         match self {
             Finding::State(_, state) => Error::check_index("state", *state, count)?,
             Finding::Likelihood(_, weights) => {
-                if weights.len() != count || !weights.iter().all(|w| (0.0..f64::INFINITY).contains(w)) {
-                    return Err(Error::InvalidArgument(
-                        "a likelihood needs one finite, non-negative weight for each state",
-                    ));
+                let rule = "a likelihood needs one finite, non-negative weight for each state";
+                if weights.len() != count {
+                    return Err(Error::InvalidArgument(rule));
                 }
+                check_weights(weights, rule)?;
             }
         }
         Ok(variable)
     }
+}
+
+fn check_memory(needed: f64, limit: u64) -> Result<()> {
+    if needed > limit.min(isize::MAX as u64) as f64 {
+        return Err(Error::MemoryLimit { needed, limit });
+    }
+    Ok(())
 }
 
 #[cfg(doctest)]

@@ -5,6 +5,7 @@ mod algebra;
 mod common;
 mod gates;
 mod graph;
+mod memory;
 mod oneoff;
 mod sampling;
 

@@ -56,10 +56,43 @@ proptest! {
                 (Ok(posterior), Ok(log_evidence)) => {
                     assert_close(posterior.values(), &Vec::from_iter(expected.iter().map(|p| p / total)));
                     assert_close(&[log_evidence], &[total.ln()]);
+                    let (same, marginals) = network.marginals(&[6, 5, 4, 3, 2, 1, 0], &findings, &options).unwrap();
+                    prop_assert_eq!(same, log_evidence);
+                    for (variable, marginal) in marginals.iter().rev().enumerate() {
+                        let expected = margin(&network, &joint, &[variable]);
+                        assert_close(marginal, &Vec::from_iter(expected.iter().map(|p| p / total)));
+                    }
                 }
                 (Err(Error::ImpossibleEvidence), Err(Error::ImpossibleEvidence)) => prop_assert_eq!(total, 0.0),
                 other => panic!("{other:?}"),
             }
+        }
+    }
+
+    /// Enumeration works in logarithms, and elimination does not.
+    #[test]
+    fn both_methods_agree_on_extreme_numbers(
+        seed: u64,
+        numbers in prop::collection::vec(
+            prop::sample::select(vec![-0.0, 5e-324, 3e-310, 1e-300, 7e-150, 0.3, 1.0, 2e140, 1e300, f64::MAX]),
+            97,
+        ),
+    ) {
+        let (pattern, mut numbers) = (small_network(seed), numbers.into_iter().cycle());
+        let mut network = as_markov(&pattern);
+        for (scope, values) in pattern.factors() {
+            network.add_factor(scope, &Vec::from_iter(numbers.by_ref().take(values.len()))).unwrap();
+        }
+        let findings = [Finding::Likelihood(2, numbers.take(network.state_count(2)).collect())];
+        match both_methods().map(|options| network.marginals(&[0, 1, 2, 3, 4, 5, 6], &findings, &options)) {
+            [Ok((log_evidence, marginals)), Ok((expected_log, expected))] => {
+                prop_assert!((log_evidence - expected_log).abs() < 1e-9);
+                for (found, expected) in marginals.concat().iter().zip(expected.concat()) {
+                    prop_assert!(found.is_sign_positive() && (found - expected).abs() <= 1e-9 * expected + 1e-250);
+                }
+            }
+            [Err(Error::ImpossibleEvidence), Err(Error::ImpossibleEvidence)] => {}
+            other => panic!("{other:?}"),
         }
     }
 }
@@ -116,6 +149,27 @@ fn a_long_chain_and_a_large_hub_need_little_stack() {
     std::thread::Builder::new().stack_size(256 << 10).spawn(work).unwrap().join().unwrap();
 }
 
+/// One query for each would take hours.
+#[test]
+fn the_marginals_of_a_long_chain_share_their_work() {
+    const LENGTH: usize = 60_000;
+    let (mut network, _) = sensors(&[(LENGTH, [0.5, 0.5])]);
+    for variable in (1..=LENGTH).rev() {
+        network.set_table(variable, &[variable - 1], &[0.9, 0.1, 0.2, 0.8]).unwrap();
+    }
+    let (all, findings) = (Vec::from_iter(0..=LENGTH), [Finding::State(LENGTH, 1)]);
+    let [elimination, enumeration] = both_methods();
+    let (_, marginals) = network.marginals(&all, &findings, &elimination).unwrap();
+    for variable in [0, 1, LENGTH / 2, LENGTH - 2, LENGTH] {
+        assert_close(
+            &marginals[variable],
+            network.posterior(&[variable], &findings, &elimination).unwrap().values(),
+        );
+    }
+    // The targets that it could answer, in minutes, come first.
+    assert!(matches!(network.marginals(&all, &[], &enumeration), Err(Error::TooLarge(_))));
+}
+
 #[test]
 fn a_network_too_wide_to_compile_answers_what_it_can() {
     let (mut network, mut findings) = (Network::new(), Vec::new());
@@ -135,6 +189,8 @@ fn a_network_too_wide_to_compile_answers_what_it_can() {
     assert!(matches!(network.posterior(&[0], &findings, &enumeration), Err(Error::TooLarge(_))));
     let everything = Vec::from_iter(0..820);
     let refusal = network.posterior(&everything, &[], &elimination).unwrap_err();
+    let (_, priors) = network.marginals(&everything, &[], &elimination).unwrap();
+    assert_close(&priors[819], &[0.55, 0.45]);
     assert_eq!(refusal.to_string(), "this needs more than 1024 EiB of memory, over the limit of 2.0 GiB");
 }
 

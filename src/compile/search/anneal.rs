@@ -8,13 +8,44 @@ use super::{
     Leaf,
     cost::{Prices, Side},
     patch::{Bits, Patch},
-    shape::{NO_EDGE, Shape, table_size},
+    shape::{Shape, table_size},
 };
 
 /// Each stage cuts the tree into patches anew, and may leave a best tree.
 const STAGES: usize = 16;
+/// A stage copies the tree, so it is worth having only for this many moves per node.
 const ROUNDS_PER_STAGE: usize = 16;
+/// How often a round tries an edge of average cost, and the dearest.
+const MEAN_VISITS: f64 = 2.0;
 const MOST_VISITS: u8 = 4;
+
+/// One of the two ends of an edge.
+#[derive(Clone, Copy, Default)]
+struct End(u32);
+
+impl End {
+    fn both(edge: u32) -> [End; 2] {
+        [End(2 * edge), End(2 * edge + 1)]
+    }
+
+    fn edge(self) -> u32 {
+        self.0 / 2
+    }
+
+    /// Its place in the edge's `ends`.
+    fn place(self) -> usize {
+        self.0 as usize % 2
+    }
+
+    fn opposite(self) -> End {
+        End::both(self.edge())[1 - self.place()]
+    }
+
+    /// Its place among the ends of all edges.
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 /// An edge, as one of its nodes sees it.
 #[derive(Clone, Copy, Default)]
@@ -22,8 +53,7 @@ struct Slot {
     /// Meaningful only within the current patch.
     scope: Bits,
     side: Side,
-    /// Twice the edge, plus which of its ends this is.
-    end: u32,
+    end: End,
 }
 
 pub(super) struct Annealer<'a> {
@@ -45,26 +75,30 @@ impl<'a> Annealer<'a> {
     pub fn new(cards: &'a [usize], leaves: &[Leaf], shape: Shape, prices: Prices) -> Self {
         let mut slots = vec![Slot::default(); 3 * shape.nodes.len()];
         let mut slot_of = vec![0; 2 * shape.edges.len()];
-        for (slot, &edge) in shape.nodes.as_flattened().iter().enumerate().filter(|at| *at.1 != NO_EDGE) {
-            slots[slot].end = 2 * edge + u32::from(shape.edges[edge as usize].ends[0] as usize != slot / 3);
-            slot_of[slots[slot].end as usize] = slot as u32;
-        }
-        // What a node sees on an edge depends on what the node beyond it sees on its two others.
-        let mut outward = vec![slot_of[slots[0].end as usize ^ 1] as usize];
-        for next in 0..shape.edges.len() {
-            if !shape.is_leaf(outward[next] as u32 / 3) {
-                outward
-                    .extend(others(outward[next]).map(|slot| slot_of[slots[slot].end as usize ^ 1] as usize));
+        for (edge, number) in shape.edges.iter().zip(0..) {
+            for (node, end) in edge.ends.into_iter().zip(End::both(number)) {
+                let slot = 3 * node as usize + shape.place(node, number);
+                (slots[slot].end, slot_of[end.index()]) = (end, slot as u32);
             }
         }
-        let inward: Vec<usize> =
-            outward.iter().rev().map(|&slot| slot_of[slots[slot].end as usize ^ 1] as usize).collect();
+        // What a node sees on an edge depends on what the node beyond it sees on its two others.
+        let facing = |slot: &Slot| slot_of[slot.end.opposite().index()] as usize;
+        let first_leaf = shape.edges.iter().flat_map(|edge| edge.ends).min().expect("a tree has an edge");
+        let mut outward = Vec::with_capacity(shape.edges.len());
+        outward.push(facing(&slots[3 * first_leaf as usize]));
+        for next in 0..shape.edges.len() {
+            if !shape.is_leaf(outward[next] as u32 / 3) {
+                outward.extend(others(outward[next]).map(|slot| facing(&slots[slot])));
+            }
+        }
+        let inward: Vec<usize> = outward.iter().rev().map(|&slot| facing(&slots[slot])).collect();
         for slot in inward.into_iter().chain(outward) {
-            let end = slots[slot].end as usize;
-            let (beyond, size) = (slot_of[end ^ 1] as usize, shape.edges[end / 2].size as f32);
-            slots[slot].side = match leaves.get(beyond / 3) {
-                Some(leaf) => Side::of_leaf(leaf, size),
-                None => prices.join(others(beyond).map(|slot| slots[slot].side), size),
+            let (beyond, size) =
+                (facing(&slots[slot]), shape.edges[slots[slot].end.edge() as usize].size as f32);
+            slots[slot].side = if shape.is_leaf(beyond as u32 / 3) {
+                Side::of_leaf(&leaves[beyond / 3], size)
+            } else {
+                prices.join(others(beyond).map(|slot| slots[slot].side), size)
             };
         }
         let cost = |node: usize| {
@@ -96,7 +130,9 @@ impl<'a> Annealer<'a> {
             let heats = [stage + 1, stage].map(|left| heat * left as f32 / stages as f32);
             self.run_stage(moves / stages as f64, heats, random);
             if self.cost() < best.0 {
-                best = (self.cost(), self.shape.clone());
+                best.0 = self.cost();
+                best.1.nodes.clone_from(&self.shape.nodes);
+                best.1.edges.clone_from(&self.shape.edges);
             }
         }
         best
@@ -118,7 +154,7 @@ impl<'a> Annealer<'a> {
                 .collect();
             for round in 1..=rounds as usize {
                 let temperature = hot + (cold - hot) * round as f32 / rounds as f32;
-                tour.iter().for_each(|&edge| self.try_move(edge as usize, temperature, random.next_u64()));
+                tour.iter().for_each(|&edge| self.try_move(edge, temperature, random.next_u64()));
             }
             self.store_patch(&nodes, &edges);
         }
@@ -132,7 +168,7 @@ impl<'a> Annealer<'a> {
         };
         let weights = self.shape.edges.iter().map(|edge| weight(edge.ends));
         let mean = weights.clone().sum::<f64>() / (self.shape.nodes.len() - self.shape.leaves - 1) as f64;
-        weights.map(|weight| ((2.0 * weight / mean).ceil() as u8).min(MOST_VISITS)).collect()
+        weights.map(|weight| ((MEAN_VISITS * weight / mean).ceil() as u8).min(MOST_VISITS)).collect()
     }
 
     /// Returns the nodes of a patch around `seed`, and the edges between them. Nodes that do not fit become seeds.
@@ -143,7 +179,7 @@ impl<'a> Annealer<'a> {
         seeds: &mut Vec<u32>,
     ) -> (Vec<u32>, Vec<u32>) {
         let (mut nodes, mut edges) = (Vec::new(), Vec::new());
-        let mut waiting = VecDeque::from([(seed, NO_EDGE)]);
+        let mut waiting = VecDeque::from([(seed, None)]);
         unvisited[seed as usize] = false;
         while let Some((node, by)) = waiting.pop_front() {
             match self.patch.admit(&self.shape, node) {
@@ -153,7 +189,7 @@ impl<'a> Annealer<'a> {
                         .zip(scopes)
                         .for_each(|(slot, scope)| slot.scope = scope);
                     nodes.push(node);
-                    edges.extend((by != NO_EDGE).then_some(by));
+                    edges.extend(by);
                 }
                 None if node == seed => break,
                 None => {
@@ -163,7 +199,7 @@ impl<'a> Annealer<'a> {
             }
             for edge in self.shape.nodes[node as usize] {
                 let next = self.shape.edges[edge as usize].other_end(node);
-                waiting.extend(std::mem::take(&mut unvisited[next as usize]).then_some((next, edge)));
+                waiting.extend(std::mem::take(&mut unvisited[next as usize]).then_some((next, Some(edge))));
             }
         }
         self.patch.fill_sizes(self.cards);
@@ -173,11 +209,11 @@ impl<'a> Annealer<'a> {
     fn store_patch(&mut self, nodes: &[u32], edges: &[u32]) {
         for (node, at) in nodes.iter().flat_map(|&node| [0, 1, 2].map(|at| (node, at))) {
             let end = self.slots[3 * node as usize + at].end;
-            self.shape.nodes[node as usize][at] = end / 2;
-            self.shape.edges[end as usize / 2].ends[end as usize % 2] = node;
+            self.shape.nodes[node as usize][at] = end.edge();
+            self.shape.edges[end.edge() as usize].ends[end.place()] = node;
         }
         for &edge in edges {
-            let scope = self.slots[self.slot_of[2 * edge as usize] as usize].scope;
+            let scope = self.slots[self.slot_of[End::both(edge)[0].index()] as usize].scope;
             let edge = &mut self.shape.edges[edge as usize];
             edge.scope.clear();
             edge.scope.extend(self.patch.members(scope));
@@ -188,8 +224,8 @@ impl<'a> Annealer<'a> {
     }
 
     #[inline(always)]
-    fn try_move(&mut self, edge: usize, temperature: f32, random: u64) {
-        let [left, right] = [0, 1].map(|end| self.slot_of[2 * edge + end] as usize);
+    fn try_move(&mut self, edge: u32, temperature: f32, random: u64) {
+        let [left, right] = End::both(edge).map(|end| self.slot_of[end.index()] as usize);
         let ([at_a, at_b], of_right) = (others(left), others(right));
         let (at_c, at_d) = (of_right[random as usize & 1], of_right[!random as usize & 1]);
         let (a, b, c, d) = (self.slots[at_a], self.slots[at_b], self.slots[at_c], self.slots[at_d]);
@@ -207,7 +243,7 @@ impl<'a> Annealer<'a> {
         {
             (self.costs[left / 3], self.costs[right / 3]) = (costs[0], costs[1]);
             (self.slots[at_b], self.slots[at_c]) = (c, b);
-            (self.slot_of[c.end as usize], self.slot_of[b.end as usize]) = (at_b as u32, at_c as u32);
+            (self.slot_of[c.end.index()], self.slot_of[b.end.index()]) = (at_b as u32, at_c as u32);
             (self.slots[left].scope, self.slots[left].side) = (on_left & on_right, to_left);
             (self.slots[right].scope, self.slots[right].side) = (on_left & on_right, to_right);
         }

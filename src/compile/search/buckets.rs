@@ -40,7 +40,7 @@ impl Join {
 /// The steps that join `scopes` into one table. `order` has the summed variables, then the maximised ones.
 ///
 /// Within a bucket, the smallest table joins whichever of the next `partners` makes the smallest product.
-pub(super) fn eliminate(
+pub(super) fn join_in_order(
     cards: &[usize],
     scopes: &[Scope],
     fates: &[Fate],
@@ -56,8 +56,8 @@ pub(super) fn eliminate(
     let last = order.len();
     let mut rank = vec![last; cards.len()];
     order.iter().enumerate().for_each(|(position, &v)| rank[v] = position);
-    let bucket_of = |scope: &Scope| scope.iter().map(|&v| rank[v as usize]).min().unwrap_or(last);
-    let mut buckets = vec![SmallVec::<[u32; 4]>::new(); last + 1];
+    let bucket_of = |scope: &[u32]| scope.iter().map(|&v| rank[v as usize]).min().unwrap_or(last);
+    let mut buckets = Vec::from_iter((0..=last).map(|_| SmallVec::<[u32; 4]>::new()));
     for (input, scope) in scopes.iter().enumerate() {
         let has_own_variable = scope.iter().any(|&v| forest.holders[v as usize] == 1);
         let table = if has_own_variable { forest.join(input, None) } else { input };
@@ -105,21 +105,27 @@ struct Forest<'a> {
 }
 
 impl Forest<'_> {
-    fn scope(&self, table: usize) -> &Scope {
+    fn scope(&self, table: usize) -> &[u32] {
         match table.checked_sub(self.scopes.len()) {
             Some(step) => &self.steps[step].kept,
             None => &self.scopes[table],
         }
     }
 
-    fn enqueue(&mut self, table: usize, arrival: usize) {
+    fn waiting(&self, table: usize, arrival: usize) -> Waiting {
         let size_bits = table_size(self.scope(table), self.cards).to_bits();
-        self.queue.push(Reverse(Waiting { size_bits, arrival: arrival as u32, table: table as u32 }));
+        Waiting { size_bits, arrival: arrival as u32, table: table as u32 }
     }
 
     /// Joins two or more tables, and returns the result's number.
     fn join_all(&mut self, tables: &[u32]) -> usize {
-        tables.iter().enumerate().for_each(|(arrival, &table)| self.enqueue(table as usize, arrival));
+        if let &[a, b] = tables {
+            let [a, b] = [self.waiting(a as usize, 0), self.waiting(b as usize, 1)];
+            return self.join(a.min(b).table as usize, Some(a.max(b).table as usize));
+        }
+        for (arrival, &table) in tables.iter().enumerate() {
+            self.queue.push(Reverse(self.waiting(table as usize, arrival)));
+        }
         let mut arrival = tables.len();
         loop {
             let first = self.queue.pop().expect("a bucket has two tables").0.table as usize;
@@ -128,46 +134,54 @@ impl Forest<'_> {
             if self.queue.is_empty() {
                 return joined;
             }
-            self.enqueue(joined, arrival);
+            self.queue.push(Reverse(self.waiting(joined, arrival)));
             arrival += 1;
         }
     }
 
     fn take_partner(&mut self, table: usize) -> usize {
-        let mut candidates: SmallVec<[Waiting; 8]> =
-            std::iter::from_fn(|| Some(self.queue.pop()?.0)).take(self.partners).collect();
-        let product_size = |other: &Waiting| {
+        let (mut passed, mut best) = (SmallVec::<[Waiting; 8]>::new(), (f64::INFINITY, 0));
+        while let Some(&Reverse(other)) = self.queue.peek().filter(|_| passed.len() < self.partners) {
+            let size = f64::from_bits(other.size_bits);
+            // No product is smaller than its factors.
+            if size >= best.0 && !passed.is_empty() {
+                break;
+            }
             let held = self.scope(other.table as usize);
             let extra = self.scope(table).iter().filter(|v| !held.contains(v));
-            extra.fold(f64::from_bits(other.size_bits), |size, &v| size * self.cards[v as usize] as f64)
-        };
-        let best = match candidates.len() {
-            1 => None,
-            count => (0..count).min_by_key(|&at| product_size(&candidates[at]).to_bits()),
-        };
-        let partner = candidates.swap_remove(best.unwrap_or(0));
-        self.queue.extend(candidates.into_iter().map(Reverse));
+            let product = extra.fold(size, |size, &v| size * self.cards[v as usize] as f64);
+            if product < best.0 {
+                best = (product, passed.len());
+            }
+            self.queue.pop();
+            passed.push(other);
+        }
+        let partner = passed.swap_remove(best.1);
+        passed.into_iter().for_each(|other| self.queue.push(Reverse(other)));
         partner.table as usize
     }
 
     /// Adds a step that eliminates the variables that no other table holds, and returns its result's number.
     fn join(&mut self, first: usize, second: Option<usize>) -> usize {
-        let (mut kept, mut eliminated) = (Scope::from_slice(self.scope(first)), Scope::new());
-        for &variable in &second.map_or_else(Scope::new, |second| Scope::from_slice(self.scope(second))) {
-            if kept.contains(&variable) {
-                self.holders[variable as usize] -= 1;
+        let (x, y) = (self.scope(first), second.map_or(&[][..], |second| self.scope(second)));
+        let (mut kept, mut eliminated, mut shared) = (Scope::new(), Scope::new(), Scope::new());
+        for &variable in x {
+            let is_shared = y.contains(&variable);
+            if self.holders[variable as usize] == 1 + u32::from(is_shared) {
+                eliminated.push(variable);
             } else {
                 kept.push(variable);
+                if is_shared {
+                    shared.push(variable);
+                }
             }
         }
+        for &variable in y.iter().filter(|variable| !x.contains(variable)) {
+            if self.holders[variable as usize] == 1 { &mut eliminated } else { &mut kept }.push(variable);
+        }
+        shared.iter().for_each(|&v| self.holders[v as usize] -= 1);
         kept.sort_unstable();
-        kept.retain(|&mut variable| {
-            let is_held_elsewhere = self.holders[variable as usize] > 1;
-            if !is_held_elsewhere {
-                eliminated.push(variable);
-            }
-            is_held_elsewhere
-        });
+        eliminated.sort_unstable();
         let maximises = eliminated.first().is_some_and(|&v| self.fates[v as usize] == Fate::Maximised);
         let reduce = if maximises { Reduce::Max } else { Reduce::Sum };
         self.steps.push(Join { first, second, kept, eliminated, reduce });

@@ -1,11 +1,23 @@
 //! What a node of the tree will cost a propagation, in multiply-adds of the collect pass.
+//!
+//! `cargo bench --bench costs` measures the prices of zeros and of entries.
 
 use std::hint::select_unpredictable;
 
 use super::{Leaf, LeafKind};
 
-/// Even a table of zeros has to be walked.
-const LEAST_DENSITY: f32 = 0.22;
+/// The time of a step on a table of zeros, as a share of that on a full one: it still has to be walked.
+pub(crate) const LEAST_DENSITY: f32 = 0.22;
+/// Moving one entry of a message, in multiply-adds: for a tree that lies in cache, and for one that does not.
+pub(crate) const CACHED_ENTRY: f32 = 2.0;
+pub(crate) const UNCACHED_ENTRY: f32 = 18.0;
+/// A node on the path between any two ports would cost half of this. It keeps a small tree shallow, and is a
+/// preference rather than a measurement: it weighs single reads against whole propagations.
+const CROSSING: f32 = 40.0;
+/// The share of a product of two constants that counts. It is worked out once, so this only keeps compiling quick.
+const FOLDED: f32 = 0.05;
+/// A node makes one message for each of its edges, and a cost is that of one.
+const PER_MESSAGE: f32 = 1.0 / 3.0;
 
 /// The message that reaches a node on one edge.
 #[derive(Clone, Copy, Default)]
@@ -40,15 +52,20 @@ pub(super) struct Prices {
 impl Prices {
     /// For a tree that still lacks its findings. The steps of a `large` one are bound by memory.
     pub fn rough(large: bool) -> Prices {
-        Prices { entry: if large { 18.0 } else { 2.0 }, crossing: 0.0, unattached: 1.0, folded: 1.0 }
+        Prices {
+            entry: if large { UNCACHED_ENTRY } else { CACHED_ENTRY },
+            crossing: 0.0,
+            unattached: 1.0,
+            folded: 1.0,
+        }
     }
 
     /// For a whole tree with this many ports.
     pub fn fine(large: bool, ports: usize) -> Prices {
         Prices {
-            crossing: 40.0 / (ports * ports) as f32,
+            crossing: CROSSING / (ports as f64 * ports as f64) as f32,
             unattached: 0.0,
-            folded: 0.05,
+            folded: FOLDED,
             ..Self::rough(large)
         }
     }
@@ -69,7 +86,7 @@ impl Prices {
         let moved = |side: Side, steps: f32| side.size * (1.0 + 2.0 * steps);
         let entries = moved(x, steps[0]) + moved(y, steps[1]) + moved(z, steps[2]);
         let pairs = x.ports * y.ports + (x.ports + y.ports) * z.ports;
-        let cost = (clique * terms + self.entry * entries) * (1.0 / 3.0) + self.crossing * pairs;
+        let cost = (clique * terms + self.entry * entries) * PER_MESSAGE + self.crossing * pairs;
         cost * select_unpredictable(pairs == 0.0, self.folded, 1.0)
     }
 }

@@ -2,11 +2,13 @@
 
 mod anneal;
 pub(crate) mod buckets;
-mod cost;
+pub(crate) mod cost;
 mod order;
 mod patch;
 pub(crate) mod rooted;
 pub(crate) mod shape;
+#[cfg(test)]
+mod tests;
 
 use rand_xoshiro::{Xoshiro256PlusPlus, rand_core::SeedableRng};
 
@@ -16,10 +18,37 @@ use cost::Prices;
 use order::{Order, OrderSearch};
 use shape::{Scope, Shape};
 
+/// A tree whose cliques have more entries than this has dense steps, and does not lie in cache.
+const LARGE: f64 = 1e5;
+
+// The budgets, at effort 1. A tree that costs `c` multiply-adds earns a search in proportion to the root of `c`: a
+// small one compiles in the time of some hundred propagations, and a large one in that of a few.
+
+/// Variables placed by greedy orders, per root of the best order's entries, and at most.
+const PLACEMENTS_PER_ROOT: f64 = 5.0;
+const MOST_PLACEMENTS: f64 = 30_000.0;
+/// Orders tried in any case, where there is a choice: one by each of the two fill rules.
+const LEAST_ORDERS: f64 = 2.0;
+/// How many of a large tree's best orders are annealed, since the best order is not always the best start.
+const STARTS: usize = 4;
+/// Annealing moves per root of the cost, and at most. The costs benchmark tells how long a move takes.
+const MOVES_PER_ROOT: f64 = 120.0;
+const MOST_MOVES: f64 = 1.5e6;
+/// Enough for each part of a long tree to be tried a few times.
+const LEAST_MOVES_PER_LEAF: f64 = 4.0;
+/// Shares of the moves: to choose among the starts, to improve the chosen one, and to follow the findings' joining.
+const CHOOSING_SHARE: f64 = 0.4;
+const IMPROVING_SHARE: f64 = 0.6;
+const FINISHING_SHARE: f64 = 0.5;
+/// In a small tree the findings are much of the work, so each of this many leaves earns so many more moves.
+const FINISHING_LEAVES: usize = 200;
+const FINISHING_MOVES_PER_LEAF: f64 = 60.0;
+
 /// How much dearer a move may typically make its two nodes, as a share, when annealing starts.
 const HEAT: f32 = 0.25;
-/// A tree whose cliques have more entries than this has dense steps.
-const LARGE: f64 = 1e5;
+/// The same once the findings have joined. A large tree keeps its form, and a small one may find another.
+const FINISHING_HEAT_LARGE: f32 = 0.1;
+const FINISHING_HEAT_SMALL: f32 = 0.4;
 
 /// All that the search knows of a factor.
 #[derive(Clone)]
@@ -73,35 +102,34 @@ pub(crate) fn search(cards: &[usize], leaves: &[Leaf], effort: f64) -> Result<Sh
     let fates = vec![Fate::Summed; cards.len()];
     let orders = best_orders(OrderSearch::new(cards, &scopes, &fates), effort, &mut random)?;
     let large = orders[0].entries > LARGE;
-    let rough = |shape| Annealer::new(cards, leaves, shape, Prices::rough(large));
+    let annealer = |shape| Annealer::new(cards, leaves, shape, Prices::rough(large));
     let shape_of = |order: &Order| {
         // Annealing follows, so partners are not worth choosing.
-        let steps = buckets::eliminate(cards, &scopes, &fates, &order.variables, 1);
+        let steps = buckets::join_in_order(cards, &scopes, &fates, &order.variables, 1);
         Shape::unrooted(cards, leaves.len(), &early, &scopes, &steps)
     };
-    let mut starts: Vec<Annealer> = orders.iter().map(shape_of).map(rough).collect();
+    let mut starts: Vec<Annealer> = orders.iter().map(shape_of).map(annealer).collect();
     let cheapest = starts.iter().map(Annealer::cost).fold(f64::INFINITY, f64::min);
     let moves = effort * moves_for(cheapest, leaves.len());
     if starts.len() > 1 {
-        let share = moves * 0.4 / starts.len() as f64;
+        let share = moves * CHOOSING_SHARE / starts.len() as f64;
         let results = starts.into_iter().map(|start| start.run(share, HEAT, &mut random));
-        starts = Vec::from_iter(results.min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| rough(best.1)));
+        starts = Vec::from_iter(results.min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| annealer(best.1)));
     }
-    let (_, mut shape) = starts.remove(0).run(moves * 0.6, HEAT, &mut random);
+    let (_, mut shape) = starts.remove(0).run(moves * IMPROVING_SHARE, HEAT, &mut random);
 
     shape.attach_all(&late, &owner, cards);
     let prices = Prices::fine(large, leaves.iter().filter(|leaf| !leaf.is_constant()).count());
-    // In a small tree the findings are much of the work, so their places get a search of their own.
-    let moves = moves * 0.5 + effort * 60.0 * leaves.len().min(200) as f64;
-    Ok(Annealer::new(cards, leaves, shape, prices)
-        .keeping_width()
-        .run(moves, if large { 0.1 } else { 0.4 }, &mut random)
-        .1)
+    let moves = moves * FINISHING_SHARE
+        + effort * FINISHING_MOVES_PER_LEAF * leaves.len().min(FINISHING_LEAVES) as f64;
+    let heat = if large { FINISHING_HEAT_LARGE } else { FINISHING_HEAT_SMALL };
+    Ok(Annealer::new(cards, leaves, shape, prices).keeping_width().run(moves, heat, &mut random).1)
 }
 
-/// Annealing moves for a tree of this cost. A move takes as long as a few hundred multiply-adds.
+/// Annealing moves for a tree of this cost.
 fn moves_for(cost: f64, leaves: usize) -> f64 {
-    (120.0 * cost.sqrt()).min(cost).clamp(4.0 * leaves as f64, 1.5e6_f64.max(4.0 * leaves as f64))
+    let least = LEAST_MOVES_PER_LEAF * leaves as f64;
+    (MOVES_PER_ROOT * cost.sqrt()).min(cost).clamp(least, MOST_MOVES.max(least))
 }
 
 /// The few best of many greedy orders.
@@ -113,20 +141,20 @@ fn best_orders(
     let mut best = vec![search.next(random)];
     let mut tries = 1.0;
     while search.has_choices() && !best[0].hopeless {
-        let placements = effort * (5.0 * best[0].entries.sqrt()).min(30_000.0);
-        if tries >= (placements / search.core_size() as f64).max(effort.min(1.0) * 2.0) {
+        let placements = effort * (PLACEMENTS_PER_ROOT * best[0].entries.sqrt()).min(MOST_PLACEMENTS);
+        if tries >= (placements / search.core_size() as f64).max(effort.min(1.0) * LEAST_ORDERS) {
             break;
         }
         tries += 1.0;
         let order = search.next(random);
         if !order.hopeless && best.iter().all(|known| known.entries != order.entries) {
             best.insert(best.partition_point(|known| known.entries < order.entries), order);
-            best.truncate(if best[0].entries > LARGE { 4 } else { 1 });
+            best.truncate(if best[0].entries > LARGE { STARTS } else { 1 });
         }
     }
     if best[0].hopeless {
         // Some separator of a clique holds at least two thirds of its variables.
-        let needed = 8.0 * libm::pow(best[0].entries.min(f64::MAX), 2.0 / 3.0);
+        let needed = size_of::<f64>() as f64 * libm::pow(best[0].entries.min(f64::MAX), 2.0 / 3.0);
         return Err(Hopeless { bytes: needed });
     }
     Ok(best)

@@ -25,6 +25,19 @@ pub(super) struct Order {
     pub hopeless: bool,
 }
 
+impl Order {
+    fn append(&mut self, rest: Order) {
+        self.variables.extend(rest.variables);
+        self.entries += rest.entries;
+        self.hopeless |= rest.hopeless || self.entries > HOPELESS_ENTRIES;
+    }
+}
+
+/// What the first attempt of an [`OrderSearch`] gives, without the cost of preparing for others.
+pub(super) fn first_order(cards: &[usize], scopes: &[Scope], fates: &[Fate]) -> Order {
+    Graph::moral(cards, scopes, fates).attempt(0, || 0.0)
+}
+
 /// Tries many noisy greedy orders on the core: what is left once the simplicial variables are summed out.
 pub(super) struct OrderSearch {
     simplicial: Order,
@@ -52,33 +65,42 @@ impl OrderSearch {
         self.core.fates.iter().any(|&fate| fate != Fate::Kept)
     }
 
+    /// Leaves out the attempt that [`first_order`] makes.
+    pub fn after_first(self) -> Self {
+        OrderSearch { attempts: 1, ..self }
+    }
+
     pub fn next(&mut self, random: &mut Xoshiro256PlusPlus) -> Order {
-        let mut order = self.simplicial.clone();
-        let mut core = None;
-        for fate in [Fate::Summed, Fate::Maximised] {
-            if !order.hopeless && self.core.fates.contains(&fate) {
-                let core = core.get_or_insert_with(|| self.core.clone());
-                let part = core.try_order(self.attempts, fate, random);
-                order.variables.extend(part.variables.iter().map(|&v| self.core_variables[v]));
-                order.entries += part.entries;
-                order.hopeless = part.hopeless;
-            }
-        }
+        let uniform = || f64::from(random.next_u32()) / f64::from(u32::MAX);
+        let core = self.core.clone().attempt(self.attempts, uniform);
         self.attempts += 1;
-        order.hopeless |= order.entries > HOPELESS_ENTRIES;
+        let mut order = self.simplicial.clone();
+        order.append(Order {
+            variables: core.variables.iter().map(|&v| self.core_variables[v]).collect(),
+            ..core
+        });
         order
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Rule {
+    /// The fewest new edges.
     Fill,
+    /// The same, with each edge counted by the product of its ends' state counts.
     WeightedFill,
+    /// The smallest clique.
     Weight,
 }
 
+const RULES: [Rule; 3] = [Rule::WeightedFill, Rule::Fill, Rule::Weight];
+/// Rounds raise each score by a random share of up to one of these: from breaking ties to upsetting the order.
+const NOISES: [f64; 4] = [0.05, 0.3, 0.8, 1.5];
+/// The queue is cleared of outdated entries once it has this many for each vertex.
+const QUEUED_PER_VERTEX: usize = 4;
+
 #[derive(Clone)]
-enum Edges {
+enum Adjacency {
     Matrix { words: usize, bits: Vec<u64> },
     Set(FxHashSet<(u32, u32)>),
 }
@@ -91,7 +113,7 @@ struct Graph {
     near: Vec<SmallVec<[u32; 8]>>,
     degree: Vec<usize>,
     gone: Vec<bool>,
-    edges: Edges,
+    edges: Adjacency,
 }
 
 impl Graph {
@@ -99,9 +121,9 @@ impl Graph {
         let count = cards.len();
         let words = count.div_ceil(64);
         let edges = if count <= MATRIX_VERTICES {
-            Edges::Matrix { words, bits: vec![0; words * count] }
+            Adjacency::Matrix { words, bits: vec![0; words * count] }
         } else {
-            Edges::Set(FxHashSet::default())
+            Adjacency::Set(FxHashSet::default())
         };
         Graph {
             cards,
@@ -142,8 +164,8 @@ impl Graph {
     #[inline]
     fn adjacent(&self, a: usize, b: usize) -> bool {
         match &self.edges {
-            Edges::Matrix { words, bits } => bits[a * words + b / 64] >> (b % 64) & 1 == 1,
-            Edges::Set(set) => set.contains(&(a.min(b) as u32, a.max(b) as u32)),
+            Adjacency::Matrix { words, bits } => bits[a * words + b / 64] >> (b % 64) & 1 == 1,
+            Adjacency::Set(set) => set.contains(&(a.min(b) as u32, a.max(b) as u32)),
         }
     }
 
@@ -156,8 +178,8 @@ impl Graph {
             self.near[from].push(to as u32);
             self.degree[from] += 1;
             match &mut self.edges {
-                Edges::Matrix { words, bits } => bits[from * *words + to / 64] |= 1 << (to % 64),
-                Edges::Set(set) => _ = set.insert((a.min(b) as u32, a.max(b) as u32)),
+                Adjacency::Matrix { words, bits } => bits[from * *words + to / 64] |= 1 << (to % 64),
+                Adjacency::Set(set) => _ = set.insert((a.min(b) as u32, a.max(b) as u32)),
             }
         }
         true
@@ -183,7 +205,7 @@ impl Graph {
             return (f64::INFINITY, f64::INFINITY);
         }
         self.tidy(vertex);
-        let (near, mut fill) = (&self.near[vertex], 0.0);
+        let (near, mut fill) = (&self.near[vertex][..], 0.0);
         for (i, &a) in near.iter().enumerate() {
             for &b in &near[..i] {
                 let (a, b) = (a as usize, b as usize);
@@ -193,11 +215,17 @@ impl Graph {
         (fill, self.clique_size(vertex))
     }
 
-    /// Eliminates the vertices of one fate. Attempts take the rules in turn, and the first three are free of noise.
-    fn try_order(&mut self, attempt: usize, fate: Fate, random: &mut Xoshiro256PlusPlus) -> Order {
-        let rule = [Rule::WeightedFill, Rule::Fill, Rule::Weight][attempt % 3];
-        let noise = if attempt < 3 { 0.0 } else { [0.05, 0.3, 0.8, 1.5][attempt / 3 % 4] };
-        self.eliminate(rule, fate, false, || 1.0 + noise * f64::from(random.next_u32()) / f64::from(u32::MAX))
+    /// Orders all but the kept vertices. Attempts take the rules in turn, and the first round is free of noise.
+    fn attempt(mut self, attempt: usize, mut uniform: impl FnMut() -> f64) -> Order {
+        let (round, rule) = (attempt / RULES.len(), RULES[attempt % RULES.len()]);
+        let noise = if round == 0 { 0.0 } else { NOISES[round % NOISES.len()] };
+        let mut order = Order::default();
+        for fate in [Fate::Summed, Fate::Maximised] {
+            if !order.hopeless && self.fates.contains(&fate) {
+                order.append(self.eliminate(rule, fate, false, || 1.0 + noise * uniform()));
+            }
+        }
+        order
     }
 
     /// Eliminates the vertices of one fate, best first; if `only_simplicial`, stops before adding an edge.
@@ -224,6 +252,14 @@ impl Graph {
                 // Positive floats sort as their bits do; the clique's size breaks ties.
                 keys[vertex] = u64::from((score as f32).to_bits()) << 32 | u64::from((size as f32).to_bits());
                 queue.push(Reverse((keys[vertex], vertex as u32)));
+            }
+            if queue.len() > QUEUED_PER_VERTEX * count {
+                let is_current = |&(key, v): &(u64, u32)| !self.gone[v as usize] && key == keys[v as usize];
+                let mut current = std::mem::take(&mut queue).into_vec();
+                current.retain(|entry| is_current(&entry.0));
+                current.sort_unstable();
+                current.dedup();
+                queue = current.into();
             }
             let Some(Reverse((key, vertex))) = queue.pop() else { return order };
             let vertex = vertex as usize;

@@ -4,20 +4,19 @@ use super::shape::Shape;
 
 pub(super) type Bits = u128;
 const BYTES: usize = size_of::<Bits>();
-const NO_BIT: u8 = u8::MAX;
 
 /// The numbering of a patch's variables.
 pub(super) struct Patch {
     variables: Vec<u32>,
-    /// Per variable of the problem.
-    bits: Vec<u8>,
+    /// Per variable of the problem, its bit if it is in the patch.
+    bits: Vec<Option<u8>>,
     /// Per byte of a scope and value of that byte, the entries in a table over those variables.
     sizes: Box<[[f32; 256]; BYTES]>,
 }
 
 impl Patch {
     pub fn new(variables: usize) -> Patch {
-        Patch { variables: Vec::new(), bits: vec![NO_BIT; variables], sizes: Box::new([[1.0; 256]; BYTES]) }
+        Patch { variables: Vec::new(), bits: vec![None; variables], sizes: Box::new([[1.0; 256]; BYTES]) }
     }
 
     /// Numbers a node's variables, unless they do not all fit.
@@ -25,8 +24,8 @@ impl Patch {
         let scopes = shape.nodes[node as usize].map(|edge| &shape.edges[edge as usize].scope);
         let known = self.variables.len();
         for &variable in scopes[0].iter().chain(scopes[1]) {
-            if self.bits[variable as usize] == NO_BIT {
-                self.bits[variable as usize] = self.variables.len() as u8;
+            if self.bits[variable as usize].is_none() {
+                self.bits[variable as usize] = Some(self.variables.len() as u8);
                 self.variables.push(variable);
             }
         }
@@ -34,12 +33,13 @@ impl Patch {
             self.keep(known);
             return None;
         }
-        Some(scopes.map(|scope| scope.iter().fold(0, |all, &v| all | 1 << self.bits[v as usize])))
+        let bit = |&v: &u32| self.bits[v as usize].expect("two separators of a node hold its clique");
+        Some(scopes.map(|scope| scope.iter().map(bit).fold(0, |all, bit| all | 1 << bit)))
     }
 
     /// Forgets all but the first `count` variables.
     pub fn keep(&mut self, count: usize) {
-        self.variables.drain(count..).for_each(|variable| self.bits[variable as usize] = NO_BIT);
+        self.variables.drain(count..).for_each(|variable| self.bits[variable as usize] = None);
     }
 
     pub fn fill_sizes(&mut self, cards: &[usize]) {
@@ -65,7 +65,7 @@ impl Patch {
 
     pub fn members(&self, mut scope: Bits) -> impl Iterator<Item = u32> {
         std::iter::from_fn(move || {
-            let variable = self.variables.get(scope.trailing_zeros() as usize).copied();
+            let variable = (scope != 0).then(|| self.variables[scope.trailing_zeros() as usize]);
             scope &= scope.wrapping_sub(1);
             variable
         })

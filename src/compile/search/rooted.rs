@@ -4,8 +4,8 @@ use rand_xoshiro::{Xoshiro256PlusPlus, rand_core::SeedableRng};
 
 use super::{
     Hopeless,
-    buckets::{Fate, Join, eliminate},
-    order::{HOPELESS_ENTRIES, OrderSearch},
+    buckets::{Fate, Join, join_in_order},
+    order::{HOPELESS_ENTRIES, OrderSearch, first_order},
     shape::{Scope, table_size},
 };
 
@@ -28,22 +28,25 @@ pub(crate) fn rooted_tree(
 ) -> Result<Vec<Join>, Hopeless> {
     let kept = cards.iter().zip(fates).filter(|(_, fate)| **fate == Fate::Kept);
     let result_size: f64 = kept.map(|(&card, _)| card as f64).product();
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-    let mut search = OrderSearch::new(cards, scopes, fates);
-    let order = search.next(&mut random);
+    let order = first_order(cards, scopes, fates);
     if order.hopeless || result_size > HOPELESS_ENTRIES {
         return Err(Hopeless { bytes: size_of::<f64>() as f64 * order.entries.max(result_size) });
     }
     let tree_of = |order: &[usize]| {
-        let steps = eliminate(cards, scopes, fates, order, PARTNERS);
+        let steps = join_in_order(cards, scopes, fates, order, PARTNERS);
         let terms = |step: &Join| table_size(&step.kept, cards) * table_size(&step.eliminated, cards);
         (steps.iter().map(terms).sum::<f64>(), steps)
     };
     let (mut terms, mut steps) = tree_of(&order.variables);
     let price = TERMS_PER_ATTEMPT * scopes.len() as f64;
-    let mut spent = price;
-    while search.has_choices() && spent < (terms * runs).min(MOST_COUNTED_TERMS) {
-        spent += price;
+    let earns = |terms: f64, attempts: f64| attempts * price < (terms * runs).min(MOST_COUNTED_TERMS);
+    if !earns(terms, 1.0) {
+        return Ok(steps);
+    }
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let (mut search, mut attempts) = (OrderSearch::new(cards, scopes, fates).after_first(), 1.0);
+    while search.has_choices() && earns(terms, attempts) {
+        attempts += 1.0;
         let order = search.next(&mut random);
         let other = (!order.hopeless).then(|| tree_of(&order.variables));
         if let Some(better) = other.filter(|other| other.0 < terms) {

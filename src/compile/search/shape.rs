@@ -7,7 +7,9 @@ use super::buckets::Join;
 /// Variables, ascending.
 pub(crate) type Scope = SmallVec<[u32; 12]>;
 
-pub(crate) const NO_EDGE: u32 = u32::MAX;
+/// A finding prefers a message of up to this many times the size to a leaf's table. A constant table can take any
+/// layout and skip its zeros, which its product with a finding cannot.
+const LEAF_EDGE_PENALTY: f64 = 1.5;
 
 #[derive(Clone)]
 pub(crate) struct Edge {
@@ -20,11 +22,11 @@ pub(crate) struct Edge {
 
 impl Edge {
     pub fn other_end(&self, node: u32) -> u32 {
-        self.ends[0] ^ self.ends[1] ^ node
+        if self.ends[0] == node { self.ends[1] } else { self.ends[0] }
     }
 }
 
-/// Nodes `0..leaves` are the leaves, in the problem's order; each uses only its first edge.
+/// Nodes `0..leaves` are the leaves, in the problem's order; a leaf has one edge, the first of its three.
 #[derive(Clone)]
 pub(crate) struct Shape {
     pub leaves: usize,
@@ -46,7 +48,7 @@ impl Shape {
         steps: &[Join],
     ) -> Shape {
         let mut shape = Shape { leaves, nodes: Vec::with_capacity(2 * leaves), edges: Vec::new() };
-        shape.nodes.resize(leaves, [NO_EDGE; 3]);
+        shape.nodes.resize(leaves, [0; 3]);
         shape.edges.reserve_exact(2 * leaves);
         // Per table, the node that sends it and its variables.
         let mut tables: Vec<(u32, &Scope)> = inputs.iter().copied().zip(scopes).collect();
@@ -55,9 +57,10 @@ impl Shape {
             let mut node = tables[step.first].0;
             if step.second.is_some() {
                 node = shape.nodes.len() as u32;
-                shape.nodes.push([NO_EDGE; 3]);
-                for (sender, scope) in step.operands().map(|table| tables[table]) {
-                    shape.connect(sender, node, scope.clone(), cards);
+                shape.nodes.push([0; 3]);
+                for (place, (sender, scope)) in step.operands().map(|table| tables[table]).enumerate() {
+                    let upwards = if shape.is_leaf(sender) { 0 } else { 2 };
+                    shape.connect([(sender, upwards), (node, place)], scope.clone(), cards);
                 }
             }
             tables.push((node, &step.kept));
@@ -66,24 +69,23 @@ impl Shape {
         shape
     }
 
-    fn connect(&mut self, a: u32, b: u32, scope: Scope, cards: &[usize]) {
-        let edge = self.edges.len() as u32;
-        self.edges.push(Edge { ends: [a, b], size: table_size(&scope, cards), scope });
-        self.replace(a, NO_EDGE, edge);
-        self.replace(b, NO_EDGE, edge);
+    /// Adds an edge. Each end is a node, and a place among its edges.
+    fn connect(&mut self, ends: [(u32, usize); 2], scope: Scope, cards: &[usize]) {
+        ends.iter().for_each(|&(node, place)| self.nodes[node as usize][place] = self.edges.len() as u32);
+        self.edges.push(Edge { ends: ends.map(|end| end.0), size: table_size(&scope, cards), scope });
     }
 
     /// The newest node has only two edges, with equal scopes: make them one.
     fn remove_root(&mut self) {
         let (Some([kept, dropped, _]), Some(edge)) = (self.nodes.pop(), self.edges.pop()) else { return };
-        self.edges[kept as usize].ends[1] = edge.ends[0];
-        self.replace(edge.ends[0], dropped, kept);
+        let (node, place) = (edge.ends[0], self.place(edge.ends[0], dropped));
+        self.edges[kept as usize].ends[1] = node;
+        self.nodes[node as usize][place] = kept;
     }
 
-    pub fn replace(&mut self, node: u32, old: u32, new: u32) {
-        if let Some(slot) = self.nodes[node as usize].iter_mut().find(|edge| **edge == old) {
-            *slot = new;
-        }
+    /// Which of a node's edges `edge` is.
+    pub(super) fn place(&self, node: u32, edge: u32) -> usize {
+        self.nodes[node as usize].iter().position(|&own| own == edge).expect("the edge ends at the node")
     }
 
     pub fn is_leaf(&self, node: u32) -> bool {
@@ -108,52 +110,48 @@ impl Shape {
         let is_last = |edge: &Edge| edge.ends.iter().any(|&end| self.is_leaf(end) && chosen(end as usize));
         let (last, mut order): (Vec<usize>, Vec<usize>) =
             (0..self.edges.len()).partition(|&edge| is_last(&self.edges[edge]));
-        let (others, mut numbers) = (order.len(), vec![NO_EDGE; self.edges.len()]);
+        let (others, mut numbers) = (order.len(), vec![0; self.edges.len()]);
         order.extend(last);
         order.iter().zip(0..).for_each(|(&old, new)| numbers[old] = new);
         self.edges = order.into_iter().map(|old| self.edges[old].clone()).collect();
-        self.nodes
-            .iter_mut()
-            .flatten()
-            .for_each(|edge| *edge = numbers.get(*edge as usize).copied().unwrap_or(NO_EDGE));
+        self.nodes.as_flattened_mut().iter_mut().for_each(|edge| *edge = numbers[*edge as usize]);
         others
     }
 
     /// Splits `edge` to hang `leaf` from it. The part that touches node `near` gains the variable.
     fn attach(&mut self, leaf: usize, variable: u32, edge: u32, near: u32, cards: &[usize]) {
         let node = self.nodes.len() as u32;
-        self.nodes.push([edge, NO_EDGE, NO_EDGE]);
+        self.nodes.push([edge; 3]);
         let old = &mut self.edges[edge as usize];
         old.ends = [node, old.other_end(near)];
         let mut scope = old.scope.clone();
         if let Err(position) = scope.binary_search(&variable) {
             scope.insert(position, variable);
         }
-        self.replace(near, edge, NO_EDGE);
-        self.connect(near, node, scope, cards);
-        self.connect(leaf as u32, node, Scope::from_slice(&[variable]), cards);
+        self.connect([(near, self.place(near, edge)), (node, 1)], scope, cards);
+        self.connect([(leaf as u32, 0), (node, 2)], Scope::from_slice(&[variable]), cards);
     }
 
     /// Hangs each `(leaf, variable)` from the smallest table that holds the variable.
     ///
     /// `owner` gives a leaf that mentions a variable, for those that no separator holds.
-    pub fn attach_all(&mut self, leaves: &[(usize, u32)], owner: &[u32], cards: &[usize]) {
-        let mut best = vec![(f64::INFINITY, NO_EDGE); cards.len()];
+    pub(super) fn attach_all(&mut self, leaves: &[(usize, u32)], owner: &[u32], cards: &[usize]) {
+        let mut best = vec![(f64::INFINITY, None); cards.len()];
         for (index, edge) in self.edges.iter().enumerate() {
-            // A constant table can take any layout and skip its zeros, which a product with findings cannot.
-            let size =
-                if edge.ends.iter().any(|&end| self.is_leaf(end)) { edge.size * 1.5 } else { edge.size };
+            let at_leaf = edge.ends.iter().any(|&end| self.is_leaf(end));
+            let size = if at_leaf { edge.size * LEAF_EDGE_PENALTY } else { edge.size };
             for &v in &edge.scope {
                 if size < best[v as usize].0 {
-                    best[v as usize] = (size, index as u32);
+                    best[v as usize] = (size, Some(index as u32));
                 }
             }
         }
-        let (shared, private): (Vec<_>, Vec<_>) =
-            leaves.iter().partition(|&&(_, v)| best[v as usize].1 != NO_EDGE);
-        for (leaf, variable) in shared {
-            let edge = best[variable as usize].1;
-            self.attach(leaf, variable, edge, self.edges[edge as usize].ends[0], cards);
+        let mut private = Vec::new();
+        for &(leaf, variable) in leaves {
+            match best[variable as usize].1 {
+                Some(edge) => self.attach(leaf, variable, edge, self.edges[edge as usize].ends[0], cards),
+                None => private.push((leaf, variable)),
+            }
         }
         for (leaf, variable) in private {
             let near = owner[variable as usize];
