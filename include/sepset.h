@@ -446,7 +446,7 @@ typedef struct sepset_fit_options {
      */
     void *context;
     /**
-     * EM stops after this many iterations. 500 by default.
+     * EM stops after this many iterations from one start. 500 by default.
      */
     size_t max_iterations;
     /**
@@ -454,11 +454,11 @@ typedef struct sepset_fit_options {
      */
     double smooth;
     /**
-     * EM stops when an iteration raises its objective by less than this for each row. 1e-6 by default.
+     * EM stops when its objective's gains stay below this for each row. 1e-6 by default.
      */
     double tolerance;
     /**
-     * Draws the start of the families that no row holds whole.
+     * Draws EM's starts.
      */
     uint64_t seed;
     /**

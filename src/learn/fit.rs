@@ -18,7 +18,7 @@ pub struct FitOptions<'a> {
     pub smooth: f64,
     /// EM stops after this many iterations from one start. Default 500.
     pub max_iterations: usize,
-    /// EM stops when its objective's gains, made and still to be expected, are below this for each row. Default 1e-6.
+    /// EM stops when its objective's gains stay below this for each row. Default 1e-6.
     pub tolerance: f64,
     /// Whether EM starts from the network's tables. By default it starts from the rows that hold a whole family.
     pub warm_start: bool,

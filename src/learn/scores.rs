@@ -25,6 +25,7 @@ type Key = u128;
 /// Beyond these sizes the caches stop growing.
 const MAX_SETS: usize = 900_000;
 const MAX_GAINS: usize = 1 << 26;
+const MAX_PAIRS: usize = 1 << 24;
 
 pub(super) struct Scores<'a> {
     data: &'a Data,
@@ -38,6 +39,8 @@ pub(super) struct Scores<'a> {
     /// A row for each separator: the gain of attaching each variable to it, or NaN until that is needed.
     gains: Vec<f64>,
     gain_rows: FxHashMap<Key, usize>,
+    /// Where cells are missing, a row for each variable: the score of each pair, or NaN until that is needed.
+    pairs: Vec<Vec<f64>>,
     /// The measure of the work done so far.
     pub tables_counted: u64,
 }
@@ -57,6 +60,7 @@ impl<'a> Scores<'a> {
             by_set: FxHashMap::default(),
             gains: Vec::new(),
             gain_rows: FxHashMap::default(),
+            pairs: vec![Vec::new(); data.column_count()],
             tables_counted: 0,
         }
     }
@@ -124,6 +128,19 @@ impl<'a> Scores<'a> {
         found
     }
 
+    /// The score of `member` with each of the candidates. Every larger set asks for these again.
+    fn pairs_with(&mut self, member: usize, candidates: &[usize]) -> Vec<f64> {
+        let mut row = std::mem::take(&mut self.pairs[member]);
+        row.resize(self.data.column_count(), f64::NAN);
+        let unknown = Vec::from_iter(candidates.iter().copied().filter(|&variable| row[variable].is_nan()));
+        self.extend(&[member], &unknown, |variable, score| row[variable] = score);
+        let found = candidates.iter().map(|&variable| row[variable]).collect();
+        if member * row.len() < MAX_PAIRS {
+            self.pairs[member] = row;
+        }
+        found
+    }
+
     /// The score of `prefix` with each of the candidates, for sets that have gaps.
     fn score_in_parts(&mut self, prefix: &[usize], candidates: &[usize]) -> Vec<f64> {
         let mut sorted = candidates.to_vec();
@@ -156,8 +173,7 @@ impl<'a> Scores<'a> {
                 pairs[second][first] = pairs[first][second];
             }
         }
-        let links: Vec<_> =
-            prefix.iter().map(|&member| self.extend_in_order(&[member], candidates)).collect();
+        let links: Vec<_> = prefix.iter().map(|&member| self.pairs_with(member, candidates)).collect();
 
         let mut splits = Vec::with_capacity(candidates.len());
         for (place, &candidate) in candidates.iter().enumerate() {
@@ -183,6 +199,8 @@ impl<'a> Scores<'a> {
                 continue;
             } else if loosest == last {
                 vec![self.of(prefix); places.len()]
+            } else if last == 2 {
+                places.iter().map(|&place| links[1 - loosest][place]).collect()
             } else {
                 rest.remove(loosest);
                 self.extend_in_order(&rest, &Vec::from_iter(places.iter().map(|&place| candidates[place])))

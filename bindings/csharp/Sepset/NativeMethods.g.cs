@@ -1843,7 +1843,7 @@ namespace Sepset.Native
         /// </summary>
         public void* context;
         /// <summary>
-        ///  EM stops after this many iterations. 500 by default.
+        ///  EM stops after this many iterations from one start. 500 by default.
         /// </summary>
         public nuint max_iterations;
         /// <summary>
@@ -1851,11 +1851,11 @@ namespace Sepset.Native
         /// </summary>
         public double smooth;
         /// <summary>
-        ///  EM stops when an iteration raises its objective by less than this for each row. 1e-6 by default.
+        ///  EM stops when its objective's gains stay below this for each row. 1e-6 by default.
         /// </summary>
         public double tolerance;
         /// <summary>
-        ///  Draws the start of the families that no row holds whole.
+        ///  Draws EM's starts.
         /// </summary>
         public ulong seed;
         /// <summary>

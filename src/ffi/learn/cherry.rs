@@ -3,6 +3,8 @@
 use libc::{c_void, size_t};
 
 use super::{data::sepset_data, fit::sepset_fit, relay, sepset_progress, smoothing};
+use crate::cases::progress::Progress;
+use crate::error::{Error, Result};
 use crate::ffi::{
     guard::{guard, guard_or, guard_reporting},
     network::sepset_network,
@@ -10,8 +12,8 @@ use crate::ffi::{
     pointer::{Out, borrow, free, lend_as_needed, nth, write_list},
     status::{sepset_error, sepset_status},
 };
-use crate::learn::{CherryTree, Progress, Search, SearchOptions};
-use crate::{Error, Network, Result};
+use crate::learn::{CherryTree, Search, SearchOptions};
+use crate::network::Network;
 
 /// A junction tree over the columns of a data set. Immutable.
 pub struct sepset_cherry_tree(CherryTree);

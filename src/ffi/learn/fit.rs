@@ -5,7 +5,8 @@ use std::ptr;
 use libc::{c_void, size_t};
 
 use super::{data::sepset_data, relay, sepset_progress, smoothing};
-use crate::Result;
+use crate::cases::progress::Progress;
+use crate::error::Result;
 use crate::ffi::{
     guard::{guard, guard_reporting},
     network::sepset_network,
@@ -13,7 +14,7 @@ use crate::ffi::{
     pointer::{Out, array, borrow, borrow_mut, lend, write_optional},
     status::{sepset_error, sepset_status},
 };
-use crate::learn::{Fit, FitOptions, Progress, Score};
+use crate::learn::{Fit, FitOptions, Score};
 
 /// How to fit tables. Zero means the default in every field.
 #[repr(C)]
@@ -24,13 +25,13 @@ pub struct sepset_fit_options {
     pub progress: sepset_progress,
     /// Passed to `progress`.
     pub context: *mut c_void,
-    /// EM stops after this many iterations. 500 by default.
+    /// EM stops after this many iterations from one start. 500 by default.
     pub max_iterations: size_t,
     /// The pseudo-count added to every table entry, or `SEPSET_NO_SMOOTHING`. 0.1 by default.
     pub smooth: f64,
-    /// EM stops when an iteration raises its objective by less than this for each row. 1e-6 by default.
+    /// EM stops when its objective's gains stay below this for each row. 1e-6 by default.
     pub tolerance: f64,
-    /// Draws the start of the families that no row holds whole.
+    /// Draws EM's starts.
     pub seed: u64,
     /// 1 starts EM from the network's tables. By default it starts from the rows that hold a whole family.
     pub warm_start: u32,

@@ -54,10 +54,12 @@ struct Climber<'a> {
     done: std::cell::Cell<f64>,
 }
 
+/// `may_stall` is false only for a start that the counts have already put near the optimum.
 pub(super) fn climb(
     start: Network,
     expectation: &mut dyn Expectation,
     options: &FitOptions,
+    may_stall: bool,
 ) -> Result<Summit> {
     let least_gain = options.tolerance * expectation.total_weight();
     let mut climber = Climber {
@@ -85,7 +87,8 @@ pub(super) fn climb(
             quiet_leaps == QUIET_LEAPS
         } else {
             // Small gains must also be shrinking, so fast that all those to come add up to little.
-            last_gain <= least_gain && gain <= least_gain * (1.0 - gain / last_gain)
+            // The first small gain may only be the step onto a plateau.
+            (last_gain <= least_gain || !may_stall) && gain <= least_gain * (1.0 - gain / last_gain)
         };
         converged = has_settled || gain <= ROUNDING * point.objective.abs();
         last_gain = gain;

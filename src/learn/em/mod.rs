@@ -19,7 +19,8 @@ const MAX_STARTS: usize = 24;
 const UNANIMOUS: usize = 4;
 /// Otherwise, when this many have reached the best one.
 const CONFIRMED: usize = 8;
-/// After this many operations, a few seconds of work, no third start is made.
+/// After this many operations, a few seconds of work, no third start is made. Only the share
+/// of the tables that are open is granted.
 const STARTS_BUDGET: f64 = 2e9;
 /// Objectives that differ by less than this for each row belong to one optimum.
 const SAME_OPTIMUM: f64 = 1e-4;
@@ -44,10 +45,12 @@ pub(super) fn maximise(
     options: &FitOptions,
 ) -> Result<Summit> {
     let mut generator = Xoshiro256PlusPlus::seed_from_u64(options.seed);
-    let starts = if start.is_open() { MAX_STARTS } else { 1 };
+    let (is_open, budget) = (start.open_share() > 0.0, STARTS_BUDGET * start.open_share());
+    let starts = if is_open { MAX_STARTS } else { 1 };
     let climb_from = |network, attempt: usize, expectation: &mut dyn Expectation| {
         let overall = |stage, share| options.progress.tell(stage, (attempt as f64 + share) / starts as f64);
-        climb(network, expectation, &FitOptions { progress: Progress(Some(&overall)), ..*options })
+        let options = FitOptions { progress: Progress(Some(&overall)), ..*options };
+        climb(network, expectation, &options, is_open || options.warm_start)
     };
     let first = if options.warm_start { network.clone() } else { start.draw(network, 0, &mut generator)? };
     let mut best = climb_from(first, 0, expectation)?;
@@ -59,7 +62,7 @@ pub(super) fn maximise(
     let margin = SAME_OPTIMUM * expectation.total_weight();
     let (mut confirmations, mut passes) = (1, best.passes);
     for attempt in 1..starts {
-        let is_spent = attempt > 1 && passes as f64 * expectation.operations() > STARTS_BUDGET;
+        let is_spent = attempt > 1 && passes as f64 * expectation.operations() > budget;
         let is_unanimous =
             confirmations == attempt && attempt == UNANIMOUS && !start.has_twins(&best.network);
         if is_unanimous || confirmations == CONFIRMED || is_spent {

@@ -46,9 +46,9 @@ impl Start {
         Start { counts, open, hidden, case: if mean_weight > 0.0 { mean_weight } else { 1.0 } }
     }
 
-    /// Whether different starts may well reach different optima.
-    pub fn is_open(&self) -> bool {
-        self.open.contains(&true)
+    /// The share of the tables that are open. Unless it is 0, different starts may well reach different optima.
+    pub fn open_share(&self) -> f64 {
+        self.open.iter().filter(|&&open| open).count() as f64 / self.open.len() as f64
     }
 
     /// Whether some hidden states are hardly told apart, as on a plateau.
