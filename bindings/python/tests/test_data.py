@@ -80,7 +80,7 @@ def test_cells_are_names_whatever_their_type() -> None:
 
 def test_values_that_differ_only_in_letter_case_need_a_decision() -> None:
     cells = {"a": ["Yes", "yes", "no"], "b": ["x", "x", "y"]}
-    with pytest.raises(ValueError, match="letter_case"):
+    with pytest.raises(ValueError, match="letter-case"):
         Data(cells)
     for letter_case, states in (("merge", ["Yes", "no"]), ("keep", ["Yes", "no", "yes"])):
         assert sepset.Network.learn(Data(cells, letter_case=letter_case), order=2)[0].states("a") == states

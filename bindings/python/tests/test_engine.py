@@ -94,7 +94,7 @@ def test_copies_and_the_callers_memory(asia: Network) -> None:
     engine.observe("smoke", "no")
     engine.copy_from(saved)
     assert engine.marginal("lung")[0] == pytest.approx(0.1)
-    with pytest.raises(ValueError, match="one tree"):
+    with pytest.raises(ValueError, match="same tree"):
         engine.copy_from(Engine(asia))
 
 

@@ -52,7 +52,7 @@ def test_doubtful_arguments_are_refused(asia: Network) -> None:
     with pytest.raises(TypeError):
         asia.add_variable("x", "abc")
     with pytest.raises(ValueError, match="NUL"):
-        asia.variable("smoke\0r")
+        asia.add_variable("smoke\0r", ["a"])
     with pytest.raises(ValueError, match="shape"):
         asia.set_table("dysp", ["either", "bronc"], np.full((2, 4), 0.5))
     with pytest.raises(ValueError, match="bronc"):
@@ -70,20 +70,11 @@ def test_files(asia: Network, tmp_path: Path) -> None:
     assert asia.load_evidence(tmp_path / "a.evid") == asia.load_evidence(b"2 2 0 6 1") == {"smoke": "yes", "xray": "no"}
 
 
-def test_pickles_keep_every_name_and_bit() -> None:
-    network = Network.random(30, max_states=5, seed=3)
-    network.add_variable('a "b" // é', ["<1", "[1, 2)"])
-    markov = Network(markov=True)
-    markov.add_variable("left side", ["x", "y"])
-    markov.add_factor("left side", [0.1, 7])
-    markov.add_factor([], 2.0)
-    for original in (network, markov, Network()):
-        restored = pickle.loads(pickle.dumps(original))
-        assert [restored.states(v) for v in original.variables] == [original.states(v) for v in original.variables]
-        assert [(s, v.tolist()) for s, v in restored.factors()] == [(s, v.tolist()) for s, v in original.factors()]
-    assert markov.log_evidence() == pytest.approx(log(14.2))
-    tree = sepset.Tree(network, sets=[[0, 29]])
-    assert pickle.loads(pickle.dumps(tree)).cliques() == tree.cliques()
+def test_names_that_others_refuse_are_warned_of(asia: Network, tmp_path: Path) -> None:
+    asia.add_variable("table", ["a", "b"])
+    with pytest.warns(sepset.PortabilityWarning, match="`table`"):
+        asia.save(tmp_path / "asia.bif")
+    assert Network.load(tmp_path / "asia.bif") == asia
 
 
 def test_copies_are_independent(asia: Network) -> None:

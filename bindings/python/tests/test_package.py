@@ -1,13 +1,14 @@
-"""The package as a whole: what it covers, its manual, and how it behaves among threads."""
+"""The package as a whole: its manual, and how it behaves among threads."""
 
-import ast
 import gc
 import re
 import shutil
+import signal
+import subprocess
 import sys
 import threading
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
-from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -15,17 +16,35 @@ import sepset
 from numpy.testing import assert_allclose
 
 
-def test_every_function_of_the_header_is_used(repository: Path) -> None:
-    header = re.sub(r"/\*.*?\*/", "", (repository / "include/sepset.h").read_text("utf-8"), flags=re.DOTALL)
-    declared = set(re.findall(r"\b(sepset_\w+)\((?!\*)", header))
-    modules = (ast.parse(path.read_text("utf-8")) for path in Path(sepset.__file__).parent.glob("*.py"))
-    used = {node.attr for module in modules for node in ast.walk(module) if isinstance(node, ast.Attribute)}
-    assert len(declared) > 100
-    assert declared == {name for name in used if name.startswith("sepset_")}
+def test_the_version_is_the_librarys(repository: Path) -> None:
+    assert sepset.__version__ == tomllib.loads((repository / "Cargo.toml").read_text("utf-8"))["package"]["version"]
 
 
-def test_the_version_is_the_librarys() -> None:
-    assert sepset.__version__ == version("sepset")
+def test_every_method_has_help() -> None:
+    classes = (
+        getattr(sepset._native, name) for name in sepset._native.__all__ if name.istitle() or name == "CherryTree"
+    )
+    members = [(each, name) for each in classes for name in vars(each) if not name.startswith("_")]
+    assert len(members) > 100
+    assert [(each, name) for each, name in members if not getattr(each, name).__doc__] == []
+
+
+@pytest.mark.parametrize(
+    ("absent", "code"),
+    [
+        ("pyarrow", "import pandas as pd; cases = pd.DataFrame({'smoke': ['yes', None]})"),
+        ("pandas", "cases = {'smoke': np.array(['yes', '?'])}"),
+    ],
+)
+def test_optional_packages_may_be_absent(repository: Path, absent: str, code: str) -> None:
+    program = f"""
+import sys; sys.modules[{absent!r}] = None
+import numpy as np, sepset
+assert not {{"pandas", "pyagrum", "pgmpy", "networkx", "polars"}} & {{name for name, it in sys.modules.items() if it}}
+{code}
+assert np.allclose(np.exp(sepset.Batch(sepset.Network.load("networks/asia.bif")).log_evidence(cases)), [0.5, 1])
+"""
+    subprocess.run([sys.executable, "-c", program], cwd=repository, check=True)
 
 
 def test_the_manuals_examples_run(repository: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
@@ -78,3 +97,23 @@ def test_threads_may_share_an_engine_and_a_network_under_edit(asia: sepset.Netwo
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(work, range(3)))
     assert len(asia.children("smoke")) == 602
+
+
+@pytest.mark.parametrize("job", ["learn", "fit", "batch"])
+def test_ctrl_c_stops_long_work(job: str) -> None:
+    network = sepset.Network.random(80, max_states=4, seed=2)
+    cases = sepset.Sampler(network).sample(200)
+    cases[:, :60] = sepset.UNOBSERVED
+    whole = sepset.Data.from_cases(network, sepset.Sampler(network).sample(2000))
+    gappy, before = sepset.Data.from_cases(network, cases), network.copy()
+    batch, many = sepset.Batch(network, columns=range(60, 80), reads=0), cases[:, 60:].repeat(10_000, axis=0)
+    work = {
+        "learn": lambda: sepset.Network.learn(whole, effort=1e4),
+        "fit": lambda: network.fit(gappy, tolerance=0, max_iterations=10**9, smooth=0),
+        "batch": lambda: batch.log_evidence(many),
+    }[job]
+    # Each would take minutes.
+    threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        work()
+    assert network == before

@@ -1,0 +1,105 @@
+"""pandas and NumPy as sources of columns, and frames as answers. pandas is imported only to make a frame."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ._arrays import Floats, States
+from .errors import InvalidArgumentError
+
+if TYPE_CHECKING:
+    from pandas import DataFrame, Index, MultiIndex
+
+Axes = Sequence[tuple[str, Sequence[str]]]
+"""The name and the states of each of some variables."""
+
+
+def is_pandas(value: object, first: str, second: str = "") -> bool:
+    """Whether the value is of one of these classes of pandas."""
+    pd = sys.modules.get("pandas")
+    return pd is not None and isinstance(value, (getattr(pd, first), getattr(pd, second or first)))
+
+
+def values_of(index: Any) -> list[Any]:
+    """pandas takes five times as long as pyarrow to list the text that pyarrow holds for it."""
+    if isinstance(index.dtype, sys.modules["pandas"].StringDtype) and index.dtype.storage == "pyarrow":
+        return list(index.array.__arrow_array__().to_pylist())
+    return list(index.to_numpy() if index.dtype == np.float32 else index)
+
+
+def columns_of(frame: Any) -> tuple[list[Any], list[Any], int, bool] | None:
+    """Of a pandas frame or a dict: the names, the columns, the number of rows, and whether it is the former."""
+    if is_pandas(frame, "DataFrame"):
+        # The public ways make a Series of each column, which takes longer than a small batch.
+        return values_of(frame.columns), list(frame._iter_column_arrays()), len(frame), True
+    if not isinstance(frame, Mapping):
+        return None
+    for name, column in frame.items():
+        if isinstance(column, str | bytes | set | Mapping) or not hasattr(column, "__len__"):
+            raise TypeError(f"column `{name}` must be a list of cells, not {column!r}")
+    if len({len(column) for column in frame.values()}) > 1:
+        raise InvalidArgumentError("a column needs one cell for each row")
+    index_of(frame)
+    return list(frame), list(frame.values()), len(next(iter(frame.values()), ())), False
+
+
+def index_of(frame: Any) -> Any:
+    """The labels of the rows, if they have any."""
+    if is_pandas(frame, "DataFrame"):
+        return frame.index
+    columns = frame.values() if isinstance(frame, Mapping) else ()
+    indexes = [column.index for column in columns if is_pandas(column, "Series")]
+    if not all(index.equals(indexes[0]) for index in indexes[1:]):
+        raise InvalidArgumentError("the columns have different indexes; align them with pandas.DataFrame first")
+    return indexes[0] if indexes else None
+
+
+def factorise(column: Any, in_pandas: bool) -> tuple[list[Any], Any, bool, bool] | None:
+    """Of a column of pandas or NumPy: its distinct values, each row's place among them or -1, whether the values are
+    declared categories, and whether pandas holds it."""
+    if is_pandas(column, "Categorical"):
+        return values_of(column.categories), column.codes, True, True
+    if is_pandas(column, "Series", "Index"):
+        return factorise(column.array, True)
+    pd = sys.modules.get("pandas")
+    if pd is not None and (in_pandas or isinstance(column, pd.api.extensions.ExtensionArray)):
+        places, values = pd.factorize(column)
+        return list(values), places, False, True
+    if isinstance(column, np.ndarray) and column.ndim != 1:
+        raise InvalidArgumentError(f"a column has one axis, not the shape {column.shape}")
+    if isinstance(column, np.ndarray) and column.dtype.kind in "biufUS":
+        values, places = np.unique(np.asarray(column), return_inverse=True)
+        return list(values), np.where(np.ma.getmaskarray(column), -1, places), False, False
+    return None
+
+
+def labels(axes: Axes) -> "Index[Any]":
+    """Every configuration of some variables, the last one fastest."""
+    import pandas as pd
+
+    if len(axes) == 1:
+        return pd.Index(axes[0][1], name=axes[0][0])
+    return pd.MultiIndex.from_product([states for _, states in axes], names=[name for name, _ in axes])
+
+
+def from_cases(axes: Axes, cases: States) -> "DataFrame":
+    import pandas as pd
+
+    columns = zip(axes, cases.view(np.int32).T, strict=True)
+    return pd.DataFrame({name: pd.Categorical.from_codes(codes, pd.Index(states)) for (name, states), codes in columns})
+
+
+def marginal_labels(axes: Axes) -> "MultiIndex":
+    import pandas as pd
+
+    pairs = [(name, state) for name, states in axes for state in states]
+    return pd.MultiIndex.from_tuples(pairs, names=["variable", "state"])
+
+
+def from_marginals(marginals: Floats, columns: "MultiIndex", cases: object) -> "DataFrame":
+    """With the index of `cases`, if they have one."""
+    import pandas as pd
+
+    return pd.DataFrame(marginals, index=index_of(cases), columns=columns.copy(), copy=False)

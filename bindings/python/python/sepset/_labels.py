@@ -1,0 +1,163 @@
+"""Numbers that come with labels. The labels are honoured or refused, never ignored."""
+
+from collections.abc import Mapping, Sequence
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._frames import Axes, index_of, is_pandas
+from ._native import Network
+from .errors import InvalidArgumentError, UnknownNameError
+
+Places = NDArray[np.intp]
+
+
+def arrange(values: Any, axes: Axes, network: Network) -> Any:
+    """The values in the order of the axes' states, as something that NumPy reads."""
+    if is_pandas(values, "Series", "DataFrame"):
+        return from_pandas(values, axes, network)
+    if isinstance(values, Mapping):
+        return from_mapping(values, axes, network)
+    if isinstance(values, list | tuple) and has_labels(values):
+        # Each item is a row, unless it has more axes itself.
+        is_deep = [isinstance(item, list | tuple) or depth(item) > 1 for item in values]
+        return [
+            arrange(item, axes[1:] if deep else axes[-1:], network) for item, deep in zip(values, is_deep, strict=True)
+        ]
+    return unlabelled(values)
+
+
+def has_labels(values: Any) -> bool:
+    if isinstance(values, list | tuple):
+        return bool(values) and not isinstance(values[0], int | float) and any(map(has_labels, values))
+    return hasattr(values, "keys") or hasattr(values, "columns") or hasattr(values, "coords")
+
+
+def depth(values: Any) -> int:
+    """How many axes the labels of a pandas object or a dict cover."""
+    if isinstance(values, Mapping):
+        key, value = next(iter(values.items()), ((), None))
+        return (len(key) if isinstance(key, tuple) else 1) + depth(value)
+    return sum(side.nlevels for side in values.axes) if is_pandas(values, "Series", "DataFrame") else np.ndim(values)
+
+
+def unlabelled(values: Any) -> Any:
+    if is_pandas(values, "Series") and is_default(values.index):
+        return values
+    if has_labels(values):
+        raise InvalidArgumentError(f"the labels of this {type(values).__name__} cannot be matched here; give an array")
+    return values
+
+
+def is_default(side: Any) -> bool:
+    """Whether an index is only the 0, 1, 2 that pandas gives where there are no labels."""
+    return is_pandas(side, "RangeIndex") and side.name is None and side.start == 0 and side.step == 1
+
+
+def from_mapping(values: Mapping[Any, Any], axes: Axes, network: Network) -> Any:
+    """Each key is a state of the first variable, or a tuple of states of the first few."""
+    keys = [key if isinstance(key, tuple) else (key,) for key in values]
+    count = len(keys[0]) if keys else 1
+    if count > len(axes) or any(len(key) != count for key in keys):
+        raise mismatch(axes)
+    order = np.argsort(places(list(zip(*keys, strict=True)) or [()], axes[:count], network))
+    parts = [np.asarray(arrange(part, axes[count:], network), float) for part in values.values()]
+    if len({part.size for part in parts}) > 1:
+        raise InvalidArgumentError(f"each state of {listed([name for name, _ in axes[:count]])} needs as many numbers")
+    return np.concatenate([parts[at].ravel() for at in order])
+
+
+def from_pandas(values: Any, axes: Axes, network: Network) -> Any:
+    """A level of labels belongs to the variable that it is named after, or else to the next one in order."""
+    sides, names = values.axes, [name for name, _ in axes]
+    levels = [[] if is_default(side) else list(side.names) for side in sides]
+    for name in (name for side in levels for name in side if name is not None and str(name) not in names):
+        if str(name) in network.variables:
+            raise InvalidArgumentError(f"the labels are of `{name}`, which is not among {listed(names)}")
+    named = {str(name) for side in levels for name in side if name is not None}
+    free = [axis for axis, name in enumerate(names) if name not in named]
+    spare = len(axes) - sum(map(len, levels))
+    if spare < 0 or (spare and all(levels)):
+        raise mismatch(axes)
+    # What no labels cover is in order: the last variable across a frame's columns, and the others down its rows.
+    across = min(spare, 1) if not any(levels) and len(sides) == 2 else 0
+    covered: list[list[int]] = []
+    for side, (index, own) in enumerate(zip(sides, levels, strict=True)):
+        wanted = own or [None] * (spare - across if side == 0 else across or spare)
+        if not own and len(index) == 1 and len(sides) == 2 and not any(levels):
+            wanted, across = ([], spare) if side == 0 else ([None] * len(free), 0)
+        covered.append([names.index(str(n)) if n is not None and str(n) in names else free.pop(0) for n in wanted])
+    order = [axis for side in covered for axis in side]
+    if sorted(order) != list(range(len(axes))):
+        raise mismatch(axes)
+
+    array = values.to_numpy(float, na_value=np.nan)
+    for side, (index, own) in enumerate(zip(sides, covered, strict=True)):
+        array = array.take(np.argsort(side_places(index, [axes[axis] for axis in own], network)), side)
+    return array.reshape([len(axes[axis][1]) for axis in order]).transpose(np.argsort(order))
+
+
+def side_places(index: Any, axes: Axes, network: Network) -> Places:
+    if not is_default(index):
+        return places([index.get_level_values(level) for level in range(index.nlevels)], axes, network)
+    count = prod(len(states) for _, states in axes)
+    if len(index) != count:
+        raise InvalidArgumentError(f"expected {count} numbers for {listed([n for n, _ in axes])}, not {len(index)}")
+    in_order = np.arange(count)
+    try:
+        as_labels = places([index], axes, network) if len(axes) == 1 else in_order
+    except (UnknownNameError, InvalidArgumentError):
+        return in_order
+    if (as_labels != in_order).any():
+        raise InvalidArgumentError(
+            f"the index 0, 1, ... may be the names or the numbers of the states of `{axes[0][0]}`; label with str"
+        )
+    return in_order
+
+
+def places(levels: Sequence[Any], axes: Axes, network: Network) -> Places:
+    """Where each row of labels belongs among the configurations, each of which must have one."""
+    shape, states = [len(states) for _, states in axes], []
+    for level, (name, _) in zip(levels, axes, strict=True):
+        known = {label: network._state_of(name, label) for label in dict.fromkeys(level)}
+        states.append(np.array([known[label] for label in level], np.intp))
+    found = np.ravel_multi_index(states, shape)
+    counts = np.bincount(found, minlength=prod(shape))
+    for place in np.flatnonzero(counts != 1)[:1]:
+        odd = zip(axes, np.unravel_index(place, shape), strict=True)
+        where = ", ".join(f"{name}={states[state]}" for (name, states), state in odd)
+        raise InvalidArgumentError(f"{'several numbers are' if counts[place] else 'no number is'} labelled {where}")
+    return np.asarray(found)
+
+
+def by_row(weights: Any, rows: Any) -> Any:
+    """Weights in the order of a frame's rows."""
+    index = index_of(rows)
+    if index is None or not is_pandas(weights, "Series"):
+        return weights
+    if not weights.index.equals(index):
+        if not (weights.index.is_unique and index.isin(weights.index).all()):
+            raise InvalidArgumentError(
+                "the weights' index does not match the frame's; to go by position, give an array"
+            )
+        weights = weights.reindex(index)
+    return weights.to_numpy(float, na_value=np.nan)
+
+
+def by_variable(counts: Any, names: list[str]) -> Any:
+    """Counts whose keys list states in the order of the variables, which a Series may name in another."""
+    if not is_pandas(counts, "Series") or all(name is None for name in counts.index.names):
+        return counts
+    if sorted(map(str, counts.index.names)) != sorted(names):
+        raise InvalidArgumentError(f"the labels are of {listed(counts.index.names)}, not of {listed(names)}")
+    return counts.reorder_levels(names) if len(names) > 1 else counts
+
+
+def mismatch(axes: Axes) -> InvalidArgumentError:
+    return InvalidArgumentError(f"expected one level of labels for each of {listed([name for name, _ in axes])}")
+
+
+def listed(names: Sequence[object]) -> str:
+    return ", ".join(f"`{name}`" for name in names) or "no variable"

@@ -1,0 +1,141 @@
+//! What engines and filters share: findings in, posteriors out.
+
+/// Gives a class these methods. It needs the fields `inner`, `model` and `marginals_len`, and a method `copy`.
+macro_rules! belief_methods {
+    ($class:ident, $inner:ty) => {
+        impl $class {
+            /// One number for each state of a variable, which `write` computes.
+            #[inline]
+            fn distribution<'py>(
+                &self,
+                variable: &Object<'py>,
+                out: Option<&Object<'py>>,
+                write: impl FnOnce(&mut $inner, usize, &mut [f64]) -> sepset::Result<()> + Send,
+            ) -> Result<Array<'py, f64>> {
+                let (py, variable) = (variable.py(), self.model.variable(variable)?);
+                let mut out = Array::output(py, out, &[self.model.network.state_count(variable)])?;
+                let values = &mut *out;
+                self.inner.ask(py, |inner| write(inner, variable, values))?;
+                Ok(out)
+            }
+
+            /// One number for each configuration of some variables, which `write` computes.
+            #[inline]
+            fn over<'py>(
+                &self,
+                variables: &Object<'py>,
+                out: Option<&Object<'py>>,
+                write: impl FnOnce(&[usize], &mut [f64]) -> Result<()>,
+            ) -> Result<Array<'py, f64>> {
+                let (py, variables) = (variables.py(), self.model.variables(variables)?);
+                let mut out = Array::table(py, &self.model, &variables, out)?;
+                write(&variables, &mut out)?;
+                Ok(out)
+            }
+        }
+
+        #[pymethods]
+        impl $class {
+            /// A copy of the network as it was compiled.
+            #[getter]
+            fn network(&self) -> $crate::network::Network {
+                self.model.clone().into()
+            }
+
+            fn __copy__(&self, py: Python) -> Result<Self> {
+                self.copy(py)
+            }
+
+            #[pyo3(signature = (_memo, /))]
+            fn __deepcopy__(&self, py: Python, _memo: &Object) -> Result<Self> {
+                self.copy(py)
+            }
+
+            /// Finds a variable in a state, replacing any finding that it had.
+            fn observe(&self, py: Python, variable: &Object, state: &Object) -> Result<()> {
+                let (variable, state) = self.model.locate(variable, state)?;
+                Ok(self.inner.lock(py)?.observe(variable, state)?)
+            }
+
+            /// Replaces all findings. None and NaN are no finding. A wrong name or number changes nothing.
+            fn set_findings(&self, py: Python, findings: &Object) -> Result<()> {
+                let mut located = $crate::keys::Assignment::new();
+                self.model.findings(findings, &mut located)?;
+                let mut inner = self.inner.lock(py)?;
+                inner.retract_all();
+                Ok(located.iter().try_for_each(|&(variable, state)| inner.observe(variable, state))?)
+            }
+
+            /// Rules out one state, on top of the variable's finding.
+            fn rule_out(&self, py: Python, variable: &Object, state: &Object) -> Result<()> {
+                let (variable, state) = self.model.locate(variable, state)?;
+                Ok(self.inner.lock(py)?.rule_out(variable, state)?)
+            }
+
+            /// Multiplies the distribution by a weight for each state, replacing any finding on the variable.
+            fn set_likelihood(&self, py: Python, variable: &Object, weights: &Object) -> Result<()> {
+                let variable = self.model.variable(variable)?;
+                let weights = Array::over(&self.model, &[variable], weights)?;
+                Ok(self.inner.lock(py)?.set_likelihood(variable, &weights)?)
+            }
+
+            /// Removes a variable's finding, if it has one.
+            fn retract(&self, py: Python, variable: &Object) -> Result<()> {
+                let variable = self.model.variable(variable)?;
+                Ok(self.inner.lock(py)?.retract(variable)?)
+            }
+
+            /// Removes every finding.
+            fn retract_all(&self, py: Python) -> Result<()> {
+                self.inner.lock(py)?.retract_all();
+                Ok(())
+            }
+
+            /// A variable's posterior, in the order of its states. It computes only what that needs.
+            #[pyo3(signature = (variable, out = None))]
+            fn marginal<'py>(
+                &self,
+                variable: &Object<'py>,
+                out: Option<&Object<'py>>,
+            ) -> Result<Array<'py, f64>> {
+                self.distribution(variable, out, <$inner>::marginal)
+            }
+
+            /// Every variable's posterior, one after the other.
+            #[pyo3(signature = (out = None))]
+            fn marginals<'py>(&self, py: Python<'py>, out: Option<&Object<'py>>) -> Result<Array<'py, f64>> {
+                let mut out = Array::output(py, out, &[self.marginals_len])?;
+                let values = &mut *out;
+                self.inner.ask(py, |inner| inner.marginals(values))?;
+                Ok(out)
+            }
+
+            /// A variable's posterior, by the names of its states.
+            fn posterior<'py>(&self, py: Python<'py>, variable: &Object) -> Result<Bound<'py, PyDict>> {
+                let variable = self.model.variable(variable)?;
+                let states = &self.model.names(py, variable)?.states;
+                let mut values = smallvec::SmallVec::<[f64; 16]>::from_elem(0.0, states.len());
+                self.inner.ask(py, |inner| inner.marginal(variable, &mut values))?;
+                Ok(pyo3::types::IntoPyDict::into_py_dict(states.iter().zip(values), py)?)
+            }
+
+            /// A variable's posterior given every finding but its own.
+            #[pyo3(signature = (variable, out = None))]
+            fn marginal_given_others<'py>(
+                &self,
+                variable: &Object<'py>,
+                out: Option<&Object<'py>>,
+            ) -> Result<Array<'py, f64>> {
+                self.distribution(variable, out, <$inner>::marginal_given_others)
+            }
+
+            /// Uses this instruction set in place of the best one. All give the same bits.
+            fn set_simd_level(&self, py: Python, level: &str) -> Result<()> {
+                let level = $crate::options::simd_level(level)?;
+                Ok(self.inner.lock(py)?.set_simd_level(level)?)
+            }
+        }
+    };
+}
+
+pub(crate) use belief_methods;

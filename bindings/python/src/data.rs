@@ -1,0 +1,230 @@
+//! Data sets.
+
+use std::sync::Arc;
+
+use pyo3::{
+    prelude::*,
+    types::{PyDict, PyTuple},
+};
+use sepset::{UNOBSERVED, learn};
+
+use crate::{
+    Object,
+    arrays::Array,
+    error::{Failure, Result, warn},
+    frame::Frame,
+    keys::{as_name, index},
+    network::Network,
+    options::Keywords,
+    pickle,
+    reading::{Reading, Source},
+};
+
+/// Rows of discrete observations. It never changes, so threads may share it.
+///
+/// It copies a frame or a dict of columns whose cells name states, as those of a CSV file do. NaN and None are missing.
+/// With a `network`, cells are checked against its states. Without one, a column's states are its categories, or else
+/// its sorted values.
+///
+/// - `missing`: more cells that stand for a gap, besides the empty one and "?"
+/// - `question_mark_is_state`: takes "?" off that list
+/// - `ignore`: columns to leave out
+/// - `weights`: how many times each row counts, or the column that says so
+/// - `letter_case`: whether values such as Yes and yes are one state ("merge") or two ("keep")
+/// - `separator`: for a file, by default whichever of comma, semicolon and tab its first rows use
+#[pyclass(frozen, weakref, module = "sepset")]
+pub struct Data(pub Arc<learn::Data>);
+
+/// In a pickle: a column's name, its states, and a byte for each cell.
+type Column<Text, States> = (Text, States, Vec<u8>);
+const STORED_GAP: u8 = u8::MAX;
+
+impl Data {
+    /// A data set as it is, or a frame or a file read as the remaining keywords say.
+    pub fn of(
+        source: &Object,
+        network: Option<&sepset::Network>,
+        progress: Option<&Object>,
+        mut keywords: Keywords,
+    ) -> Result<Data> {
+        let py = source.py();
+        if let Ok(data) = source.cast::<Data>() {
+            keywords.finish_because("; a Data has been read already")?;
+            return Ok(Data(data.get().0.clone()));
+        }
+        let (mut reading, mut weights) = (Reading::of_file(&mut keywords)?, keywords.object("weights")?);
+        keywords.finish()?;
+        reading.weights = weights.as_ref().map(as_name).transpose()?.flatten().map(String::from);
+        weights.take_if(|_| reading.weights.is_some());
+
+        let data = match Frame::open(source)? {
+            Some(frame) => frame.data(py, &reading, network)?,
+            None if source.hasattr("shape")? => {
+                return Err(Failure::invalid(
+                    "this has no named columns; pass an array through Data.from_cases",
+                ));
+            }
+            None => {
+                let source = Source::new(source).map_err(|_| {
+                    let kind = source.get_type();
+                    Failure::wrong_type(format!("expected a frame, a dict of columns or a path, not {kind}"))
+                })?;
+                reading.watch(py, network, progress, |options| match source {
+                    Source::Path(path) => learn::Data::load(path, &options),
+                    Source::Content(bytes) => {
+                        learn::Data::read(bytes, &learn::CsvOptions { length: bytes.len() as u64, ..options })
+                    }
+                })?
+            }
+        };
+        if network.is_none() {
+            let states =
+                data.gap_like_states().map(|(column, state)| format!("{}={state}", data.column_name(column)));
+            warn_of(py, "taken as states, unless `missing` names them as gaps", states.collect())?;
+        }
+        Data::weighted(data, weights.as_ref(), source)
+    }
+
+    /// As [`Self::of`], with a warning about the variables that it says nothing of.
+    pub fn of_network(
+        source: &Object,
+        network: &sepset::Network,
+        progress: Option<&Object>,
+        keywords: Option<&Bound<PyDict>>,
+    ) -> Result<Arc<learn::Data>> {
+        let Data(data) = Data::of(source, Some(network), progress, Keywords::new(keywords)?)?;
+        let names =
+            data.variables_without_column(network)?.into_iter().map(|v| network.variable_name(v).into());
+        warn_of(source.py(), "no column, so taken as unobserved", names.collect())?;
+        Ok(data)
+    }
+
+    fn weighted(mut data: learn::Data, weights: Option<&Object>, rows: &Object) -> Result<Data> {
+        if let Some(weights) = weights {
+            data.set_weights(Array::weights(weights, rows, data.row_count())?.to_vec())?;
+        }
+        Ok(Data(data.into()))
+    }
+
+    pub fn column(&self, key: &Object) -> Result<usize> {
+        match as_name(key)? {
+            Some(name) => Ok(self.0.column(name)?),
+            None => index(key, self.0.column_count(), "column"),
+        }
+    }
+}
+
+fn warn_of(py: Python, what: &str, names: Vec<String>) -> Result<()> {
+    const MOST_NAMED: usize = 10;
+    if !names.is_empty() {
+        let more = if names.len() > MOST_NAMED {
+            format!(" and {} more", names.len() - MOST_NAMED)
+        } else {
+            String::new()
+        };
+        let message = format!("{what}: {}{more}", names[..names.len().min(MOST_NAMED)].join(", "));
+        warn(py, "DataWarning", message)?;
+    }
+    Ok(())
+}
+
+#[pymethods]
+impl Data {
+    #[new]
+    #[pyo3(signature = (frame, *, network = None, **reading))]
+    fn new(frame: &Object, network: Option<&Network>, reading: Option<&Bound<PyDict>>) -> Result<Data> {
+        Data::load(frame, network, None, reading)
+    }
+
+    /// Reads a CSV file, or its content, which may be gzipped. A `network` decides the columns and states.
+    #[staticmethod]
+    #[pyo3(signature = (source, *, network = None, progress = None, **reading))]
+    fn load(
+        source: &Object,
+        network: Option<&Network>,
+        progress: Option<&Object>,
+        reading: Option<&Bound<PyDict>>,
+    ) -> Result<Data> {
+        let model = network.map(|network| network.model(source.py())).transpose()?;
+        Data::of(source, model.as_ref().map(|model| &model.network), progress, Keywords::new(reading)?)
+    }
+
+    /// Copies an array with a row for each case and a state number, or -1, for each variable.
+    #[staticmethod]
+    #[pyo3(signature = (network, cases, *, weights = None))]
+    fn from_cases(py: Python, network: &Network, cases: &Object, weights: Option<&Object>) -> Result<Data> {
+        let model = network.model(py)?;
+        let cells = &*Array::cases(cases, model.len())?;
+        Data::weighted(py.detach(|| learn::Data::from_cases(&model.network, cells))?, weights, cases)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
+        let data = &*self.0;
+        let cells = |at| {
+            (0..data.row_count()).map(move |row| data.cell(row, at).map_or(STORED_GAP, |state| state as u8))
+        };
+        let columns: Vec<Column<&str, &[String]>> = (0..data.column_count())
+            .map(|at| (data.column_name(at), data.states(at), cells(at).collect()))
+            .collect();
+        let arguments = (data.row_count(), columns, data.weights().map(pickle::pack));
+        pickle::reduce_with(
+            py.get_type::<Data>().getattr("_from_columns")?,
+            arguments,
+            PyDict::new(py),
+            py.None(),
+        )
+    }
+
+    /// Stored pickles name this method.
+    #[classmethod]
+    fn _from_columns(
+        _class: &Bound<pyo3::types::PyType>,
+        rows: usize,
+        columns: Vec<Column<String, Vec<String>>>,
+        weights: Option<&[u8]>,
+    ) -> Result<Data> {
+        let mut data = learn::Data::new(rows);
+        for (name, states, cells) in columns {
+            let cells =
+                cells.into_iter().map(|cell| if cell == STORED_GAP { UNOBSERVED } else { cell.into() });
+            data.add_column(&name, &states, cells)?;
+        }
+        if let Some(weights) = weights {
+            data.set_weights(pickle::unpack(weights)?)?;
+        }
+        Ok(Data(data.into()))
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.row_count()
+    }
+
+    fn __repr__(&self) -> String {
+        let (rows, columns, missing) = (self.0.row_count(), self.0.column_count(), self.0.missing_count());
+        format!("<sepset.Data: {rows} rows, {columns} columns, {missing} cells missing>")
+    }
+
+    /// The names of the columns.
+    #[getter]
+    fn columns(&self) -> Vec<&str> {
+        (0..self.0.column_count()).map(|column| self.0.column_name(column)).collect()
+    }
+
+    /// The number of missing cells.
+    #[getter]
+    fn missing_count(&self) -> usize {
+        self.0.missing_count()
+    }
+
+    /// The names of a column's states.
+    fn states(&self, column: &Object) -> Result<&[String]> {
+        Ok(self.0.states(self.column(column)?))
+    }
+
+    /// The total correlation of some columns in bits, from the rows that have all of them.
+    #[pyo3(signature = (*columns, smooth = 0.0))]
+    fn mutual_information(&self, py: Python, columns: &Bound<PyTuple>, smooth: f64) -> Result<f64> {
+        let columns = columns.iter().map(|column| self.column(&column)).collect::<Result<Vec<_>>>()?;
+        Ok(py.detach(|| self.0.mutual_information(&columns, smooth))?)
+    }
+}

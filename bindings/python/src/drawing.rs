@@ -1,0 +1,36 @@
+//! Pictures.
+
+use pyo3::prelude::*;
+
+use crate::{error::Result, model::Model};
+
+/// Beyond this many variables a picture is unreadable, and would only bloat a notebook.
+const MOST_SHOWN: usize = 500;
+
+/// A picture, which shows itself in a notebook.
+#[pyclass(frozen, module = "sepset")]
+pub struct Drawing(pub sepset::Drawing);
+
+/// What the `_repr_svg_` of a class returns.
+pub fn shown(py: Python, model: &Model, draw: impl FnOnce() -> Result<Drawing>) -> Result<Option<String>> {
+    (model.len() <= MOST_SHOWN).then(|| Ok(draw()?.svg(py))).transpose()
+}
+
+#[pymethods]
+impl Drawing {
+    /// A whole SVG image.
+    #[getter]
+    fn svg(&self, py: Python) -> String {
+        py.detach(|| self.0.to_svg())
+    }
+
+    /// The picture in Graphviz's language.
+    #[getter]
+    fn dot(&self, py: Python) -> String {
+        py.detach(|| self.0.to_dot())
+    }
+
+    fn _repr_svg_(&self, py: Python) -> String {
+        self.svg(py)
+    }
+}

@@ -1,0 +1,245 @@
+//! From the names and numbers that callers give to variables and states.
+
+use pyo3::{
+    exceptions::PyOverflowError,
+    intern,
+    prelude::*,
+    types::{PyDict, PyInt, PyList, PyString},
+};
+use smallvec::SmallVec;
+
+use crate::{
+    Object,
+    error::{Failure, Result},
+    frame::is_gap,
+    model::{Model, Numbers},
+};
+
+/// Pairs of variable and state.
+pub type Assignment = SmallVec<[(usize, usize); 16]>;
+
+#[inline]
+pub fn as_name<'a>(key: &'a Object) -> Result<Option<&'a str>> {
+    // The exact type is one comparison, while the stable ABI makes a call to ask about subclasses.
+    match key.cast_exact::<PyString>().or_else(|_| key.cast()) {
+        Ok(name) => Ok(Some(name.to_str()?)),
+        Err(_) => Ok(None),
+    }
+}
+
+fn as_number(key: &Object, what: &str) -> Result<i64> {
+    let refuse = || Failure::wrong_type(format!("give the name or number of the {what}, not {key:?}"));
+    // Python's and NumPy's truth values would pass for 0 and 1.
+    if !key.is_exact_instance_of::<PyInt>() && key.get_type().name()?.to_str()?.starts_with("bool") {
+        return Err(refuse());
+    }
+    match key.extract() {
+        Ok(number) => Ok(number),
+        Err::<_, PyErr>(error) if error.is_instance_of::<PyOverflowError>(key.py()) => Ok(i64::MAX),
+        Err(_) => Err(refuse()),
+    }
+}
+
+/// The number of one of `count` things.
+pub fn index(key: &Object, count: usize, what: &str) -> Result<usize> {
+    let index = usize::try_from(as_number(key, what)?).ok().filter(|&index| index < count);
+    index.ok_or_else(|| Failure::out_of_range(format!("there is no {what} number {key}; there are {count}")))
+}
+
+/// Visits the keys and values of a dict, or of anything else that has `items`.
+#[inline]
+pub fn for_each_item<'py>(
+    mapping: &Object<'py>,
+    mut visit: impl FnMut(Object<'py>, Object<'py>) -> Result<()>,
+) -> Result<()> {
+    if let Ok(dict) = mapping.cast_exact::<PyDict>() {
+        return dict.iter().try_for_each(|(key, value)| visit(key, value));
+    }
+    let Some(items) = mapping.getattr_opt(intern!(mapping.py(), "items"))? else {
+        return Err(Failure::wrong_type(format!("expected a dict, not {mapping:?}")));
+    };
+    for item in items.call0()?.try_iter()? {
+        let (key, value) = pair(&item?)?;
+        visit(key, value)?;
+    }
+    Ok(())
+}
+
+pub fn pair<'py>(item: &Object<'py>) -> Result<(Object<'py>, Object<'py>)> {
+    let [first, second] = item
+        .extract::<[Object; 2]>()
+        .ok()
+        .filter(|_| !item.is_instance_of::<PyString>())
+        .ok_or_else(|| Failure::wrong_type(format!("expected a pair, not {item:?}")))?;
+    Ok((first, second))
+}
+
+impl Model {
+    #[inline]
+    pub fn variable(&self, key: &Object) -> Result<usize> {
+        match as_name(key)? {
+            Some(name) => {
+                Ok(self.network.find_variable(name).map_or_else(|| self.network.variable(name), Ok)?)
+            }
+            None => index(key, self.len(), "variable"),
+        }
+    }
+
+    /// One variable, or any collection of them.
+    pub fn variables(&self, keys: &Object) -> Result<Numbers> {
+        let mut variables = Numbers::new();
+        if let Ok(list) = keys.cast_exact::<PyList>() {
+            for key in list {
+                variables.push(self.variable(&key)?);
+            }
+        } else if !keys.is_instance_of::<PyString>()
+            && !keys.is_exact_instance_of::<PyInt>()
+            && let Ok(each) = keys.try_iter()
+        {
+            for key in each {
+                variables.push(self.variable(&key?)?);
+            }
+        } else {
+            variables.push(self.variable(keys)?);
+        }
+        Ok(variables)
+    }
+
+    pub fn optional_variables(&self, keys: Option<&Object>) -> Result<Option<Vec<usize>>> {
+        keys.map(|keys| Ok(self.variables(keys)?.into_vec())).transpose()
+    }
+
+    /// A variable and one of its states.
+    #[inline]
+    pub fn locate(&self, variable: &Object, state: &Object) -> Result<(usize, usize)> {
+        let number = self.variable(variable)?;
+        Ok((number, self.state(number, variable, state)?))
+    }
+
+    /// A state of the variable that the caller gave as `key`.
+    #[inline]
+    fn state(&self, variable: usize, key: &Object, state: &Object) -> Result<usize> {
+        if let Some(name) = as_name(state)? {
+            return Ok(self
+                .network
+                .find_state(variable, name)
+                .map_or_else(|| self.network.state(variable, name), Ok)?);
+        }
+        // Who numbers the variable means a number for its state too.
+        if key.is_instance_of::<PyString>() {
+            self.check_state_number(variable, state)?;
+        }
+        index(state, self.network.state_count(variable), "state")
+    }
+
+    /// Refuses a number that a frame would read as another state.
+    fn check_state_number(&self, variable: usize, state: &Object) -> Result<()> {
+        let number = as_number(state, "state")?;
+        match self.names(state.py(), variable)?.numerals.get(&number) {
+            Some(&named) if named as i64 != number => Err(Failure::invalid(format!(
+                "{number} is ambiguous for `{}`: it may be the state named `{name}` or state number {number}, counted \
+                 from 0; give the name as a str, such as '{name}', or give the variable by its number too",
+                self.network.variable_name(variable),
+                name = self.network.state_name(variable, named),
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Refuses a number that a frame would read as the name of another variable.
+    #[inline]
+    fn check_dict_key(&self, key: &Object) -> Result<()> {
+        if key.is_exact_instance_of::<PyString>() || key.is_instance_of::<PyString>() {
+            return Ok(());
+        }
+        let number = as_number(key, "variable")?;
+        match self.network.find_variable(&number.to_string()) {
+            Some(named) if named as i64 != number => Err(Failure::invalid(format!(
+                "{number} is ambiguous: it may be the variable named `{number}` or variable number {number}, counted \
+                 from 0; give the name as a str"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// A dict with a state for each of some variables.
+    pub fn assignment(&self, mapping: &Object) -> Result<Assignment> {
+        let mut assignment = Assignment::new();
+        for_each_item(mapping, |variable, state| {
+            self.check_dict_key(&variable)?;
+            assignment.push(self.locate(&variable, &state)?);
+            Ok(())
+        })?;
+        Ok(assignment)
+    }
+
+    /// As [`Self::assignment`], but None and NaN are no finding.
+    #[inline]
+    pub fn findings(&self, mapping: &Object, findings: &mut Assignment) -> Result<()> {
+        // A large propagation leaves none of this in the cache. In three short loops, the misses overlap.
+        let mut items = SmallVec::<[_; 32]>::new();
+        for_each_item(mapping, |variable, state| {
+            items.push((variable, state, 0));
+            Ok(())
+        })?;
+        for (key, _, variable) in &mut items {
+            self.check_dict_key(key)?;
+            *variable = self.variable(key)?;
+        }
+        for (key, state, variable) in &items {
+            if state.is_exact_instance_of::<PyString>() || !is_gap(state)? {
+                findings.push((*variable, self.state(*variable, key, state)?));
+            }
+        }
+        Ok(())
+    }
+
+    /// The states that a dict gives to just these variables, in their order.
+    pub fn states_of(&self, variables: &[usize], mapping: &Object, what: &str) -> Result<Vec<usize>> {
+        let mut given: rustc_hash::FxHashMap<usize, usize> = self.assignment(mapping)?.into_iter().collect();
+        let states: Vec<_> =
+            variables.iter().map(|variable| given.remove(variable).ok_or(*variable)).collect();
+        let mut odd: Vec<usize> =
+            states.iter().filter_map(|state| state.err()).chain(given.into_keys()).collect();
+        if odd.is_empty() {
+            return Ok(states.into_iter().flatten().collect());
+        }
+        odd.sort_unstable();
+        let names: Vec<_> =
+            odd.iter().take(5).map(|&variable| self.network.variable_name(variable)).collect();
+        Err(Failure::invalid(format!(
+            "give a state for {what} and no other variable; check {}",
+            names.join(", ")
+        )))
+    }
+
+    /// Pairs (previous, current), from a list of them or a dict.
+    pub fn pairs(&self, pairs: &Object) -> Result<Vec<(usize, usize)>> {
+        let mut numbers = Vec::new();
+        let mut add = |previous: Object, current: Object| {
+            numbers.push((self.variable(&previous)?, self.variable(&current)?));
+            Ok(())
+        };
+        if pairs.hasattr("items")? {
+            for_each_item(pairs, add)?;
+        } else {
+            for item in pairs.try_iter()? {
+                let (previous, current) = pair(&item?)?;
+                add(previous, current)?;
+            }
+        }
+        Ok(numbers)
+    }
+}
+
+/// A list of names, which one string is not.
+pub fn texts(names: &Object) -> Result<Vec<String>> {
+    if names.is_instance_of::<PyString>() {
+        return Err(Failure::wrong_type(format!("expected a list of names, not the one string {names:?}")));
+    }
+    let text = |name: Object| match as_name(&name)? {
+        Some(text) => Ok(text.to_owned()),
+        None => Err(Failure::wrong_type(format!("a name must be a str, not {name:?}"))),
+    };
+    names.try_iter()?.map(|name| text(name?)).collect()
+}

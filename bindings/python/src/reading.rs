@@ -1,0 +1,117 @@
+//! The keyword arguments on how to read a file or a frame, which are the command's options.
+
+use std::{
+    fs::File,
+    path::{Path, PathBuf},
+};
+
+use pyo3::{
+    prelude::*,
+    types::{PyBytes, PyString},
+};
+use sepset::learn::{CsvOptions, LetterCase};
+
+use crate::{
+    Object,
+    error::{Failure, Result},
+    frame::cell_text,
+    options::{Keywords, choice},
+    progress::watch,
+};
+
+/// A file, or its content.
+pub enum Source<'a> {
+    Path(PathBuf),
+    Content(&'a [u8]),
+}
+
+impl<'a> Source<'a> {
+    pub fn new(source: &'a Object) -> Result<Source<'a>> {
+        Ok(match source.cast::<PyBytes>() {
+            Ok(bytes) => Source::Content(bytes.as_bytes()),
+            Err(_) => Source::Path(source.extract()?),
+        })
+    }
+}
+
+pub fn open(path: &Path, options: &mut CsvOptions) -> sepset::Result<File> {
+    let blame = |cause| sepset::Error::Io { path: path.into(), cause };
+    let file = File::open(path).map_err(blame)?;
+    options.length = file.metadata().map_err(blame)?.len();
+    Ok(file)
+}
+
+#[derive(Default)]
+pub struct Reading {
+    missing: Vec<String>,
+    ignore: Vec<String>,
+    separator: Option<u8>,
+    letter_case: LetterCase,
+    pub weights: Option<String>,
+}
+
+/// One value or a collection of them, each as the text of a cell.
+fn cell_texts(given: Option<Object>) -> Result<Vec<String>> {
+    let Some(given) = given else { return Ok(Vec::new()) };
+    let is_text = given.is_instance_of::<PyString>() || given.is_instance_of::<PyBytes>();
+    let values = match given.try_iter() {
+        Ok(values) if !is_text => values.collect::<PyResult<_>>()?,
+        _ => vec![given],
+    };
+    values
+        .iter()
+        .filter_map(|value| cell_text(value).transpose())
+        .map(|text| Ok(text?.trim().into()))
+        .collect()
+}
+
+impl Reading {
+    /// Takes the options that apply to any table.
+    pub fn of_cells(keywords: &mut Keywords) -> Result<Reading> {
+        let mut missing = cell_texts(keywords.object("missing")?)?;
+        missing.push(String::new());
+        if keywords.take("question_mark_is_state")? != Some(true) {
+            missing.push("?".into());
+        }
+        Ok(Reading { missing, ignore: cell_texts(keywords.object("ignore")?)?, ..Reading::default() })
+    }
+
+    /// Takes all of them but `weights`.
+    pub fn of_file(keywords: &mut Keywords) -> Result<Reading> {
+        let mut reading = Reading::of_cells(keywords)?;
+        if let Some(separator) = keywords.take::<char>("separator")? {
+            let byte = u8::try_from(separator)
+                .map_err(|_| Failure::invalid("the separator must be an ASCII character"))?;
+            reading.separator = Some(byte);
+        }
+        if let Some(word) = keywords.take::<String>("letter_case")? {
+            use LetterCase::*;
+            reading.letter_case = choice(&word, &[("ask", Ask), ("merge", Merge), ("keep", Keep)])?;
+        }
+        Ok(reading)
+    }
+
+    /// Runs long work that reads with these options.
+    pub fn watch<R: Send>(
+        &self,
+        py: Python,
+        network: Option<&sepset::Network>,
+        callback: Option<&Object>,
+        work: impl FnOnce(CsvOptions) -> sepset::Result<R> + Send,
+    ) -> Result<R> {
+        let [missing, ignore] =
+            [&self.missing, &self.ignore].map(|texts| Vec::from_iter(texts.iter().map(String::as_str)));
+        watch(py, callback, |progress| {
+            work(CsvOptions {
+                missing: &missing,
+                ignore: &ignore,
+                weights: self.weights.as_deref(),
+                separator: self.separator,
+                letter_case: self.letter_case,
+                network,
+                progress,
+                ..Default::default()
+            })
+        })
+    }
+}
