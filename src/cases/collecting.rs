@@ -91,7 +91,7 @@ pub(super) struct GrowingColumn<'a> {
     pub cells: Vec<u8>,
     /// Whether the input has listed the states, which then keep their order.
     pub is_declared: bool,
-    /// Whether it has too many values to be read on.
+    /// Whether it has too many values. The rest is read only to find the other such columns.
     pub is_overfull: bool,
     matcher: Option<StateMatcher<'a>>,
     missing: &'a [&'a str],
@@ -113,6 +113,7 @@ impl GrowingColumn<'_> {
     /// The byte that stands for a cell, or a message for the user.
     pub fn byte(&mut self, cell: &str, place: usize) -> Result<u8, String> {
         let text = match &self.matcher {
+            None if self.is_overfull => return Ok(GAP),
             Some(matcher) => match matcher.read(cell, self.missing)? {
                 Some(state) => matcher.network.state_name(matcher.variable, state),
                 None => return Ok(GAP),
@@ -130,7 +131,7 @@ impl GrowingColumn<'_> {
         let is_full = self.values.len() == usize::from(GAP);
         if self.matcher.is_none() && !self.is_declared {
             if is_full || self.values.len() >= MAX_FOUND_STATES + self.gap_words {
-                (self.is_overfull, self.cells) = (true, Vec::new());
+                self.is_overfull = true;
                 return Ok(GAP);
             }
         } else if is_full {

@@ -30,6 +30,13 @@ impl Column {
     pub fn new(name: String, states: Vec<String>, cells: Vec<u8>) -> Column {
         Column { name, states, missing: cells.iter().filter(|&&cell| cell == GAP).count(), cells }
     }
+
+    /// Makes gaps of the cells that hold some of the states.
+    pub(super) fn blank(&mut self, is_gap: impl Fn(usize) -> bool) {
+        for cell in self.cells.iter_mut().filter(|cell| **cell != GAP && is_gap(usize::from(**cell))) {
+            (*cell, self.missing) = (GAP, self.missing + 1);
+        }
+    }
 }
 
 impl Data {

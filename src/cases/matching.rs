@@ -1,11 +1,12 @@
 //! Which of a network's variables the names of columns stand for.
 
+use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::data::Data;
+use super::data::{Column, Data};
 use super::slips::Slips;
 use super::states::StateMatcher;
 use super::text::{fold, listed};
@@ -71,7 +72,8 @@ fn is_answer(name: &str) -> bool {
 
 /// A data set seen as cases of a network.
 pub(crate) struct Cases<'a> {
-    pub data: &'a Data,
+    /// A copy only if some of its states, such as `NA`, are gaps to this network.
+    pub data: Cow<'a, Data>,
     /// For each variable, its column if it has one.
     pub columns: Vec<Option<MatchedColumn>>,
     /// Among the network's variables, those without a column included.
@@ -88,25 +90,31 @@ impl<'a> Cases<'a> {
     pub fn new(network: &Network, data: &'a Data) -> Result<Cases<'a>> {
         network.require_dag("learning")?;
         let mut columns: Vec<_> = (0..network.variable_count()).map(|_| None).collect();
-        let mut missing_cells = data.rows * columns.len();
+        let (mut missing_cells, mut data) = (data.rows * columns.len(), Cow::Borrowed(data));
         for (number, variable) in data.variables(network)?.into_iter().enumerate() {
-            let (Some(variable), column) = (variable, &data.columns[number]) else { continue };
-            let (matcher, mut states) = (StateMatcher::new(network, variable), vec![0; column.states.len()]);
-            for (byte, text) in column.states.iter().enumerate() {
-                match network.find_state(variable, text).map_or_else(|| matcher.state(text), Ok) {
-                    Ok(state) => states[byte] = state,
-                    Err(message) => {
-                        if let Some(row) = column.cells.iter().position(|&cell| usize::from(cell) == byte) {
-                            return Err(Error::UnknownName(format!("row {}: {message}", row + 1)));
-                        }
-                    }
-                }
+            let Some(variable) = variable else { continue };
+            let states = match_states(&StateMatcher::new(network, variable), &data.columns[number])?;
+            if states.contains(&None) {
+                data.to_mut().columns[number].blank(|byte| states[byte].is_none());
             }
-            missing_cells -= data.rows - column.missing;
+            missing_cells -= data.rows - data.columns[number].missing;
+            let states = states.into_iter().map(Option::unwrap_or_default).collect();
             columns[variable] = Some(MatchedColumn { number, states });
         }
         Ok(Cases { data, columns, missing_cells })
     }
+}
+
+/// The variable's state for each of the column's, or `None` for a gap. One that no row has may be anything.
+fn match_states(matcher: &StateMatcher, column: &Column) -> Result<Vec<Option<usize>>> {
+    let state = |(byte, text): (usize, &String)| {
+        let exact = matcher.network.find_state(matcher.variable, text);
+        exact.map_or_else(|| matcher.read(text, &[]), |state| Ok(Some(state))).or_else(|message| {
+            let row = memchr::memchr(byte as u8, &column.cells);
+            row.map_or(Ok(Some(0)), |row| Err(Error::UnknownName(format!("row {}: {message}", row + 1))))
+        })
+    };
+    column.states.iter().enumerate().map(state).collect()
 }
 
 impl Data {

@@ -47,7 +47,7 @@ pub(super) struct Passes<'a> {
 
 impl<'a> Passes<'a> {
     pub fn new(cases: &'a Cases, network: &Network) -> Result<Passes<'a>> {
-        let data = cases.data;
+        let data = &cases.data;
         let mut has_gap = vec![cases.columns.iter().any(Option::is_none); data.rows];
         for column in cases.columns.iter().flatten() {
             let cells = has_gap.iter_mut().zip(&data.columns[column.number].cells);
@@ -65,7 +65,7 @@ impl<'a> Passes<'a> {
 
     /// For many passes: a row that repeats an earlier one only adds to its weight.
     pub fn merged(cases: &'a Cases, network: &Network) -> Result<Passes<'a>> {
-        let (mut passes, data) = (Passes::new(cases, network)?, cases.data);
+        let (mut passes, data) = (Passes::new(cases, network)?, &cases.data);
         let columns =
             Vec::from_iter(cases.columns.iter().flatten().map(|c| &data.columns[c.number].cells[..]));
         let most = (MERGED_CELLS / columns.len()).min(MERGED_ROWS);
@@ -108,7 +108,7 @@ impl<'a> Passes<'a> {
         }
         let mut batch = self.batch(network, counts.is_some())?;
 
-        let (data, width) = (self.cases.data, batch.columns().len());
+        let (data, width) = (&self.cases.data, batch.columns().len());
         let (mut cells, mut log_evidence) =
             (vec![0; ROWS_AT_ONCE.min(data.rows) * width], [0.0; ROWS_AT_ONCE]);
         let mut found = Likelihood { log_likelihood, impossible_row: None };

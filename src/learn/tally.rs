@@ -109,7 +109,7 @@ impl Cases<'_> {
 
     /// Each family's counts over the rows that have all of its cells.
     pub fn count_whole_families(&self, network: &Network, progress: Progress) -> Result<Vec<f64>> {
-        let mut counter = Counter::new(self.data);
+        let mut counter = Counter::new(&self.data);
         let mut counts = reserve(network.tables_len())?;
         for (variable, (family, table)) in network.factors().enumerate() {
             progress.report(Stage::Fitting, variable as f64 / network.variable_count() as f64)?;

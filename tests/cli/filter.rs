@@ -93,6 +93,20 @@ fn an_unrolled_network_smooths() {
 }
 
 #[test]
+fn the_memory_that_unrolling_asks_for_is_enough() {
+    let unroll = |limit: &str| {
+        let mut command = sepset(&["unroll", "--steps", "500", "--memory-limit", limit]);
+        command.args(MODEL);
+        command
+    };
+    let refusal = stderr(&mut unroll("10KiB"));
+    let needed = refusal.split_once("needs ").and_then(|(_, rest)| rest.split_once(" of memory")).unwrap().0;
+    assert!(refusal.contains("--memory-limit"), "{refusal}");
+    let days = sepset::Network::from_bytes(stdout(&mut unroll(needed)).as_bytes()).unwrap();
+    assert_eq!(days.variable_count(), 1001);
+}
+
+#[test]
 fn answers_each_row_of_a_pipe_before_the_next_arrives() {
     let mut command = sepset(&["filter"]);
     let mut child =

@@ -42,14 +42,13 @@ fn read<'a>(source: Source<'a>, options: &CsvOptions<'a>) -> Result<Data> {
     let (mut row_count, mut repeats, mut end_lines) = (0, Repeats::default(), None);
     while let Some(row) = rows.next_case()? {
         let line = rows.line();
-        for (column, known) in collector.columns.iter_mut().zip(&mut spellings) {
-            if !column.is_overfull {
-                let byte = match row {
-                    Row::Case => rows.code(column.source, known, |text| column.byte(text, line as usize))?,
-                    _ => GAP,
-                };
+        if row == Row::Case {
+            for (column, known) in collector.columns.iter_mut().zip(&mut spellings) {
+                let byte = rows.code(column.source, known, |text| column.byte(text, line as usize))?;
                 column.push(byte)?;
             }
+        } else {
+            collector.columns.iter_mut().try_for_each(|column| column.push(GAP))?;
         }
         if let Some(cell) = collector.weight_column {
             let weight = if row == Row::Case { weight(rows.text(cell)?) } else { Ok(0.0) };

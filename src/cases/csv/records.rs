@@ -41,7 +41,7 @@ impl<'a> Records<'a> {
     }
 
     /// Reads the next record, if there is one.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, record: &mut ByteRecord) -> Result<bool> {
         let start = self.reader.position().clone();
         if start.record().is_multiple_of(RECORDS_PER_REPORT) {

@@ -40,9 +40,7 @@ impl Repeats {
         }
         for column in &mut collector.columns {
             let byte = column.byte(&header.names[column.source], self.first_line as usize).map_err(refuse)?;
-            if !column.is_overfull {
-                self.rows.iter().for_each(|&row| column.cells[row] = byte);
-            }
+            self.rows.iter().for_each(|&row| column.cells[row] = byte);
         }
         if let Some(Some(weight)) = weight {
             self.rows.iter().for_each(|&row| collector.weights[row] = weight);

@@ -143,7 +143,7 @@ impl<'a> Rows<'a> {
     }
 
     /// Counts the empty rows up to the next case, if there is one.
-    #[inline]
+    #[inline(always)]
     fn read_to_case(&mut self, is_eager: bool) -> Result<(u64, Option<Row>)> {
         let (mut empty, mut blank_lines, counts_lines) =
             (0, 0, self.keeps_blank_lines && self.header.names.len() == 1);
@@ -176,7 +176,10 @@ impl<'a> Rows<'a> {
         fn bare(cell: &[u8]) -> &[u8] {
             cell.strip_prefix("\u{feff}".as_bytes()).unwrap_or(cell).trim_ascii()
         }
-        self.row.len() == self.header_cells.len()
+        // Nearly every row differs in its last byte already.
+        let last = |row: &ByteRecord| row.as_slice().trim_ascii_end().last().copied();
+        last(&self.row) == last(&self.header_cells)
+            && self.row.len() == self.header_cells.len()
             && self.row.iter().zip(&self.header_cells).all(|(cell, name)| bare(cell) == bare(name))
             && (!self.is_header_quoted || self.repeat.is_none() || self.is_all_quoted())
     }
@@ -186,7 +189,7 @@ impl<'a> Rows<'a> {
     }
 
     /// Makes the last record the current row.
-    #[inline]
+    #[inline(always)]
     fn accept(&mut self, kind: Row) -> Result<Option<Row>> {
         self.line = self.records.line;
         let (found, named) = (self.row.len(), self.header.names.len());
@@ -238,7 +241,7 @@ impl<'a> Rows<'a> {
     }
 
     /// What `interpret` makes of a cell. Each spelling is interpreted once, and kept in `known`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn code<T: Copy>(
         &self,
         cell: usize,

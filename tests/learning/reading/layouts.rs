@@ -1,7 +1,7 @@
 //! No row or cell is lost or misread, however the file is laid out.
 
 use sepset::Network;
-use sepset::learn::{CsvOptions, Data, PredictOptions};
+use sepset::learn::{CsvOptions, Data, FitOptions, PredictOptions};
 
 use super::{read, refusal};
 
@@ -154,6 +154,18 @@ fn words_for_no_value_are_gaps_among_numbers_and_states_among_words() {
     assert_refused("door\nNone\n", &options(&regions), "no state `None`");
     let marked = CsvOptions { missing: &["NA", "-999"], ..options(&regions) };
     assert_eq!(Data::read("region\nNA\n-999.0\nEU\n".as_bytes(), &marked).unwrap().missing_count(), 2);
+}
+
+#[test]
+fn a_gap_word_is_a_gap_to_a_network_that_comes_later() {
+    let (text, mut fitted) = ("door,lamp\nopen,NA\nNA,on\nshut,off\n", door());
+    let score = door().score(&read(text)).unwrap();
+    assert_eq!(score.missing_cells, 2);
+    assert!((score.log_likelihood - 4.0 * 0.5f64.ln()).abs() < 1e-12);
+    fitted
+        .fit(&read("door,lamp\nopen,on\nNA,on\n"), &FitOptions { smooth: 0.0, ..Default::default() })
+        .unwrap();
+    assert!(fitted.table(0)[0] > 0.999);
 }
 
 #[test]

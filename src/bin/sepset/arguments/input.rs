@@ -6,8 +6,8 @@ use std::{
     path::PathBuf,
 };
 
-use anyhow::{Context, Result};
-use sepset::{LoadOptions, Network};
+use anyhow::{Context, Result, ensure};
+use sepset::{LoadOptions, Network, internal::Bytes};
 
 #[derive(clap::Args)]
 pub struct NetworkFile {
@@ -37,16 +37,21 @@ impl NetworkFile {
         LoadOptions { rescale_rows: self.rescale_rows, memory_limit, ..Default::default() }
     }
 
-    /// The file's bytes, or enough of them for the library to refuse it as too large.
+    /// The file's bytes. A pipe has no size to scale the limit by.
     pub fn read(&self) -> Result<Vec<u8>> {
-        let read = || -> io::Result<Vec<u8>> {
+        let read = || -> Result<Vec<u8>> {
             let (source, size): (Box<dyn Read>, _) = if self.path.as_os_str() == "-" {
                 (Box::new(io::stdin()), 0)
             } else {
                 (Box::new(File::open(&self.path)?), self.path.metadata()?.len())
             };
-            let mut bytes = Vec::new();
-            source.take(self.options().limit_for(size).saturating_add(1)).read_to_end(&mut bytes)?;
+            let (mut bytes, limit) = (Vec::new(), self.options().limit_for(size));
+            source.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
+            ensure!(
+                bytes.len() as u64 <= limit,
+                "the file is larger than the limit of {}; raise --load-limit",
+                Bytes(limit as f64)
+            );
             Ok(bytes)
         };
         read().with_context(|| self.path.display().to_string())

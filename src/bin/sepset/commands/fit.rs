@@ -22,16 +22,16 @@ pub struct Args {
     /// The pseudo-count added to every table entry
     #[arg(long, default_value_t = FitOptions::default().smooth)]
     smooth: f64,
-    /// EM stops after this many iterations
+    /// EM stops after this many iterations from one start
     #[arg(long, default_value_t = FitOptions::default().max_iterations)]
     max_iterations: usize,
-    /// EM stops when an iteration gains less than this for each row
+    /// EM stops when its gains stay below this for each row
     #[arg(long, default_value_t = FitOptions::default().tolerance)]
     tolerance: f64,
     /// Start EM from the network's tables, not from the data
     #[arg(long)]
     warm_start: bool,
-    /// Draws EM's start for unobserved variables
+    /// Draws EM's starts
     #[arg(long, default_value_t = 0)]
     seed: u64,
     #[arg(short, long, default_value = "-", value_parser = Destination::parse, help = destination::HELP)]

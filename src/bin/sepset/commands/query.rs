@@ -159,11 +159,8 @@ fn sum(
     memory_limit: u64,
 ) -> Result<Answer> {
     let options = QueryOptions { method, memory_limit, ..QueryOptions::default() };
-    let marginal = |&variable: &usize| {
-        Ok((variable, network.posterior(&[variable], findings, &options)?.values().into()))
-    };
-    let log_evidence = network.log_evidence(findings, &options)?;
-    Ok(Answer { log_evidence, marginals: targets.iter().map(marginal).collect::<Result<_>>()? })
+    let (log_evidence, marginals) = network.marginals(targets, findings, &options)?;
+    Ok(Answer { log_evidence, marginals: targets.iter().copied().zip(marginals).collect() })
 }
 
 pub fn write_bars(

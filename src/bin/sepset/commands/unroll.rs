@@ -2,11 +2,12 @@
 
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use sepset::{Error, Network};
 
 use crate::arguments::{
     destination::{self, Destination},
-    input::NetworkFile,
+    input::{NetworkFile, parse_size},
     pairs::PairArgs,
 };
 
@@ -22,6 +23,9 @@ pub struct Args {
     /// How many steps; a variable x becomes x@0, x@1 and so on
     #[arg(long)]
     steps: usize,
+    /// The most memory that the unrolled network may take [default: 4GiB]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    memory_limit: Option<u64>,
     #[arg(short, long, default_value = "-", value_parser = Destination::parse, help = destination::HELP)]
     output: Destination,
     #[command(flatten)]
@@ -30,5 +34,11 @@ pub struct Args {
 
 pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let network = args.network.load()?;
-    args.output.write(&network.unroll(&args.pairs.read(&network)?, args.steps)?.network, out)
+    let (pairs, limit) =
+        (args.pairs.read(&network)?, args.memory_limit.unwrap_or(Network::UNROLL_MEMORY_LIMIT));
+    let unrolled = network.unroll_within(&pairs, args.steps, limit).map_err(|error| match error {
+        Error::MemoryLimit { .. } => anyhow!("{error}; raise --memory-limit, or take fewer steps"),
+        _ => error.into(),
+    })?;
+    args.output.write(&unrolled.network, out)
 }
