@@ -16,6 +16,7 @@ mod factor;
 #[cfg(feature = "capi")]
 mod ffi;
 mod format;
+mod image;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod internal;
@@ -25,6 +26,7 @@ pub mod learn;
 mod network;
 mod oneoff;
 mod options;
+mod questions;
 #[cfg(test)]
 mod testing;
 mod time;
@@ -32,20 +34,22 @@ mod weights;
 #[allow(dead_code)]
 mod wire;
 
-pub use compile::{CompileOptions, Separator, Structure, Tree};
 #[cfg(feature = "draw")]
 pub use draw::Drawing;
-pub use engine::{Batch, BatchOptions, Engine, Explanation, Filter, UNOBSERVED};
+pub use engine::{Batch, BatchOptions, Engine, Filter, UNOBSERVED};
 pub use error::{Error, Result};
 pub use factor::Factor;
 #[cfg(feature = "formats")]
 pub use format::FileFormat;
 pub use format::LoadOptions;
+pub use image::{Separator, Structure, Tree};
 pub use kernel::SimdLevel;
 #[cfg(feature = "random")]
 pub use network::RandomOptions;
 pub use network::{Network, Sampler, Unrolled};
 pub use oneoff::{Finding, Method, QueryOptions};
+pub use options::CompileOptions;
+pub use questions::Explanation;
 #[allow(unused_imports)]
 pub use time::public::*;
 

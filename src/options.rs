@@ -1,6 +1,45 @@
-//! What the option structs have in common.
+//! What the caller can tell the compiler, and what all option structs have in common.
 
 /// The type of each option struct's hidden last field. Callers cannot name it, so they end their struct with
 /// `..Default::default()`, and a new option breaks none of them. `#[non_exhaustive]` would forbid that form too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Extensible(());
+
+/// Options for [`Tree::compile_with`](crate::Tree::compile_with). Start from [`Default`].
+///
+/// ```
+/// let options = sepset::CompileOptions { reads: Some(vec![0]), ..Default::default() };
+/// # assert_eq!(options.memory_limit, 2 << 30);
+/// ```
+#[derive(Clone, Debug)]
+pub struct CompileOptions {
+    /// The most bytes that compiling may take at once, and then the tree with one engine and a question. The default is 2 GiB.
+    pub memory_limit: u64,
+    /// How long to search for a good tree, as a multiple of the default. The search counts steps,
+    /// not time, so equal options always give the same tree.
+    pub effort: f64,
+    /// The only variables whose marginals will be read. `None` allows all.
+    pub reads: Option<Vec<usize>>,
+    /// The only variables that will get findings. `None` allows all.
+    pub observes: Option<Vec<usize>>,
+    /// Sets of variables that must share a clique, for joint posteriors and tables of counts.
+    pub sets: Vec<Vec<usize>>,
+    /// Variables whose tables each engine may replace.
+    pub adjustable: Vec<usize>,
+    #[doc(hidden)]
+    pub extensible: Extensible,
+}
+
+impl Default for CompileOptions {
+    fn default() -> Self {
+        CompileOptions {
+            memory_limit: 2 << 30,
+            effort: 1.0,
+            reads: None,
+            observes: None,
+            sets: Vec::new(),
+            adjustable: Vec::new(),
+            extensible: Extensible::default(),
+        }
+    }
+}

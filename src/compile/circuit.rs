@@ -2,15 +2,14 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use super::{
-    plan::{NO_SLOT, NONE, Plan, Work, input_sides},
-    slots::Slots,
-    straight::{needed_for, schedule},
-};
-use crate::kernel::{
-    flat::{CASES, Class, Form, Program, Programs},
-    nest::{Axes, Axis, places, visit},
-    range::{MAX_SPREAD, Scale, is_zero},
+use super::{lower::interleave, slots::Slots};
+use crate::{
+    image::{Image, Message, PerMessage, Sender, Side, Tree, Work},
+    kernel::{
+        flat::{CASES, Class, Form, Program, Programs},
+        nest::{Axes, Axis, places, visit},
+        range::{MAX_SPREAD, Scale, is_zero},
+    },
 };
 
 /// What is known of an entry before any case is.
@@ -51,9 +50,9 @@ pub(crate) struct Circuit {
 }
 
 struct Builder<'a> {
-    plan: &'a Plan,
+    plan: &'a Image,
     /// Per message, its entries; the first axis is fastest.
-    tables: Vec<Vec<Entry>>,
+    tables: PerMessage<Vec<Entry>>,
     constants: Vec<f64>,
     arena: usize,
     fills: Vec<(u32, f64)>,
@@ -63,18 +62,19 @@ struct Builder<'a> {
 
 impl Circuit {
     /// `None` if the tree is too large for one, or could leave the floating-point range.
-    pub fn new(plan: &Plan, columns: &[usize], reads: &[usize], with_counts: bool) -> Option<Circuit> {
-        let leaves = plan.constant_scales.iter().filter(|&&(message, _)| plan.step(message).node == NONE);
-        let sums = plan.variables.iter().map(|of| Scale::of_sum(of.live.len as usize));
-        let scale = leaves.map(|leaf| leaf.1).chain(sums).try_fold(Scale::default(), |all, own| {
+    pub fn new(tree: &Tree, columns: &[usize], reads: &[usize], with_counts: bool) -> Option<Circuit> {
+        let (plan, graph) = (tree.image(), &tree.image().graph);
+        let leaves = graph.leaves().filter(|leaf| leaf.1.is_constant()).map(|leaf| plan.steps[leaf.0].growth);
+        let sums = (0..graph.domains.len()).map(|v| Scale::of_sum(graph.domains.card(v) as usize));
+        let scale = leaves.chain(sums).try_fold(Scale::default(), |all, own| {
             (all + own).spread().le(&MAX_SPREAD).then_some(all + own)
         })?;
-        if !plan.straight.as_ref().is_some_and(|straight| straight.scale.is_narrow())
-            || !plan.adjustable.is_empty()
+        if !plan.joined.as_ref().is_some_and(|joined| joined.scale.is_narrow())
+            || !plan.ports.adjustable.is_empty()
         {
             return None;
         }
-        let tables = vec![Vec::new(); plan.steps.len()];
+        let tables = graph.per_message(|_| Vec::new());
         let mut builder = Builder {
             plan,
             tables,
@@ -86,30 +86,31 @@ impl Circuit {
         let findings = builder.fill_leaves(columns);
         let inputs = builder.arena;
 
-        let anchor = &plan.variables[reads.last().copied().unwrap_or(plan.anchor())];
-        let incoming = reads.iter().map(|&v| plan.variables[v].message).chain([anchor.message]);
-        let factors = plan.factor_messages.iter().copied().filter(|_| with_counts);
-        let needed =
-            needed_for(plan, &incoming.chain(factors.clone()).map(|message| message ^ 1).collect::<Vec<_>>());
-        let mut runs = vec![Vec::new(); plan.steps.len()];
-        for &message in plan.order.iter().filter(|&&m| needed[m as usize] && plan.step(m).node != NONE) {
-            builder.step(message);
-            runs[message as usize] = builder.take_outputs();
+        let root = graph.finding(reads.last().copied().unwrap_or(graph.root()));
+        let incoming = reads.iter().map(|&v| graph.finding(v)).chain([root]);
+        let factors =
+            graph.leaves.iter().copied().take(if with_counts { tree.network().factor_count() } else { 0 });
+        let needed = graph.needed_for(incoming.chain(factors.clone()).map(Message::reverse));
+        let mut runs = graph.per_message(|_| Vec::new());
+        for (message, sender) in graph.steps().filter(|step| needed[step.0]) {
+            builder.step(message, sender);
+            runs[message] = builder.take_outputs();
         }
         let mut ordered = Vec::new();
-        schedule(plan, &runs, |_, class, code| ordered.extend(class.map(|class| (class, code.to_vec()))));
+        interleave(graph, &runs, |_, class, code| ordered.extend(class.map(|class| (class, code.to_vec()))));
 
-        let [own, other] = [anchor.message, anchor.message ^ 1].map(|m| builder.tables[m as usize].clone());
+        let [own, other] = root.both_ways().map(|m| builder.tables[m].clone());
         let total = builder.sum(own.into_iter().zip(other));
         let mut total = builder.lanes(total);
         let mut incoming = Vec::new();
-        for of in reads.iter().map(|&variable| &plan.variables[variable]) {
-            for &live in &plan.live_numbers[of.first_state as usize..][..of.states as usize] {
-                let entry = builder.tables[of.message as usize ^ 1].get(live as usize).copied();
+        for &variable in reads {
+            for state in 0..graph.domains[variable].states as usize {
+                let live = graph.domains.live_number(variable, state);
+                let entry = live.map(|live| builder.tables[graph.finding(variable).reverse()][live]);
                 incoming.push(builder.lanes(entry.unwrap_or(Entry::Known(0.0))));
             }
         }
-        let mut tallies = builder.tallies(factors);
+        let mut tallies = builder.tallies(tree, factors);
         ordered.extend(builder.take_outputs());
         let Builder { mut constants, arena, mut fills, .. } = builder;
         constants.extend([0.0; CASES]);
@@ -148,47 +149,47 @@ impl Builder<'_> {
     /// Returns where each column's finding goes.
     fn fill_leaves(&mut self, columns: &[usize]) -> Vec<u32> {
         let plan = self.plan;
-        for (message, step) in plan.steps.iter().enumerate().filter(|(_, step)| step.node == NONE) {
-            let axes = plan.axes[step.axes.range()].iter();
+        for (message, _) in plan.graph.leaves() {
+            let (step, axes) =
+                (plan.steps[message], plan.graph.axes(message).iter().zip(plan.strides(message)));
             let axes: Axes<1> =
-                axes.map(|axis| Axis { len: plan.card(axis.variable), strides: [axis.stride] }).collect();
+                axes.map(|(&v, &stride)| Axis { len: plan.graph.card(v), strides: [stride] }).collect();
             let value =
-                |at: usize| if matches!(step.work, Work::Constant) { plan.constants()[at] } else { 1.0 };
+                |at: usize| if matches!(step.work, Work::Constant) { plan.constants.get()[at] } else { 1.0 };
             visit(&axes, [step.table.start as usize], &mut |[at]| {
                 self.tables[message].push(Entry::Known(value(at)))
             });
         }
         let mut findings = Vec::new();
-        for of in columns.iter().map(|&variable| &plan.variables[variable]) {
-            let start = self.take(of.states as usize).start;
-            let live = plan.live_states[of.live.range()].iter();
-            self.tables[of.message as usize] =
+        for &variable in columns {
+            let start = self.take(plan.graph.domains[variable].states as usize).start;
+            let live = plan.graph.domains.live(variable).iter();
+            self.tables[plan.graph.finding(variable)] =
                 live.map(|state| Entry::Lanes(start + state * CASES as u32)).collect();
             findings.push(start);
         }
         findings
     }
 
-    fn step(&mut self, message: u32) {
-        let step = self.plan.step(message);
-        let ([x, y], side) = (input_sides(step.side), usize::from(step.side));
+    fn step(&mut self, message: Message, step: Sender) {
+        let ([x, y], side) = (step.side.others(), step.side);
         let (mut nest, mut sizes) = ([Axes::<2>::new(), Axes::new()], [1; 3]);
-        for of in self.plan.loops_of(step.node) {
-            let len = self.plan.card(of.variable);
-            let mut stride = |side: usize| {
-                let stride = if of.slots[side] == NO_SLOT { 0 } else { sizes[side] };
-                sizes[side] = sizes[side].max(stride * len);
+        for of in self.plan.graph.loops(step.node) {
+            let len = self.plan.graph.card(of.variable);
+            let mut stride = |side: Side| {
+                let stride = if of.is_summed(side) { 0 } else { sizes[side as usize] };
+                sizes[side as usize] = sizes[side as usize].max(stride * len);
                 stride
             };
-            nest[usize::from(of.slots[side] == NO_SLOT)].push(Axis { len, strides: [stride(x), stride(y)] });
+            nest[usize::from(of.is_summed(side))].push(Axis { len, strides: [stride(x), stride(y)] });
         }
         let (mut table, mut terms) = (Vec::with_capacity(places(&nest[0])), Vec::new());
         visit(&nest[0], [0; 2], &mut |at| {
-            let [x, y] = step.inputs.map(|input| &self.tables[input as usize]);
+            let [x, y] = step.inputs.map(|input| &self.tables[input]);
             visit(&nest[1], at, &mut |at| terms.push((x[at[0]], y[at[1]])));
             table.push(self.sum(terms.drain(..)));
         });
-        self.tables[message as usize] = table;
+        self.tables[message] = table;
     }
 
     /// A sum of products, with what is known worked out now.
@@ -244,29 +245,28 @@ impl Builder<'_> {
     }
 
     /// A family's posterior is its table times the message to it.
-    fn tallies(&mut self, factors: impl Iterator<Item = u32>) -> Vec<Tally> {
+    fn tallies(&mut self, tree: &Tree, factors: impl Iterator<Item = Message>) -> Vec<Tally> {
         let (plan, mut tallies, mut first) = (self.plan, Vec::new(), 0);
-        for (message, (scope, values)) in factors.zip(plan.network.factors()) {
+        for (message, (scope, values)) in factors.zip(tree.network().factors()) {
             let stride = |v: usize| {
                 scope
                     .iter()
                     .rev()
                     .take_while(|&&u| u != v)
-                    .map(|&u| plan.variables[u].states)
+                    .map(|&u| plan.graph.domains[u].states)
                     .product::<u32>()
             };
             let mut sorted = scope.to_vec();
             sorted.sort_unstable();
             let entries = sorted.into_iter().rev().fold(vec![first], |entries, v| {
-                let live = &plan.live_states[plan.variables[v].live.range()];
+                let live = plan.graph.domains.live(v);
                 entries
                     .iter()
                     .flat_map(|entry| live.iter().map(move |state| entry + state * stride(v)))
                     .collect()
             });
             for (at, entry) in entries.into_iter().enumerate() {
-                let (own, incoming) =
-                    (self.tables[message as usize][at], self.tables[message as usize ^ 1][at]);
+                let (own, incoming) = (self.tables[message][at], self.tables[message.reverse()][at]);
                 if let (Entry::Known(factor), true) =
                     (own, own != Entry::Known(0.0) && incoming != Entry::Known(0.0))
                 {

@@ -1,55 +1,44 @@
-//! The compiler's input: a list of factors, without the variables and states that cannot matter.
-
-use std::borrow::Cow;
+//! The compiler's input: a list of potentials, without the variables and states that cannot matter.
 
 use super::{
-    CompileOptions,
+    budget,
     search::{self, LeafKind, shape::Scope},
 };
-use crate::{Error, Network, Result, kernel::range::is_zero};
+use crate::{
+    error::{Error, Result},
+    image::{Domains, Leaf},
+    kernel::range::is_zero,
+    network::Network,
+    options::CompileOptions,
+};
 
-/// What a leaf of the tree holds. All but constants are *ports*, whose table each engine owns.
-pub(super) enum Content<'a> {
-    Constant(Cow<'a, [f64]>),
-    Finding(usize),
-    /// A declared set, by its place in the options; an empty one if there is no such place.
-    Set(usize),
-    Adjustable(usize),
-}
-
-pub(super) struct Leaf<'a> {
+/// A table that will be a leaf of the tree.
+pub(super) struct Potential {
     /// In the table's order, slowest first, without the variables that have one live state.
     pub scope: Scope,
-    pub content: Content<'a>,
-    /// The variable whose conditional distribution this is.
-    pub child: Option<usize>,
+    pub leaf: Leaf,
     /// The share of entries that may be non-zero.
     pub density: f64,
 }
 
 pub(super) struct Problem<'a> {
-    /// Per variable, its *live* states: those that some assignment gives a non-zero probability.
-    /// One more variable follows the network's, to give ln P(e) a home when none is read.
-    pub live_states: Vec<Vec<u32>>,
-    pub cards: Vec<usize>,
-    pub readable: Vec<bool>,
-    pub observable: Vec<bool>,
-    pub leaves: Vec<Leaf<'a>>,
+    network: &'a Network,
+    options: &'a CompileOptions,
+    domains: Domains,
+    potentials: Vec<Potential>,
 }
 
 impl<'a> Problem<'a> {
-    pub fn new(network: &'a Network, options: &CompileOptions) -> Result<Self> {
+    pub fn new(network: &'a Network, options: &'a CompileOptions) -> Result<Self> {
         check(network, options)?;
         let count = network.variable_count();
         let flags = |chosen: Option<&Vec<usize>>| {
             let mut flags = vec![chosen.is_none(); count];
             chosen.into_iter().flatten().for_each(|&variable| flags[variable] = true);
-            flags.push(false);
             flags
         };
         let (mut readable, observable) = (flags(options.reads.as_ref()), flags(options.observes.as_ref()));
         options.sets.iter().flatten().for_each(|&variable| readable[variable] = true);
-        readable[count] = !readable.contains(&true);
         let adjustable = flags(Some(&options.adjustable));
 
         let order = if network.is_markov() { Vec::new() } else { network.topological_order() };
@@ -62,83 +51,125 @@ impl<'a> Problem<'a> {
             }
         }
 
-        let every_state = |v| (0..if v < count { network.state_count(v) as u32 } else { 1 }).collect();
-        let live_states = (0..=count).map(every_state).collect();
-        let mut problem =
-            Problem { live_states, cards: Vec::new(), readable, observable, leaves: Vec::new() };
-        for &variable in order.iter().filter(|&&v| kept[v] && !adjustable[v]) {
-            problem.drop_dead_states(network, variable);
-        }
-        problem.cards = problem.live_states.iter().map(Vec::len).collect();
+        let mut problem = Problem { network, options, domains: Domains::default(), potentials: Vec::new() };
+        (0..count).for_each(|v| problem.domains.push(network.state_count(v), readable[v], observable[v]));
+        problem.domains.push(1, !readable.contains(&true), false);
+        order.iter().filter(|&&v| kept[v] && !adjustable[v]).for_each(|&v| problem.drop_dead_states(v));
 
-        for (index, (scope, values)) in network.factors().enumerate() {
-            let child = (!network.is_markov()).then_some(index);
-            let content = match child {
-                Some(child) if !kept[child] => continue,
-                Some(child) if adjustable[child] => Content::Adjustable(child),
-                _ => Content::Constant(problem.live_entries(network, scope, values)),
-            };
-            problem.add_leaf(scope, content, child);
+        for (index, (scope, _)) in network.factors().enumerate() {
+            if network.is_markov() || kept[index] && !adjustable[index] {
+                problem.add(scope, Leaf::Table(index as u32));
+            } else if adjustable[index] {
+                problem.add(scope, Leaf::Adjustable(index as u32));
+            }
         }
-        for (index, set) in options.sets.iter().enumerate() {
-            problem.add_leaf(set, Content::Set(index), None);
+        for (set, index) in options.sets.iter().zip(0..) {
+            let entries: f64 = set.iter().map(|&v| network.state_count(v) as f64).product();
+            if entries > budget::MAX_SEPARATOR_ENTRIES {
+                return Err(budget::refusal(8.0 * entries, &problem, Some(&(set[0] as u32))));
+            }
+            problem.add(set, Leaf::Set(index));
         }
         problem.add_findings(&kept);
         // The message to a lone port would be a constant, but ports expect theirs in the arena.
-        if problem.leaves.iter().filter(|leaf| !leaf.is_constant()).count() < 2 {
-            problem.add_leaf(&[], Content::Set(options.sets.len()), None);
+        if problem.potentials.iter().filter(|potential| !potential.leaf.is_constant()).count() < 2 {
+            problem.add(&[], Leaf::Spare);
         }
         Ok(problem)
     }
 
-    /// The leaves as the search sees them.
-    pub fn outline(&self) -> Vec<search::Leaf> {
-        let kind = |leaf: &Leaf| match leaf.content {
-            Content::Constant(_) => LeafKind::Constant { density: leaf.density },
-            Content::Finding(_) => LeafKind::Finding,
-            Content::Set(_) | Content::Adjustable(_) => LeafKind::Port,
-        };
-        self.leaves.iter().map(|leaf| search::Leaf { scope: leaf.scope.clone(), kind: kind(leaf) }).collect()
+    pub fn network(&self) -> &'a Network {
+        self.network
     }
 
-    fn add_leaf(&mut self, scope: &[usize], content: Content<'a>, child: Option<usize>) {
-        let scope = scope.iter().filter(|&&v| self.cards[v] > 1).map(|&v| v as u32).collect();
-        let density = match &content {
-            Content::Constant(values) => {
-                values.iter().filter(|&&v| !is_zero(v)).count() as f64 / values.len() as f64
-            }
-            _ => 1.0,
+    pub fn options(&self) -> &'a CompileOptions {
+        self.options
+    }
+
+    pub fn domains(&self) -> &Domains {
+        &self.domains
+    }
+
+    pub fn potentials(&self) -> &[Potential] {
+        &self.potentials
+    }
+
+    /// All variables of a leaf's table as the caller knows it, slowest first. Empty if the caller knows none.
+    pub fn given_scope(&self, leaf: Leaf) -> &'a [usize] {
+        match leaf {
+            Leaf::Table(factor) | Leaf::Adjustable(factor) => self.network.factor(factor as usize).0,
+            Leaf::Set(set) => &self.options.sets[set as usize],
+            Leaf::Ones | Leaf::Finding(_) | Leaf::Spare => &[],
+        }
+    }
+
+    /// The variable whose conditional distribution a leaf holds.
+    pub fn child(&self, leaf: Leaf) -> Option<u32> {
+        match leaf {
+            Leaf::Table(variable) | Leaf::Adjustable(variable) if !self.network.is_markov() => Some(variable),
+            _ => None,
+        }
+    }
+
+    /// A factor's entries for live states, in runs.
+    pub fn live_entries(&self, factor: u32) -> impl Iterator<Item = &'a [f64]> {
+        let (scope, values) = self.network.factor(factor as usize);
+        self.domains.live_runs(scope).map(move |run| &values[run])
+    }
+
+    pub fn cards(&self) -> Vec<usize> {
+        (0..self.domains.len()).map(|variable| self.domains.card(variable) as usize).collect()
+    }
+
+    /// The potentials as the search sees them.
+    pub fn outline(&self) -> Vec<search::Leaf> {
+        let kind = |potential: &Potential| match potential.leaf {
+            Leaf::Table(_) | Leaf::Ones => LeafKind::Constant { density: potential.density },
+            Leaf::Finding(_) => LeafKind::Finding,
+            Leaf::Set(_) | Leaf::Spare | Leaf::Adjustable(_) => LeafKind::Port,
         };
-        self.leaves.push(Leaf { scope, content, child, density });
+        self.potentials.iter().map(|own| search::Leaf { scope: own.scope.clone(), kind: kind(own) }).collect()
+    }
+
+    fn add(&mut self, scope: &[usize], leaf: Leaf) {
+        let scope = scope.iter().filter(|&&v| self.domains.card(v) > 1).map(|&v| v as u32).collect();
+        let mut density = 1.0;
+        if let Leaf::Table(factor) = leaf {
+            let count = |(set, all), run: &[f64]| {
+                (set + run.iter().filter(|&&v| !is_zero(v)).count(), all + run.len())
+            };
+            let (set, all) = self.live_entries(factor).fold((0, 0), count);
+            density = set as f64 / all as f64;
+        }
+        self.potentials.push(Potential { scope, leaf, density });
     }
 
     fn add_findings(&mut self, kept: &[bool]) {
-        let mut mentions = vec![0; self.cards.len()];
-        let factors = self.leaves.iter().filter(|leaf| !matches!(leaf.content, Content::Set(_)));
-        factors.flat_map(|leaf| &leaf.scope).for_each(|&v| mentions[v as usize] += 1);
+        let mut mentions = vec![0; self.domains.len()];
+        let factors = self.potentials.iter().filter(|potential| !matches!(potential.leaf, Leaf::Set(_)));
+        factors.flat_map(|potential| &potential.scope).for_each(|&v| mentions[v as usize] += 1);
         // The tree is grown from the other leaves, and needs two of them and one for each variable.
         for variable in (0..kept.len()).filter(|&v| kept[v] && mentions[v] == 0) {
-            if self.cards[variable] > 1 {
-                self.add_leaf(&[variable], Content::Constant(vec![1.0; self.cards[variable]].into()), None);
+            if self.domains.card(variable) > 1 {
+                self.add(&[variable], Leaf::Ones);
             }
         }
-        while self.leaves.len() < 2 {
-            self.add_leaf(&[], Content::Constant(Cow::Borrowed(&[1.0])), None);
+        while self.potentials.len() < 2 {
+            self.add(&[], Leaf::Ones);
         }
         for (variable, mentions) in mentions.into_iter().enumerate() {
             // A variable is summed out where two of its leaves meet, so it needs a second one.
-            let alone = kept.get(variable) == Some(&true) && mentions < 2 && self.cards[variable] > 1;
-            if self.readable[variable] || self.observable[variable] || alone {
-                self.add_leaf(&[variable], Content::Finding(variable), None);
+            let alone = self.domains.card(variable) > 1 && kept[variable] && mentions < 2;
+            if self.domains[variable].readable || self.domains[variable].observable || alone {
+                self.add(&[variable], Leaf::Finding(variable as u32));
             }
         }
     }
 
-    fn drop_dead_states(&mut self, network: &Network, variable: usize) {
-        let (table, states) = (network.table(variable), network.state_count(variable));
-        let mut live = vec![false; states];
-        let mut missing = states;
-        for row in self.live_offsets(network, network.parents(variable)) {
+    fn drop_dead_states(&mut self, variable: usize) {
+        let (table, states) = (self.network.table(variable), self.network.state_count(variable));
+        let (mut live, mut missing) = (vec![false; states], states);
+        for row in self.domains.live_runs(self.network.parents(variable)).flatten() {
             for (live, &entry) in live.iter_mut().zip(&table[row * states..]) {
                 missing -= usize::from(!*live && !is_zero(entry));
                 *live |= !is_zero(entry);
@@ -147,49 +178,19 @@ impl<'a> Problem<'a> {
                 return;
             }
         }
-        self.live_states[variable].retain(|&state| live[state as usize]);
-    }
-
-    /// Where a table over all states of `scope` keeps the entries for live states, last variable fastest.
-    pub fn live_offsets(&self, network: &Network, scope: &[usize]) -> Vec<usize> {
-        scope.iter().fold(vec![0], |offsets, &variable| {
-            let (states, live) = (network.state_count(variable), &self.live_states[variable]);
-            offsets
-                .iter()
-                .flat_map(|offset| live.iter().map(move |&s| offset * states + s as usize))
-                .collect()
-        })
-    }
-
-    fn live_entries(&self, network: &Network, scope: &[usize], values: &'a [f64]) -> Cow<'a, [f64]> {
-        if scope.iter().all(|&v| self.cards[v] == network.state_count(v)) {
-            return values.into();
-        }
-        self.live_offsets(network, scope).into_iter().map(|offset| values[offset]).collect()
-    }
-}
-
-impl Leaf<'_> {
-    pub fn is_constant(&self) -> bool {
-        matches!(self.content, Content::Constant(_))
+        self.domains.keep_live(variable, &live);
     }
 }
 
 fn check(network: &Network, options: &CompileOptions) -> Result<()> {
     let lists =
         options.reads.iter().chain(&options.observes).chain(&options.sets).chain([&options.adjustable]);
-    for &variable in lists.flatten() {
-        Error::check_index("variable", variable, network.variable_count())?;
-    }
+    lists.flatten().try_for_each(|&variable| network.check_variable(variable))?;
     for set in &options.sets {
         let mut sorted = set.clone();
         sorted.sort_unstable();
         if sorted.windows(2).any(|pair| pair[0] == pair[1]) {
             return Err(Error::InvalidArgument("a declared set names a variable twice"));
-        }
-        let needed = set.iter().map(|&v| network.state_count(v) as f64).product::<f64>() * 8.0;
-        if needed > options.memory_limit as f64 {
-            return Err(Error::MemoryLimit { needed, limit: options.memory_limit });
         }
     }
     if !(options.effort.is_finite() && options.effort >= 0.0) {

@@ -1,7 +1,8 @@
 //! Packs a circuit's vectors, so that it runs in the nearest cache: a place is reused once its last reader is done.
 
-use super::plan::NONE;
 use crate::kernel::flat::{CASES, Class, Programs};
+
+const NONE: u32 = u32::MAX;
 
 pub(super) struct Slots {
     /// Per vector of the circuit as it was written, its new place, if anything reads it.

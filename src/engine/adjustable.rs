@@ -2,13 +2,13 @@
 
 use std::cell::Cell;
 
-use super::{Engine, sweep::Mode};
-use crate::weights::check_weights;
+use super::{Engine, messages::Mode};
 use crate::{
-    Error, Result,
-    compile::plan::Port,
+    error::{Error, Result},
+    image::Port,
     kernel::{Table, range},
     network::{Rescale, row_divisor},
+    weights::is_weight,
 };
 
 /// How many cases each row of the network's own table counts as.
@@ -77,7 +77,7 @@ impl Engine {
 
     /// Gives an adjustable variable the network's table and the default experience again, and no intervention.
     pub fn restore_table(&mut self, variable: usize) -> Result<()> {
-        self.restore(self.port_of(variable)?, variable);
+        self.reset_table(self.port_of(variable)?, variable);
         Ok(())
     }
 
@@ -110,8 +110,8 @@ impl Engine {
         if cases.len() != 1 && cases.len() != experience.len() {
             return Err(Error::InvalidArgument("experience needs one number per row, or one for all"));
         }
-        for &count in cases.iter().filter(|&&count| count != f64::INFINITY) {
-            check_weights(&[count], "experience must not be negative")?;
+        if !cases.iter().copied().all(is_experience) {
+            return Err(Error::InvalidArgument("experience must not be negative"));
         }
         experience.iter().zip(cases.iter().cycle()).for_each(|(kept, count)| kept.set(count.abs()));
         Ok(())
@@ -132,13 +132,17 @@ impl Engine {
         if !(0.0..=1.0).contains(&fading) {
             return Err(Error::InvalidArgument("fading must be from 0 to 1"));
         }
-        if self.plan().adjustable.is_empty() {
+        if self.image().ports.adjustable.is_empty() {
             return Err(Error::NotCompiled("the tree was compiled without adjustable variables"));
         }
         self.require_no_counts()?;
         let evidence = self.evidence()?;
-        let free =
-            self.plan().adjustable.iter().filter(|port| self.adjustable(port).intervention().is_none());
+        let free = self
+            .image()
+            .ports
+            .adjustable
+            .iter()
+            .filter(|port| self.adjustable(port).intervention().is_none());
         // Every table learns from the same posterior, so none takes effect until all are done.
         free.clone().for_each(|port| self.adapt_table(port, fading, evidence));
         free.for_each(|port| self.put_in_force(port));
@@ -146,9 +150,9 @@ impl Engine {
     }
 
     fn adapt_table(&self, port: &Port, fading: f64, evidence: (f64, i64)) {
-        let (sweep, own, incoming) = (self.sweep(Mode::Sum), self.adjustable(port), port.message ^ 1);
-        sweep.ensure(incoming);
-        let (gradient, exponent) = (sweep.table(incoming), sweep.scale(incoming).exponent());
+        let (state, own, incoming) = (self.current(Mode::Sum), self.adjustable(port), port.message.reverse());
+        state.ensure(incoming);
+        let (gradient, exponent) = (state.table(incoming), state.scale(incoming).exponent());
         let (total, total_exponent) = range::split(evidence.0);
         let exponent = exponent - evidence.1 - total_exponent;
         let count = |entry: f64, derivative: f64| {
@@ -161,7 +165,7 @@ impl Engine {
                 exponent => entry * derivative / total * range::power_of_two(exponent),
             }
         };
-        for row in self.plan().port_entries[port.entries.range()].chunks_exact(own.states()) {
+        for row in self.image().ports.entries(port).chunks_exact(own.states()) {
             let entries = row.iter().map(|at| {
                 let entry = &own.table[at.given as usize];
                 (entry, count(entry.get(), gradient[at.incoming as usize].get()))
@@ -184,21 +188,21 @@ impl Engine {
     }
 
     /// The table that an adjustable variable follows now.
-    pub(super) fn table_in_force(&self, port: &Port) -> impl Iterator<Item = f64> {
-        let own = self.adjustable(port);
+    pub(crate) fn table_in_force(&self, variable: usize) -> impl Iterator<Item = f64> {
+        let own = self.adjustable(self.port_of(variable).expect("the variable is adjustable"));
         (0..own.table.len()).map(move |entry| own.in_force(entry))
     }
 
-    pub(super) fn replace_table(&self, port: &Port, values: impl Iterator<Item = f64>) {
+    pub(crate) fn replace_table(&self, port: &Port, values: impl Iterator<Item = f64>) {
         self.adjustable(port).table.iter().zip(values).for_each(|(kept, value)| kept.set(value));
         self.put_in_force(port);
     }
 
-    pub(super) fn restore(&self, port: &Port, variable: usize) {
+    pub(super) fn reset_table(&self, port: &Port, variable: usize) {
         let own = self.adjustable(port);
         own.forced.set(0.0);
         own.experience.iter().for_each(|cases| cases.set(DEFAULT_EXPERIENCE));
-        self.replace_table(port, self.plan().network.table(variable).iter().copied());
+        self.replace_table(port, self.tree.network().table(variable).iter().copied());
     }
 
     fn force(&self, port: &Port, forced: usize) {
@@ -213,19 +217,28 @@ impl Engine {
         self.header().priors_known.set(0);
     }
 
-    fn port_of(&self, variable: usize) -> Result<&Port> {
+    /// Each adjustable variable, ascending, with its port.
+    pub(crate) fn adjustable_ports(&self) -> impl Iterator<Item = (usize, &Port)> {
+        self.tree.options().adjustable.iter().copied().zip(&self.image().ports.adjustable)
+    }
+
+    pub(crate) fn port_of(&self, variable: usize) -> Result<&Port> {
         self.variable(variable)?;
-        match self.plan().options.adjustable.binary_search(&variable) {
-            Ok(place) => Ok(&self.plan().adjustable[place]),
+        match self.tree.options().adjustable.binary_search(&variable) {
+            Ok(place) => Ok(&self.image().ports.adjustable[place]),
             Err(_) => Err(Error::NotCompiled("this variable was not declared adjustable when compiling")),
         }
     }
 
     fn adjustable(&self, port: &Port) -> Adjustable<'_> {
-        let given = self.block.get(self.plan().regions.given);
+        let given = self.given();
         let notes = &given[port.notes.range()];
         Adjustable { table: &given[port.given.range()], forced: &notes[0], experience: &notes[1..] }
     }
+}
+
+pub(super) fn is_experience(cases: f64) -> bool {
+    cases == f64::INFINITY || is_weight(cases)
 }
 
 fn copy_out(numbers: &Table, out: &mut [f64]) -> Result<()> {

@@ -1,4 +1,4 @@
-//! The arena: one block of memory, addressed by offsets, that holds all of a handle's changing state.
+//! One block of memory, addressed by offsets, that holds all of a handle's changing state.
 
 use std::{
     alloc::Layout,
@@ -11,8 +11,8 @@ use std::{
 use bumpalo::Bump;
 
 use crate::{
-    Error, Result,
-    compile::regions::{ALIGNMENT, Region},
+    error::{Error, Result},
+    image::{ALIGNMENT, FindingCode, Message, Region, Window},
     kernel::range::Scale,
 };
 
@@ -20,15 +20,15 @@ use crate::{
 ///
 /// # Safety
 /// It must have no padding, no invalid bit patterns and no alignment above 8.
-pub(super) unsafe trait Plain {}
+pub(crate) unsafe trait Plain {}
 
 macro_rules! plain {
-    // SAFETY: these are numbers, or arrays and transparent wrappers of numbers.
+    // SAFETY: these are numbers, or structs of numbers without padding.
     ($($type:ty),*) => { $(unsafe impl Plain for $type {})* };
 }
-plain!(u8, u32, u64, f64, [u32; 2], Scale, super::Header);
+plain!(u8, u32, u64, f64, FindingCode, Message, Window, Scale, super::Header);
 
-pub(super) struct Block {
+pub(crate) struct Block {
     start: NonNull<u8>,
     len: usize,
     /// `None` where the caller supplied the memory. It is never locked: the mutex only lets parts share it.
@@ -115,25 +115,5 @@ fn ask_for_huge_pages(start: NonNull<u8>, len: usize) {
     if _len > 0 {
         // SAFETY: the range lies within the block. This is only advice, so a refusal changes nothing.
         unsafe { libc::madvise(_start.cast(), _len, libc::MADV_HUGEPAGE) };
-    }
-}
-
-/// An engine's state, lent to threads that compute different messages.
-#[cfg(feature = "threads")]
-pub(super) struct Partitioned<T>(T);
-
-// SAFETY: computing a message writes only its own table, scale, flags and strides, and reads those of
-// its inputs. The schedule has one thread compute it, after its inputs and before its users.
-#[cfg(feature = "threads")]
-unsafe impl Sync for Partitioned<super::sweep::Sweep<'_>> {}
-
-#[cfg(feature = "threads")]
-impl<T> Partitioned<T> {
-    pub fn by_message(state: T) -> Self {
-        Partitioned(state)
-    }
-
-    pub fn get(&self) -> &T {
-        &self.0
     }
 }

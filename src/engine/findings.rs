@@ -4,40 +4,30 @@ use std::cell::Cell;
 
 use super::{Engine, RECENT};
 use crate::{
-    Error, Result,
-    compile::plan::{NONE, Variable},
+    error::{Error, Result},
+    image::{Domain, FindingCode},
     kernel::{Table, range::is_zero},
     weights::check_weights,
 };
-
-/// A variable's finding is a number: this for none, one more than the state if it is observed, or [`LIKELIHOOD`].
-pub(super) const UNOBSERVED: u32 = 0;
-pub(super) const LIKELIHOOD: u32 = u32::MAX;
-/// Marks an applied finding as unlike any current one.
-const OUTDATED: u32 = u32::MAX - 1;
 
 impl Engine {
     /// Finds a variable in a state, replacing any finding that it had.
     #[inline]
     pub fn observe(&mut self, variable: usize, state: usize) -> Result<()> {
         Error::check_index("state", state, self.observable(variable)?.states as usize)?;
-        self.note(variable, state as u32 + 1);
+        self.note(variable, FindingCode::state(state));
         Ok(())
     }
 
     /// Rules out one state, on top of the variable's current finding.
     pub fn rule_out(&mut self, variable: usize, state: usize) -> Result<()> {
         Error::check_index("state", state, self.observable(variable)?.states as usize)?;
-        self.bar(variable, state);
+        let states = 0..self.likelihood(variable).len();
+        self.enter_weights(
+            variable,
+            states.map(|own| if own == state { 0.0 } else { self.weight(variable, own) }),
+        );
         Ok(())
-    }
-
-    pub(super) fn bar(&self, variable: usize, barred: usize) {
-        let weights = self.likelihood(variable).iter().enumerate();
-        weights.for_each(|(state, kept)| {
-            kept.set(if state == barred { 0.0 } else { self.weight(variable, state) })
-        });
-        self.note_likelihood(variable);
     }
 
     /// Multiplies the distribution by one weight per state, replacing any finding that the variable had.
@@ -48,8 +38,7 @@ impl Engine {
             return Err(Error::InvalidArgument("a likelihood needs one weight per state"));
         }
         check_weights(weights, "a likelihood's weights must be finite and not negative")?;
-        self.likelihood(variable).iter().zip(weights).for_each(|(kept, weight)| kept.set(weight.abs()));
-        self.note_likelihood(variable);
+        self.enter_weights(variable, weights.iter().copied());
         Ok(())
     }
 
@@ -57,7 +46,7 @@ impl Engine {
     #[inline]
     pub fn retract(&mut self, variable: usize) -> Result<()> {
         self.variable(variable)?;
-        self.note(variable, UNOBSERVED);
+        self.note(variable, FindingCode::NONE);
         Ok(())
     }
 
@@ -65,11 +54,11 @@ impl Engine {
     #[inline]
     pub fn retract_all(&mut self) {
         let header = self.header();
-        self.findings().iter().for_each(|finding| finding.set(UNOBSERVED));
+        self.findings().iter().for_each(|finding| finding.set(FindingCode::NONE));
         header.changes.set(RECENT as u64);
         header.answered.set(0);
         header.any_likelihood.set(0);
-        if header.counted.get() != NONE {
+        if header.counted_set().is_some() {
             self.retract_counts();
         }
     }
@@ -77,7 +66,7 @@ impl Engine {
     /// The state that a variable is observed in. `None` if it has no finding, or one that leaves several states.
     pub fn observed(&self, variable: usize) -> Result<Option<usize>> {
         self.variable(variable)?;
-        Ok(hard_state(self.findings()[variable].get()))
+        Ok(self.finding_code(variable).observed())
     }
 
     /// Writes a variable's finding as one weight per state. Without one, they are all 1.
@@ -87,78 +76,68 @@ impl Engine {
         Ok(())
     }
 
-    pub(super) fn weights(&self, variable: usize) -> Vec<f64> {
-        (0..self.plan().variables[variable].states as usize)
-            .map(|state| self.weight(variable, state))
-            .collect()
+    #[inline(always)]
+    pub(crate) fn finding_code(&self, variable: usize) -> FindingCode {
+        self.findings()[variable].get()
     }
 
-    pub(super) fn weight(&self, variable: usize, state: usize) -> f64 {
-        match self.findings()[variable].get() {
-            LIKELIHOOD => self.likelihood(variable)[state].get(),
-            finding => f64::from(finding == UNOBSERVED || finding as usize == state + 1),
+    pub(crate) fn weight(&self, variable: usize, state: usize) -> f64 {
+        match self.finding_code(variable) {
+            FindingCode::LIKELIHOOD => self.likelihood(variable)[state].get(),
+            finding => f64::from(finding.allows(state)),
         }
     }
 
     #[inline(always)]
-    pub(super) fn findings(&self) -> &[Cell<u32>] {
-        self.block.get(self.plan().regions.findings)
+    pub(super) fn findings(&self) -> &[Cell<FindingCode>] {
+        self.block.get(self.image().regions.findings)
     }
 
     fn likelihood(&self, variable: usize) -> &Table {
-        let of = &self.plan().variables[variable];
-        &self.block.get(self.plan().regions.given)[of.first_state as usize..][..of.states as usize]
+        &self.given()[self.image().graph.domains[variable].range()]
     }
 
     #[inline(always)]
-    pub(super) fn variable(&self, variable: usize) -> Result<&Variable> {
-        let variables = &self.plan().variables;
+    pub(super) fn variable(&self, variable: usize) -> Result<&Domain> {
+        let variables = &self.image().graph.domains;
         Error::check_index("variable", variable, variables.len() - 1)?;
         Ok(&variables[variable])
     }
 
     #[inline(always)]
-    fn observable(&self, variable: usize) -> Result<&Variable> {
+    pub(super) fn observable(&self, variable: usize) -> Result<&Domain> {
         match self.variable(variable)? {
             of if of.observable => Ok(of),
             _ => Err(Error::NotCompiled("the tree was compiled without findings on this variable")),
         }
     }
 
+    /// Enters a finding that is known to be valid.
     #[inline(always)]
-    pub(super) fn note(&self, variable: usize, finding: u32) {
+    pub(crate) fn note(&self, variable: usize, finding: FindingCode) {
         let header = self.header();
         let same = self.findings()[variable].replace(finding) == finding;
         header.answered.set(header.answered.get() & u32::from(same));
         header.recent[header.changes.get() as usize % RECENT].set(variable as u32);
-        header.changes.set(header.changes.get() + u64::from(!same || finding == LIKELIHOOD));
+        header.changes.set(header.changes.get() + u64::from(!same || finding == FindingCode::LIKELIHOOD));
     }
 
     /// Weights that amount to a hard finding, or to none, become that: equal findings must give equal bits.
-    fn note_likelihood(&self, variable: usize) {
+    pub(crate) fn enter_weights(&self, variable: usize, new: impl Iterator<Item = f64>) {
         let weights = self.likelihood(variable);
+        weights.iter().zip(new).for_each(|(kept, weight)| kept.set(weight.abs()));
         let ones = weights.iter().filter(|weight| weight.get() == 1.0).count();
         let zeros = weights.iter().filter(|weight| is_zero(weight.get())).count();
         let finding = match weights.iter().position(|weight| weight.get() == 1.0) {
-            Some(state) if zeros + 1 == weights.len() => state as u32 + 1,
-            _ if ones == weights.len() => UNOBSERVED,
-            _ => LIKELIHOOD,
+            Some(state) if zeros + 1 == weights.len() => FindingCode::state(state),
+            _ if ones == weights.len() => FindingCode::NONE,
+            _ => FindingCode::LIKELIHOOD,
         };
-        self.note_afresh(variable, finding);
-    }
-
-    /// [`note`](Self::note), for when a likelihood's weights may have changed too.
-    pub(super) fn note_afresh(&self, variable: usize, finding: u32) {
         self.note(variable, finding);
-        if finding == LIKELIHOOD {
-            self.block.get(self.plan().regions.applied)[variable].set(OUTDATED);
+        if finding == FindingCode::LIKELIHOOD {
+            self.block.get(self.image().regions.applied)[variable].set(FindingCode::OUTDATED);
             self.header().answered.set(0);
             self.header().any_likelihood.set(1);
         }
     }
-}
-
-#[inline(always)]
-pub(super) fn hard_state(finding: u32) -> Option<usize> {
-    (finding != UNOBSERVED && finding != LIKELIHOOD).then(|| finding as usize - 1)
 }

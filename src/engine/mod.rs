@@ -1,45 +1,31 @@
-//! One agent's findings and messages, and the questions that they answer.
+//! One agent's findings and messages, and what can be read off them. It knows a tree only by its image.
 
 mod adjustable;
-mod assignments;
 mod batch;
 mod block;
-mod conflict;
-mod dense;
-mod descent;
 mod filter;
 mod findings;
-mod held;
-mod joint;
-mod marginal_map;
-mod marginals;
-mod operand;
+mod messages;
 mod pool;
-mod sensitivity;
-mod straight;
-mod sweep;
+mod ports;
+mod reads;
 #[cfg(test)]
 mod tests;
 #[cfg(feature = "threads")]
 mod threads;
-mod what_if;
 
 use std::{cell::Cell, mem::MaybeUninit, ptr::NonNull};
 
 use crate::{
-    Error, Result, SimdLevel, Tree,
-    compile::{
-        plan::{NONE, Plan},
-        regions::{ALIGNMENT, HEADER_BYTES},
-    },
-    kernel::Processor,
+    error::{Error, Result},
+    image::{ALIGNMENT, HEADER_BYTES, Image, Tree},
+    kernel::{Processor, SimdLevel, Table},
 };
 pub use batch::{Batch, BatchOptions, UNOBSERVED};
-use block::Block;
+pub(crate) use block::Block;
 pub use filter::Filter;
-pub(crate) use joint::Variables;
-use pool::Pool;
-pub use what_if::Explanation;
+pub(crate) use pool::Pool;
+pub(crate) use reads::Variables;
 
 /// Findings and messages on a [`Tree`].
 ///
@@ -82,14 +68,26 @@ struct Header {
     recent: [Cell<u32>; RECENT],
     /// Non-zero while the posteriors in the arena are those of the current findings.
     answered: Cell<u32>,
-    /// The [`sweep::Mode`] of the valid messages; zero if none is valid.
+    /// The [`messages::Mode`] of the valid messages; zero if none is valid.
     mode: Cell<u32>,
     /// Zero only if no variable has a likelihood.
     any_likelihood: Cell<u32>,
-    /// The declared set that has a table of counts, or [`NONE`].
+    /// One more than the declared set that has a table of counts; zero if none has.
     counted: Cell<u32>,
     /// Non-zero while the priors that the conflict measure keeps are those of the current tables.
     priors_known: Cell<u64>,
+}
+
+impl Header {
+    #[inline(always)]
+    fn counted_set(&self) -> Option<usize> {
+        (self.counted.get() as usize).checked_sub(1)
+    }
+
+    #[inline(always)]
+    fn forget_messages(&self) {
+        self.mode.set(0);
+    }
 }
 
 const _: () = assert!(size_of::<Header>() <= HEADER_BYTES);
@@ -114,11 +112,11 @@ impl Engine {
         Ok(Self::start(tree, unsafe { Block::within(memory, 0, tree.engine_bytes()) }?))
     }
 
-    fn start(tree: &Tree, block: Block) -> Engine {
+    /// An engine in a zeroed block of [`Tree::engine_bytes`].
+    pub(crate) fn start(tree: &Tree, block: Block) -> Engine {
         let engine =
             Engine { tree: tree.clone(), block, processor: Processor::best(), pool: Pool::default() };
-        engine.header().counted.set(NONE);
-        engine.fill_held_tables();
+        engine.fill_ports();
         engine
     }
 
@@ -129,7 +127,7 @@ impl Engine {
 
     /// Makes this engine a copy of another on the same tree, without allocating.
     pub fn copy_from(&mut self, other: &Engine) -> Result<()> {
-        if !std::ptr::eq(self.plan(), other.plan()) {
+        if !std::ptr::eq(self.image(), other.image()) {
             return Err(Error::InvalidArgument("the two engines must be on the same tree"));
         }
         self.block.copy_from(&other.block);
@@ -138,8 +136,11 @@ impl Engine {
 
     /// Uses this instruction set in place of the best one. The answers stay the same.
     pub fn set_simd_level(&mut self, level: SimdLevel) -> Result<()> {
-        self.processor = Processor::at(level)?;
-        Ok(())
+        Processor::at(level).map(|processor| self.set_processor(processor))
+    }
+
+    pub(crate) fn set_processor(&mut self, processor: Processor) {
+        self.processor = processor;
     }
 
     /// Shares each [`propagate`](Self::propagate) on a large tree among this many threads, the caller's
@@ -153,12 +154,22 @@ impl Engine {
 
     /// Marks every message as spoilt.
     pub(crate) fn forget_messages(&mut self) {
-        self.header().mode.set(0);
+        self.header().forget_messages();
     }
 
     #[inline(always)]
-    fn plan(&self) -> &Plan {
-        &self.tree.plan
+    fn image(&self) -> &Image {
+        self.tree.image()
+    }
+
+    #[inline(always)]
+    fn arena(&self) -> &Table {
+        self.block.get(self.image().regions.arena)
+    }
+
+    #[inline(always)]
+    fn given(&self) -> &Table {
+        self.block.get(self.image().regions.given)
     }
 
     #[inline(always)]

@@ -6,13 +6,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 #[cfg(feature = "threads")]
 use super::threads::Crew;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// More threads than this are a mistake in the caller's arithmetic.
 const MAX_THREADS: usize = 1024;
 
 #[derive(Default)]
-pub(super) struct Pool {
+pub(crate) struct Pool {
     #[cfg(feature = "threads")]
     crew: Option<Box<Crew>>,
 }
@@ -40,7 +40,7 @@ impl Pool {
     }
 
     #[cfg(feature = "threads")]
-    pub fn crew(&self) -> Option<&Crew> {
+    pub(super) fn crew(&self) -> Option<&Crew> {
         self.crew.as_deref()
     }
 

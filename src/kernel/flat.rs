@@ -172,12 +172,16 @@ impl Programs {
         size_of_val(&*self.runs) + size_of_val(&*self.code)
     }
 
-    /// Checks once that every place in the code, read as a vector of `width`, lies in these buffers.
+    /// Whether every place in the code, read as a vector of `width`, lies in buffers of these lengths.
     #[inline(always)]
-    fn cursor(&self, constants: &[f64], arena: &Table, width: usize) -> Cursor {
-        assert!(self.highest[0] as usize + width <= constants.len());
-        assert!(self.highest[1] as usize + width <= arena.len());
-        Cursor {
+    pub fn fit(&self, constants: usize, arena: usize, width: usize) -> bool {
+        self.highest[0] as usize + width <= constants && self.highest[1] as usize + width <= arena
+    }
+
+    #[inline(always)]
+    fn decoder(&self, constants: &[f64], arena: &Table, width: usize) -> Decoder {
+        assert!(self.fit(constants.len(), arena.len(), width));
+        Decoder {
             code: self.code.as_ptr(),
             end: self.code.as_ptr(),
             first: constants.as_ptr(),
@@ -197,10 +201,10 @@ impl Programs {
         arena: &Table,
         mut after_run: impl FnMut() -> bool,
     ) -> bool {
-        let whole = self.cursor(constants, arena, LANES);
+        let whole = self.decoder(constants, arena, LANES);
         for run in &self.runs[program.first as usize..program.end as usize] {
             let at = whole.at(run);
-            // SAFETY: `cursor` checked the places, and `push` checked that the run holds whole outputs.
+            // SAFETY: `decoder` checked the places, and `push` checked that the run holds whole outputs.
             unsafe {
                 jump!(run, !MAX, terms,
                     VectorVector => at.sums::<S, f64x4<S>, VECTOR, VECTOR, MAX>(simd, terms),
@@ -234,7 +238,7 @@ impl Programs {
     /// Runs a program whose vectors are one entry of [`CASES`] cases.
     #[inline(always)]
     pub fn run_cases<S: Simd>(&self, simd: S, program: Program, constants: &[f64], arena: &Table) {
-        let whole = self.cursor(constants, arena, CASES);
+        let whole = self.decoder(constants, arena, CASES);
         for run in &self.runs[program.first as usize..program.end as usize] {
             let at = whole.at(run);
             // SAFETY: as in `run`; constants are only read one at a time.
@@ -252,7 +256,7 @@ impl Programs {
 pub(crate) const CASES: usize = 8;
 
 #[derive(Clone, Copy)]
-struct Cursor {
+struct Decoder {
     code: *const u32,
     end: *const u32,
     /// Where first operands are.
@@ -261,10 +265,10 @@ struct Cursor {
 }
 
 /// Every method needs `code..end` to hold whole outputs of its form, and their places to be in bounds.
-impl Cursor {
+impl Decoder {
     #[inline(always)]
-    fn at(self, run: &Run) -> Cursor {
-        Cursor {
+    fn at(self, run: &Run) -> Decoder {
+        Decoder {
             code: self.code.wrapping_add(run.start as usize),
             end: self.code.wrapping_add(run.end as usize),
             first: if run.class.constant { self.first } else { self.arena },

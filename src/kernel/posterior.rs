@@ -84,10 +84,10 @@ pub(crate) fn copy_row<S: Simd>(simd: S, rows: &[f64], row: u32, out: &Table) {
     }
 }
 
-/// Reduces the rows of a matrix to `out`, each times its weight.
-pub(crate) fn mix_rows(reduce: Reduce, weights: impl Iterator<Item = f64>, rows: &[f64], out: &Table) {
+/// Reduces rows to `out`, each times its weight.
+pub(crate) fn mix_rows<'a>(reduce: Reduce, rows: impl Iterator<Item = (f64, &'a [f64])>, out: &Table) {
     out.iter().for_each(|entry| entry.set(0.0));
-    for (weight, row) in weights.zip(rows.chunks_exact(out.len())) {
+    for (weight, row) in rows {
         for (entry, &value) in out.iter().zip(row) {
             let term = weight * value;
             entry.set(if reduce == Reduce::Sum { entry.get() + term } else { entry.get().max(term) });
@@ -151,7 +151,7 @@ impl Ends {
     pub fn pick<S: Simd, const MAX: bool>(
         &self,
         simd: S,
-        findings: &[std::cell::Cell<u32>],
+        findings: &[std::cell::Cell<impl Copy + Into<u32>>],
         constants: &[f64],
         arena: &Table,
     ) {
@@ -165,7 +165,7 @@ impl Ends {
             unsafe {
                 let [finding, last_row] = pair(pick.finding_and_last_row.as_ptr());
                 let [from, row_len] = pair(pick.from_and_row_len.as_ptr());
-                let finding = findings.get_unchecked(finding).get() as usize;
+                let finding = findings.get_unchecked(finding).get().into() as usize;
                 let row = if MAX { finding.wrapping_sub(1).saturating_add(1) } else { finding }.min(last_row);
                 let from = constants.as_ptr().add(from + row * row_len);
                 f64x4::load(simd, from).store(start_of(arena).add(pick.to as usize));

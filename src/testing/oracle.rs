@@ -3,7 +3,7 @@
 use rand::{Rng, SeedableRng, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::{CompileOptions, Engine, Network, Tree, compile::FlatLimits};
+use crate::{compile::Thresholds, engine::Engine, image::Tree, network::Network, options::CompileOptions};
 
 pub type Random = Xoshiro256PlusPlus;
 
@@ -87,8 +87,11 @@ impl Model {
 
     /// A tree of flat steps, of dense ones, or of both.
     pub fn compile(&mut self, options: &CompileOptions) -> Tree {
-        let only_up_to = |step| FlatLimits { tree: 0.0, step, per_constant: 0.0 };
-        let limits = [FlatLimits::default(), only_up_to(0.0), only_up_to(8.0), only_up_to(30.0)];
+        // An engine that is given threads uses them, and cuts every step that can be cut.
+        let shared = Thresholds { shared_tree: 0.0, shared_step: 0, ..Thresholds::default() };
+        let only_up_to =
+            |flat_step| Thresholds { flat_tree: 0.0, flat_step, flat_per_constant: 0.0, ..shared };
+        let limits = [shared, only_up_to(0.0), only_up_to(8.0), only_up_to(30.0)];
         Tree::compile_within(&self.network, options, limits[self.random.random_range(0..4)]).unwrap()
     }
 

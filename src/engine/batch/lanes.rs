@@ -4,12 +4,9 @@ use fearless_simd::Simd;
 
 use super::{Job, UNOBSERVED};
 use crate::{
-    compile::{
-        circuit::{Circuit, ONES},
-        plan::Plan,
-        regions::{Cursor, Region},
-    },
+    compile::circuit::{Circuit, ONES},
     engine::block::Block,
+    image::{Cursor, Region, Tree},
     kernel::{
         Processor, Table,
         cases::{Totals, enter, leave},
@@ -40,10 +37,10 @@ pub(super) struct Lanes {
 }
 
 impl Lanes {
-    pub fn new(plan: &Plan, columns: &[usize], reads: &[usize], with_counts: bool) -> Option<Lanes> {
-        let circuit = Circuit::new(plan, columns, reads, with_counts)?;
-        let states = |&variable: &usize| plan.variables[variable].states as usize;
-        let mut column_of = vec![columns.len(); plan.variables.len()];
+    pub fn new(tree: &Tree, columns: &[usize], reads: &[usize], with_counts: bool) -> Option<Lanes> {
+        let circuit = Circuit::new(tree, columns, reads, with_counts)?;
+        let states = |&variable: &usize| tree.image().graph.domains[variable].states as usize;
+        let mut column_of = vec![columns.len(); tree.image().graph.domains.len()];
         columns.iter().enumerate().for_each(|(column, &variable)| column_of[variable] = column);
         let read = |variable: &usize| {
             let column = column_of[*variable];

@@ -8,7 +8,7 @@ use std::{mem::MaybeUninit, ptr::NonNull};
 
 use super::{block::Block, pool::Pool};
 use crate::weights::check_weights;
-use crate::{Error, Result, SimdLevel, Tree, compile::regions::ALIGNMENT, kernel::Processor};
+use crate::{Error, Result, SimdLevel, Tree, image::ALIGNMENT, kernel::Processor};
 use lanes::Lanes;
 use tabulated::Tabulated;
 use worker::Worker;
@@ -86,7 +86,7 @@ const COUNTED_AT_ONCE: usize = 512;
 
 impl Shape {
     fn new(tree: &Tree, options: &BatchOptions) -> Result<Shape> {
-        let (plan, count) = (&*tree.plan, tree.network().variable_count());
+        let (plan, count) = (&tree.image().graph, tree.network().variable_count());
         let list = |chosen: &Option<Vec<usize>>, allowed: &dyn Fn(usize) -> bool| {
             let list = chosen.clone().unwrap_or_else(|| (0..count).filter(|&v| allowed(v)).collect());
             list.iter().try_for_each(|&variable| Error::check_index("variable", variable, count))?;
@@ -95,15 +95,15 @@ impl Shape {
             }
             Ok(list)
         };
-        let columns = list(&options.columns, &|v| plan.variables[v].observable)?;
-        let reads = list(&options.reads, &|v| plan.variables[v].readable)?;
+        let columns = list(&options.columns, &|v| plan.domains[v].observable)?;
+        let reads = list(&options.reads, &|v| plan.domains[v].readable)?;
         crate::factor::check_distinct(&columns)?;
-        if options.expected_counts && !plan.whole {
+        if options.expected_counts && !plan.is_whole() {
             return Err(Error::NotCompiled(
                 "expected counts need a tree on which every variable can be read",
             ));
         }
-        let states = |&variable: &usize| plan.variables[variable].states;
+        let states = |&variable: &usize| plan.domains[variable].states;
         Ok(Shape {
             tree: tree.clone(),
             limits: columns
@@ -115,7 +115,7 @@ impl Shape {
             outputs: reads.iter().map(|variable| states(variable) as usize).sum(),
             reads_all: reads.iter().copied().eq(0..count),
             with_counts: options.expected_counts,
-            lanes: Lanes::new(plan, &columns, &reads, options.expected_counts),
+            lanes: Lanes::new(tree, &columns, &reads, options.expected_counts),
             tabulated: None,
             processor: Processor::best(),
             columns,

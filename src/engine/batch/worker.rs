@@ -1,7 +1,11 @@
 //! One thread's part of a batch.
 
 use super::{Job, Shape, UNOBSERVED};
-use crate::{Engine, Result, compile::regions::ALIGNMENT, engine::block::Block};
+use crate::{
+    Engine, Result,
+    engine::block::Block,
+    image::{ALIGNMENT, FindingCode},
+};
 
 pub(super) struct Worker {
     /// The expected counts of the latest run of cases.
@@ -83,7 +87,10 @@ impl Runner {
 
 fn answer(engine: &mut Engine, shape: &Shape, case: &mut Job, counts: Option<&mut [f64]>) -> Result<()> {
     for (&variable, &cell) in shape.columns.iter().zip(case.cases) {
-        engine.note(variable, if cell == UNOBSERVED { 0 } else { cell + 1 });
+        engine.note(
+            variable,
+            if cell == UNOBSERVED { FindingCode::NONE } else { FindingCode::state(cell as usize) },
+        );
     }
     let mut marginals = &mut *case.marginals;
     if shape.reads_all && !marginals.is_empty() {
@@ -91,7 +98,7 @@ fn answer(engine: &mut Engine, shape: &Shape, case: &mut Job, counts: Option<&mu
     } else if !marginals.is_empty() {
         for &variable in &shape.reads {
             engine.marginal(variable, marginals)?;
-            marginals = &mut marginals[shape.tree.plan.variables[variable].states as usize..];
+            marginals = &mut marginals[shape.tree.image().graph.domains[variable].states as usize..];
         }
     }
     case.log_evidence.fill(engine.log_evidence()?);

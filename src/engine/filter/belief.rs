@@ -6,8 +6,8 @@
 
 use crate::{
     CompileOptions, Engine, Error, Network, Result, Tree,
-    compile::plan::{NONE, Plan, PortEntry},
-    engine::sweep::Mode,
+    engine::messages::Mode,
+    image::{Image, PortEntry},
     kernel::range::{self, Scale, is_zero},
     network::slices::{Role, roles},
 };
@@ -40,16 +40,17 @@ impl Model {
         let options = CompileOptions { reads, observes, sets: vec![previous], ..options.clone() };
         let prior = Engine::new(&Tree::compile_with(network, &options)?)?;
 
-        Error::check_room(32.0 * f64::from(tree.plan.sets[PREVIOUS].given.len))?;
-        let places = held_places(&tree.plan);
-        let moves = entries(&tree.plan, CURRENT).iter().map(|at| [at.incoming, places[at.given as usize]]);
+        Error::check_room(32.0 * f64::from(tree.image().ports.sets[PREVIOUS].given.len))?;
+        let places = held_places(tree.image());
+        let moves = entries(tree.image(), CURRENT).iter().map(|at| [at.incoming, places[at.given as usize]]);
         let moves = moves.collect();
-        let (sweep, incoming) = (prior.sweep(Mode::Sum), prior.plan().sets[PREVIOUS].message ^ 1);
+        let (sweep, incoming) =
+            (prior.current(Mode::Sum), prior.image().ports.sets[PREVIOUS].message.reverse());
         sweep.ensure(incoming);
         let entry =
             |at: &PortEntry| (places[at.given as usize], sweep.table(incoming)[at.incoming as usize].get());
         let first =
-            (entries(prior.plan(), PREVIOUS).iter().map(entry).collect(), sweep.scale(incoming).exponent());
+            (entries(prior.image(), PREVIOUS).iter().map(entry).collect(), sweep.scale(incoming).exponent());
         Ok(Model { network: network.clone(), tree, moves, first })
     }
 
@@ -62,7 +63,7 @@ impl Model {
     /// Returns the power of two that this takes out of P(e). Impossible findings change nothing.
     #[inline]
     pub fn carry(&self, from: &Engine, to: &Engine) -> Result<i64> {
-        let (sweep, incoming) = (from.sweep(Mode::Sum), from.plan().sets[CURRENT].message ^ 1);
+        let (sweep, incoming) = (from.current(Mode::Sum), from.image().ports.sets[CURRENT].message.reverse());
         sweep.ensure(incoming);
         let (next, scale) = (sweep.table(incoming), sweep.scale(incoming));
         let entries = self.moves.iter().map(|&[from, to]| (to, next[from as usize].get()));
@@ -76,7 +77,7 @@ impl Model {
 /// Holds entries from a table of this scale, and returns the power of two that settling them took out.
 #[inline]
 fn hold_belief(engine: &Engine, entries: impl Iterator<Item = (u32, f64)>, scale: Scale) -> i64 {
-    let (state, port) = (engine.state(Mode::Sum), &engine.plan().sets[PREVIOUS]);
+    let (state, port) = (engine.state(Mode::Sum), &engine.image().ports.sets[PREVIOUS]);
     let table = state.table(port.message);
     table.iter().for_each(|entry| entry.set(0.0));
     entries.for_each(|(place, value)| table[place as usize].set(value));
@@ -117,13 +118,13 @@ fn compile_step(
     Tree::compile_with(&step, &CompileOptions { reads, observes, sets, ..options.clone() })
 }
 
-fn entries(plan: &Plan, set: usize) -> &[PortEntry] {
-    &plan.port_entries[plan.sets[set].entries.range()]
+fn entries(plan: &Image, set: usize) -> &[PortEntry] {
+    plan.ports.entries(&plan.ports.sets[set])
 }
 
 /// Where the held table keeps each configuration of the previous variables.
-fn held_places(plan: &Plan) -> Vec<u32> {
-    let mut places = vec![NONE; plan.sets[PREVIOUS].given.len as usize];
+fn held_places(plan: &Image) -> Vec<u32> {
+    let mut places = vec![0; plan.ports.sets[PREVIOUS].given.len as usize];
     entries(plan, PREVIOUS).iter().for_each(|at| places[at.given as usize] = at.outgoing);
     places
 }

@@ -106,7 +106,7 @@ fn the_reported_structure_is_a_junction_tree_that_covers_every_factor() {
         order.sort_unstable();
         assert_eq!(order, (0..model.count()).collect::<Vec<_>>());
         for (scope, _) in model.network.factors() {
-            let open = scope.iter().filter(|&&variable| tree.plan.card(variable as u32) > 1);
+            let open = scope.iter().filter(|&&variable| tree.image().graph.card(variable as u32) > 1);
             assert!(cliques.iter().any(|clique| open.clone().all(|variable| clique.contains(variable))));
         }
         for separator in separators {
@@ -119,6 +119,25 @@ fn the_reported_structure_is_a_junction_tree_that_covers_every_factor() {
             let in_separators =
                 separators.iter().filter(|separator| separator.variables.contains(&variable)).count();
             assert_eq!(cliques.iter().filter(|clique| clique.contains(&variable)).count(), in_separators + 1);
+        }
+    });
+}
+
+#[test]
+#[cfg(feature = "threads")]
+fn threads_share_and_cut_steps_without_changing_a_bit() {
+    for_models(200, |mut model| {
+        let options = CompileOptions { reads: None, ..random_options(&mut model) };
+        let mut shared = model.engine(&options);
+        shared.set_threads(3).unwrap();
+        for _ in 0..4 {
+            let mut alone = Engine::new(shared.tree()).unwrap();
+            alone.copy_from(&shared).unwrap();
+            assert_eq!(shared.propagate().is_ok(), !model.worlds().is_empty());
+            assert!(
+                (0..model.count()).all(|variable| read(&mut shared, variable) == read(&mut alone, variable))
+            );
+            model.change_a_finding(&mut shared);
         }
     });
 }

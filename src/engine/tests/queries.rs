@@ -102,7 +102,7 @@ fn counts_as_evidence_mix_the_posteriors() {
                 assert_near(engine.log_evidence().unwrap(), log_likelihood);
             }
             model.change_a_finding(&mut engine);
-            if engine.header().counted.get() != 0 {
+            if engine.header().counted_set().is_none() {
                 break;
             }
         }

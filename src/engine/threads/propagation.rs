@@ -7,15 +7,31 @@ use std::sync::{
 
 use super::{Crew, board::Board, spin};
 use crate::{
-    compile::plan::{NONE, Work},
-    engine::{block::Partitioned, findings::hard_state, sweep::Sweep},
+    engine::messages::State,
+    image::{Message, PerMessage, Work},
     kernel::Helpers,
 };
 
-struct Schedule<'a> {
-    sweep: Partitioned<Sweep<'a>>,
-    /// Per message, how many inputs it still waits for; [`NOT_WANTED`] if it is not to be computed.
-    waiting: Vec<AtomicU8>,
+/// An engine's state, lent to threads that compute different messages.
+struct Partitioned<'a>(State<'a>);
+
+// SAFETY: computing a message whose inputs are valid writes only its own table, scale, flags and strides, and reads
+// only those of its inputs. Whoever makes one promises the rest.
+unsafe impl Sync for Partitioned<'_> {}
+
+impl<'a> Partitioned<'a> {
+    /// # Safety
+    /// Threads may use it only to compute messages: each on one thread, after its inputs and before its users.
+    unsafe fn by_message(state: State<'a>) -> Self {
+        Partitioned(state)
+    }
+}
+
+struct Agenda<'a> {
+    state: Partitioned<'a>,
+    least_terms: usize,
+    /// Per message that is to be computed, how many inputs it still waits for.
+    waiting: PerMessage<Option<AtomicU8>>,
     supply: Mutex<Supply>,
     /// Whether the supply is worth a look: it has messages, or no thread is left to add any.
     news: AtomicBool,
@@ -26,55 +42,53 @@ struct Schedule<'a> {
 
 /// Messages that are ready for any thread to take.
 struct Supply {
-    ready: Vec<u32>,
+    ready: Vec<Message>,
     busy_threads: usize,
 }
 
-const NOT_WANTED: u8 = u8::MAX;
-/// The entries of a dense step's result from which it may take long.
-const LONG_STEP: u32 = 4096;
+/// A dense step has about this many multiply-adds for each entry of its result, or more.
+const TERMS_PER_ENTRY: usize = 5;
 
-impl Sweep<'_> {
+impl State<'_> {
     /// Computes every message that a propagation will read. Each gets the bits that it would get alone.
-    pub fn ensure_all_on(&self, crew: &Crew) {
-        let plan = self.plan;
-        let open =
-            |&&v: &&u32| v as usize == plan.anchor() || hard_state(self.findings[v as usize].get()).is_none();
-        let mut wanted: Vec<u32> =
-            plan.readable.iter().filter(open).map(|&v| plan.variables[v as usize].message ^ 1).collect();
-        let (mut waiting, mut ready) = (vec![NOT_WANTED; plan.steps.len()], Vec::new());
+    pub fn ensure_all_on(&self, crew: &Crew, least_terms: usize) {
+        let (graph, is_spoilt) = (self.graph(), |message: &Message| !self.is_valid(*message));
+        let open = |&v: &usize| v == graph.root() || self.findings[v].get().observed().is_none();
+        let readable = graph.readable.iter().map(|&variable| variable as usize);
+        let mut wanted: Vec<Message> =
+            readable.filter(open).map(|v| graph.finding(v).reverse()).filter(is_spoilt).collect();
+        let (mut waiting, mut ready) = (graph.per_message(|_| None), Vec::new());
         while let Some(message) = wanted.pop() {
-            if waiting[message as usize] == NOT_WANTED && self.is_valid(message) == Some(false) {
+            if waiting[message].is_none() {
                 let before = wanted.len();
                 wanted.extend(
-                    plan.step(message)
-                        .inputs
-                        .into_iter()
-                        .filter(|&input| self.is_valid(input) == Some(false)),
+                    graph.sender(message).into_iter().flat_map(|sender| sender.inputs).filter(is_spoilt),
                 );
-                waiting[message as usize] = (wanted.len() - before) as u8;
+                waiting[message] = Some(AtomicU8::new((wanted.len() - before) as u8));
                 ready.extend((wanted.len() == before).then_some(message));
             }
         }
-        let schedule = Schedule {
-            sweep: Partitioned::by_message(*self),
-            waiting: waiting.into_iter().map(AtomicU8::new).collect(),
+        let agenda = Agenda {
+            // SAFETY: a message becomes ready once, when the last of its inputs is done, and one thread takes it.
+            state: unsafe { Partitioned::by_message(*self) },
+            least_terms,
+            waiting,
             supply: Mutex::new(Supply { ready, busy_threads: 0 }),
             news: AtomicBool::new(true),
             boards: (0..crew.threads()).map(|_| Board::default()).collect(),
             arrived: AtomicUsize::new(0),
         };
-        crew.run(&|| schedule.work());
+        crew.run(&|| agenda.work());
     }
 }
 
 /// A thread's time with messages of its own. Dropping it tells the others, even in a panic.
-struct Turn<'a> {
-    schedule: &'a Schedule<'a>,
+struct Shift<'a> {
+    agenda: &'a Agenda<'a>,
     board: &'a Board,
 }
 
-impl Schedule<'_> {
+impl Agenda<'_> {
     fn change_supply<T>(&self, change: impl FnOnce(&mut Supply) -> T) -> T {
         let mut supply = self.supply.lock().unwrap_or_else(PoisonError::into_inner);
         let result = change(&mut supply);
@@ -95,7 +109,7 @@ impl Schedule<'_> {
             } else if taken.is_empty() {
                 self.help_until_news();
             } else {
-                Turn { schedule: self, board }.compute(taken);
+                Shift { agenda: self, board }.compute(taken);
             }
         }
     }
@@ -111,24 +125,24 @@ impl Schedule<'_> {
     }
 }
 
-impl Turn<'_> {
+impl Shift<'_> {
     /// Goes on to whatever these messages make ready.
-    fn compute(&self, mut ready: Vec<u32>) {
-        let (schedule, sweep) = (self.schedule, Sweep { helpers: Some(self), ..*self.schedule.sweep.get() });
+    fn compute(&self, mut ready: Vec<Message>) {
+        let (agenda, mut state) = (self.agenda, self.agenda.state.0);
+        state.helpers = Some(self);
         while let Some(message) = ready.pop() {
-            let step = sweep.plan.step(message);
             // An idle thread should find something to take, above all before a long step.
-            let is_long = matches!(step.work, Work::Dense { room } if room.len >= LONG_STEP);
+            let is_long = matches!(state.image.steps[message].work, Work::Dense { room } if room.len as usize * TERMS_PER_ENTRY >= agenda.least_terms);
             let spare = if is_long { ready.len() } else { ready.len() / 2 };
-            if spare > 0 && (is_long || !schedule.news.load(Ordering::Relaxed)) {
-                schedule.change_supply(|supply| supply.ready.extend(ready.drain(..spare)));
+            if spare > 0 && (is_long || !agenda.news.load(Ordering::Relaxed)) {
+                agenda.change_supply(|supply| supply.ready.extend(ready.drain(..spare)));
             }
             // Its inputs are valid, so this writes only what belongs to this message.
-            sweep.ensure(message);
-            for user in step.users.into_iter().filter(|&user| user != NONE) {
-                let waiting = &schedule.waiting[user as usize];
-                if waiting.load(Ordering::Relaxed) != NOT_WANTED
-                    && waiting.fetch_sub(1, Ordering::AcqRel) == 1
+            state.ensure(message);
+            for user in state.graph().users(message).into_iter().flatten() {
+                if agenda.waiting[user]
+                    .as_ref()
+                    .is_some_and(|inputs| inputs.fetch_sub(1, Ordering::AcqRel) == 1)
                 {
                     ready.push(user);
                 }
@@ -137,9 +151,13 @@ impl Turn<'_> {
     }
 }
 
-impl Helpers for Turn<'_> {
+impl Helpers for Shift<'_> {
     fn parts(&self) -> usize {
-        2 * self.schedule.boards.len()
+        2 * self.agenda.boards.len()
+    }
+
+    fn least_terms(&self) -> usize {
+        self.agenda.least_terms
     }
 
     fn share(&self, count: usize, part: &(dyn Fn(usize) + Sync)) {
@@ -149,8 +167,8 @@ impl Helpers for Turn<'_> {
     }
 }
 
-impl Drop for Turn<'_> {
+impl Drop for Shift<'_> {
     fn drop(&mut self) {
-        self.schedule.change_supply(|supply| supply.busy_threads -= 1);
+        self.agenda.change_supply(|supply| supply.busy_threads -= 1);
     }
 }

@@ -1,0 +1,174 @@
+//! Bounds on the memory that compiling takes, worked out before it is taken.
+//!
+//! The sizes of tables and programs are counted. Those of the lists per variable, message and axis were measured
+//! with the counting allocator of `tests/engine`, which fails if a bound is ever passed.
+
+use super::{
+    lower::{self, FlatSize},
+    plan::{Kind, Layout, Schedule},
+    problem::Problem,
+    search::shape::Shape,
+};
+use crate::{
+    error::{Bytes, Error, Result},
+    image::{Leaf, PortEntry},
+    kernel::{LANES, nest::MAX_AXES},
+    network::Network,
+};
+
+/// Offsets are 32 bits wide.
+const MAX_ENTRIES: f64 = u32::MAX as f64;
+/// The entries of separators, or of a declared set, beyond which sizes cannot be counted in integers.
+pub(super) const MAX_SEPARATOR_ENTRIES: f64 = MAX_ENTRIES / 4.0;
+
+/// The bytes that even the smallest tree may take.
+const BASE: f64 = 16_384.0;
+/// What the problem and the search take for each variable or factor, and for each variable of a factor.
+const SEARCH_PER_LEAF: f64 = 900.0;
+const SEARCH_PER_MENTION: f64 = 64.0;
+/// What the later stages take for each message, for each of its axes, and for each state of a variable.
+const PER_MESSAGE: f64 = 260.0;
+const PER_AXIS: f64 = 64.0;
+const PER_STATE: f64 = 32.0;
+/// A variable or factor in the tree's copy of the network, without its names and numbers.
+const PER_COPIED_VARIABLE: f64 = 320.0;
+/// A list that grows by doubling has at most this many times the room that it uses.
+const GROWTH: f64 = 2.0;
+/// An entry in the emitter's table of known vectors: 41 bytes, at most 7/8 full, doubled, beside the old table.
+const PER_KNOWN_VECTOR: f64 = 41.0 * 8.0 / 7.0 * 3.0;
+
+/// What the problem and the search take.
+pub(super) fn to_search(network: &Network) -> f64 {
+    let mentions: usize = network.factors().map(|(scope, _)| scope.len()).sum();
+    SEARCH_PER_LEAF * (network.variable_count() + network.factor_count()) as f64
+        + SEARCH_PER_MENTION * mentions as f64
+}
+
+/// What the stages from the graph on take, beside tables and programs.
+pub(super) fn to_plan(shape: &Shape) -> f64 {
+    shape.edges.iter().map(|edge| 2.0 * (PER_MESSAGE + PER_AXIS * edge.scope.len() as f64)).sum()
+}
+
+/// Refuses a shape whose separators alone are too large.
+pub(super) fn check_shape(shape: &Shape, problem: &Problem) -> Result<()> {
+    let entries: f64 = shape.edges.iter().map(|edge| edge.size).sum();
+    if entries <= MAX_SEPARATOR_ENTRIES && shape.widest_clique() <= MAX_AXES {
+        return Ok(());
+    }
+    let largest = shape.edges.iter().max_by(|a, b| a.size.total_cmp(&b.size));
+    Err(refusal(16.0 * entries, problem, largest.and_then(|edge| edge.scope.first())))
+}
+
+/// The refusal of a tree that is over the memory limit, or over what its indices can count.
+pub(super) fn refusal(needed: f64, problem: &Problem, in_largest_table: Option<&u32>) -> Error {
+    let limit = problem.options().memory_limit;
+    if needed > limit as f64 {
+        return Error::MemoryLimit { needed, limit };
+    }
+    let name = in_largest_table.map(|&variable| problem.network().variable_name(variable as usize));
+    let place = name.map(|name| format!(", most of all around `{name}`")).unwrap_or_default();
+    Error::TooLarge(format!(
+        "the junction tree needs {}{place}, and a tree holds at most 32 GiB",
+        Bytes(needed)
+    ))
+}
+
+/// Upper bounds for one plan. All but the last two are in bytes.
+pub(super) struct Budget {
+    search: f64,
+    lists: f64,
+    /// Constants, programs and the places of ports' entries.
+    kept: f64,
+    /// What lowering takes and gives back.
+    scratch: f64,
+    /// What comes once it has: the copy of the network, and one engine.
+    network: f64,
+    engine: f64,
+    constants: f64,
+    /// The longest list that 32-bit offsets point into.
+    longest: f64,
+}
+
+impl Budget {
+    pub fn new(problem: &Problem, schedule: &Schedule, layout: &Layout) -> Budget {
+        let (network, graph, joins) = (problem.network(), schedule.graph(), lower::may_join(schedule));
+        let (mut all, mut traced) = (FlatSize::default(), 0.0);
+        for (message, sender) in graph.steps() {
+            if schedule.kind(message) == Kind::Flat {
+                all = all.and(FlatSize::of(schedule, layout, message, sender));
+            }
+            if !schedule.has_dense_steps() {
+                traced += GROWTH * 8.0 * graph.clique_entries(sender.node) / graph.entries(message) as f64;
+            }
+        }
+        let finding_rows = if joins { lower::finding_rows_len(graph) } else { 0 };
+        let constants =
+            (layout.constants_len() + finding_rows) as f64 + LANES as f64 * (all.constant_vectors + 2.0);
+        // Joining copies the code for sums and for maxima, by way of two lists.
+        let (kept_copies, scratch_copies) = if joins { (3.0, GROWTH + 1.0) } else { (1.0, 0.0) };
+        let (code, fixed) = (4.0 * all.words, layout.fixed_len() as f64);
+        let picks = if joins { GROWTH * 5.0 * fixed } else { fixed };
+        let ports = (layout.port_entries_len() * size_of::<PortEntry>()) as f64;
+        let allowed_states =
+            problem.potentials().iter().map(|potential| match (potential.leaf, potential.scope.last()) {
+                (Leaf::Table(_), Some(&child)) => {
+                    potential.scope.len() * graph.domains[child as usize].states as usize
+                }
+                _ => 0,
+            });
+        let pruning = if schedule.has_dense_steps() {
+            GROWTH * 8.0 * allowed_states.sum::<usize>() as f64
+        } else {
+            0.0
+        };
+        let supports = constants + 2.0 * fixed;
+        let states = graph.domains.state_count() as f64;
+        Budget {
+            search: to_search(network),
+            lists: PER_MESSAGE * graph.messages().len() as f64
+                + PER_AXIS * graph.axes.total_len() as f64
+                + PER_STATE * states,
+            kept: 8.0 * constants + GROWTH * kept_copies * code + picks + ports + traced + pruning,
+            scratch: scratch_copies * code
+                + supports
+                + all.scratch_bytes
+                + all.place_bytes
+                + PER_KNOWN_VECTOR * all.constant_vectors,
+            network: copy_bytes(network),
+            engine: layout.regions().bytes as f64,
+            constants,
+            longest: [layout.regions().arena.len, layout.regions().given.len]
+                .map(|len| len as f64)
+                .into_iter()
+                .fold(constants.max(kept_copies * all.words), f64::max),
+        }
+    }
+
+    /// The most that is in use at once, from the search until the tree has one engine.
+    pub fn peak(&self) -> f64 {
+        (BASE + self.search.max(self.lists + self.kept + self.scratch.max(self.network + self.engine))).ceil()
+    }
+
+    /// The part of that which comes after the layout, and is not asked for with a way to fail.
+    pub fn still_to_take(&self) -> f64 {
+        self.lists + self.kept + self.scratch.max(self.network)
+    }
+
+    /// The most constants that the tree can come to have.
+    pub fn constants(&self) -> usize {
+        self.constants as usize
+    }
+
+    pub fn can_be_indexed(&self) -> bool {
+        self.longest <= MAX_ENTRIES
+    }
+}
+
+fn copy_bytes(network: &Network) -> f64 {
+    let names = (0..network.variable_count()).map(|variable| {
+        2 * network.variable_name(variable).len() + network.state_names(variable).map(str::len).sum::<usize>()
+    });
+    let tables = network.factors().map(|(scope, values)| 2 * size_of_val(scope) + size_of_val(values));
+    PER_COPIED_VARIABLE * network.variable_count().max(network.factor_count()) as f64
+        + names.chain(tables).sum::<usize>() as f64
+}

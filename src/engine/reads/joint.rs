@@ -1,0 +1,233 @@
+//! Joint posteriors and expected counts, read from the three messages that meet at a clique.
+
+use smallvec::SmallVec;
+
+use crate::{
+    engine::{
+        Engine,
+        messages::{Mode, State},
+    },
+    error::{Error, Result},
+    image::{Image, Message, NodeId, Side, Window, Work},
+    kernel::{
+        Reduce,
+        nest::{Axes, Axis, MAX_AXES, advance},
+        range::{self, quotient},
+        wide::Product,
+    },
+    weights::check_weights,
+};
+
+/// Where a set of variables lies together.
+#[derive(Clone, Copy)]
+enum Site {
+    /// Each has one live state, so they are in no table and need none.
+    Anywhere,
+    Clique(NodeId),
+    Edge(NodeId, Side),
+}
+
+/// A factor's counts come from the best of its home and this many other nodes, so that all of them take linear time.
+const MOST_SITES_TRIED: usize = 128;
+
+/// A variable of the answer, as the walk over its states sees it.
+struct Kept<'a> {
+    states: &'a [u32],
+    strides: [u32; 3],
+    out_stride: usize,
+}
+
+impl Engine {
+    /// Writes the joint posterior of variables that share a clique, in their order, the last fastest.
+    ///
+    /// A variable and its parents always share one, and so does each of the
+    /// [`sets`](crate::CompileOptions::sets) declared when compiling. Other sets get
+    /// [`Error::NotCompiled`]; [`joint_of_any`](Self::joint_of_any) takes them all.
+    pub fn joint(&mut self, variables: &[usize], out: &mut [f64]) -> Result<()> {
+        self.joint_of(variables.iter().copied(), true, out)
+    }
+
+    /// Like [`joint`](Self::joint), but writes P(x, e), which sums to P(e).
+    pub fn joint_with_evidence(&mut self, variables: &[usize], out: &mut [f64]) -> Result<()> {
+        self.joint_of(variables.iter().copied(), false, out)
+    }
+
+    pub(crate) fn joint_of(
+        &mut self,
+        variables: impl Variables,
+        normalised: bool,
+        out: &mut [f64],
+    ) -> Result<()> {
+        let out = Error::check_buffer(out, self.table_len(variables.clone())?)?;
+        let site = site_of(self.image(), variables.clone(), None).ok_or(Error::NotCompiled(APART))?;
+        let evidence = self.evidence()?;
+        out.fill(0.0);
+        self.current(Mode::Sum).add_joint(site, variables, if normalised { evidence } else { (1.0, 0) }, out);
+        Ok(())
+    }
+
+    /// Adds to `counts` how often each entry of every variable's table is expected, given the findings.
+    ///
+    /// The tables come one after the other: [`Tree::tables_len`](crate::Tree::tables_len) numbers. The
+    /// findings count as `weight` cases, or that many times the total of a table of counts.
+    pub fn add_expected_counts(&mut self, weight: f64, counts: &mut [f64]) -> Result<()> {
+        check_weights(&[weight], "a case's weight must be finite and not negative")?;
+        self.require_whole_tree()?;
+        let (image, mut counts) = (self.image(), Error::check_buffer(counts, self.tree.tables_len())?);
+        let (total, exponent) = self.evidence()?;
+        if range::is_zero(weight) {
+            return Ok(());
+        }
+        let state = self.current(Mode::Sum);
+        let (total, exponent) =
+            if state.header.counted_set().is_none() { (total, exponent) } else { (1.0, 0) };
+        let ((total, above), (weight, below)) = (range::split(total), range::split(weight.abs()));
+        for ((scope, table), &home) in self.tree.network().factors().zip(&image.walks.homes) {
+            let own;
+            (own, counts) = counts.split_at_mut(table.len());
+            let site =
+                site_of(image, scope.iter().copied(), home).expect("a factor's variables share a clique");
+            state.add_joint(site, scope.iter().copied(), (total / weight, exponent + above - below), own);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn share_a_clique(&self, variables: &[usize]) -> bool {
+        site_of(self.image(), variables.iter().copied(), None).is_some()
+    }
+
+    /// The number of configurations of some readable variables, none of them named twice.
+    pub(crate) fn table_len(&self, variables: impl Variables) -> Result<usize> {
+        let mut len = 1usize;
+        for (index, variable) in variables.clone().enumerate() {
+            len = len.saturating_mul(self.readable(variable)?.states as usize);
+            if variables.clone().take(index).any(|earlier| earlier == variable) {
+                return Err(Error::InvalidArgument("a variable is named twice"));
+            }
+        }
+        Ok(len)
+    }
+
+    /// Refuses a tree that its hints have pruned.
+    pub(super) fn require_whole_tree(&self) -> Result<()> {
+        if !self.image().graph.is_whole() {
+            return Err(Error::NotCompiled("this needs a tree on which every variable can be read"));
+        }
+        Ok(())
+    }
+}
+
+/// A list of variables that can be walked again, whatever its integers.
+pub(crate) trait Variables: DoubleEndedIterator<Item = usize> + Clone {}
+
+impl<T: DoubleEndedIterator<Item = usize> + Clone> Variables for T {}
+
+const APART: &str = "these variables share no clique; declare them as a set when compiling";
+
+/// The smallest table that holds the variables. `home` is a node that is known to hold them.
+fn site_of(image: &Image, variables: impl Variables, home: Option<NodeId>) -> Option<Site> {
+    let (graph, open) = (&image.graph, variables.filter(|&v| image.graph.domains.card(v) > 1));
+    let Some(nodes) = open.clone().map(|v| &image.walks.sites[v]).min_by_key(|nodes| nodes.len()) else {
+        return Some(Site::Anywhere);
+    };
+    let (wanted, least) =
+        (open.clone().count(), open.clone().map(|v| f64::from(graph.domains.card(v))).product::<f64>());
+    let is_used = |message: Message| !matches!(image.steps[message].work, Work::Unused);
+    let mut best = (f64::INFINITY, None);
+    for &node in nodes.iter().take(home.map_or(usize::MAX, |_| MOST_SITES_TRIED)).chain(&home) {
+        // For each edge and then the clique: its entries, and how many of the variables it holds.
+        let mut tables = [(1.0, 0); 4];
+        for of in graph.loops(node) {
+            let (card, is_wanted) =
+                (f64::from(graph.card(of.variable)), open.clone().any(|v| v == of.variable as usize));
+            let [first, second, third] = of.slots.map(|slot| slot.is_some());
+            for (table, _) in tables.iter_mut().zip([first, second, third, true]).filter(|table| table.1) {
+                *table = (table.0 * card, table.1 + usize::from(is_wanted));
+            }
+        }
+        let inbound = graph.inbound[node.index()];
+        let edges = Side::ALL.map(|side| {
+            (Site::Edge(node, side), inbound[side as usize].both_ways().into_iter().all(is_used))
+        });
+        let sites = edges.into_iter().chain([(Site::Clique(node), inbound.into_iter().all(is_used))]);
+        for ((site, used), (entries, held)) in sites.zip(tables) {
+            best = if used && held == wanted && entries < best.0 { (entries, Some(site)) } else { best };
+        }
+        if best.0 == least {
+            break;
+        }
+    }
+    best.1
+}
+
+impl State<'_> {
+    /// Adds P(x, e), over `divisor.0 * 2^divisor.1`, to a table over all states of the variables.
+    fn add_joint(&self, site: Site, variables: impl Variables, divisor: (f64, i64), out: &mut [f64]) {
+        let (graph, domains) = (self.graph(), &self.graph().domains);
+        let (node, edge) = match site {
+            Site::Clique(node) => (node, None),
+            Site::Edge(node, side) => (node, Some(side)),
+            Site::Anywhere => {
+                let (total, exponent) = self.posterior(graph.root());
+                let only =
+                    |at: usize, v: usize| at * domains[v].states as usize + domains.live(v)[0] as usize;
+                return out[variables.fold(0, only)] += quotient(total, exponent, divisor);
+            }
+        };
+        let inbound = graph.inbound[node.index()];
+        let (messages, sides) = match edge.map(|side| (inbound[side as usize], side)) {
+            Some((message, side)) => ([Some(message), Some(message.reverse()), None], [side; 3]),
+            None => (inbound.map(Some), Side::ALL),
+        };
+        messages.into_iter().flatten().for_each(|message| self.ensure(message));
+        let mut operands =
+            messages.map(|message| message.map_or(self.one(), |message| self.query_operand(message)));
+
+        let (mut kept, mut summed, mut start) = (SmallVec::<[Kept; MAX_AXES]>::new(), Axes::<3>::new(), 0);
+        let out_stride = |variable: usize| {
+            variables
+                .clone()
+                .rev()
+                .take_while(|&v| v != variable)
+                .map(|v| domains[v].states as usize)
+                .product::<usize>()
+        };
+        for of in graph.loops(node).iter().filter(|of| edge.is_none_or(|side| !of.is_summed(side))) {
+            let (Window { first, len }, variable) = (self.window(of.variable), of.variable as usize);
+            let strides = [0, 1, 2].map(|i| self.stride(&mut operands[i], sides[i], of, first));
+            let states = &domains.live(variable)[first as usize..][..len as usize];
+            // Flat trees have no windows, so an observed variable is narrowed here.
+            let observed = self.findings[variable]
+                .get()
+                .observed()
+                .and_then(|state| states.binary_search(&(state as u32)).ok());
+            let states = observed.map_or(states, |at| &states[at..=at]);
+            operands.iter_mut().zip(strides).for_each(|(operand, stride)| {
+                operand.place += observed.unwrap_or(0) as u64 * u64::from(stride)
+            });
+            if variables.clone().any(|wanted| wanted == variable) {
+                kept.push(Kept { states, strides, out_stride: out_stride(variable) });
+            } else if states.len() > 1 {
+                summed.push(Axis { len: states.len() as u32, strides });
+            }
+        }
+        for variable in variables.clone().filter(|&v| domains.card(v) == 1) {
+            start += domains.live(variable)[0] as usize * out_stride(variable);
+        }
+        summed.sort_unstable_by_key(|axis| std::cmp::Reverse(axis.len));
+
+        let product = Product::new(operands.map(|operand| (self.source(operand.place), operand.scale)));
+        let mut add = |at: [usize; 3], cell: usize| {
+            out[cell] += quotient(product.reduce(Reduce::Sum, &summed, at), product.exponent(), divisor);
+        };
+        walk(&kept, [0; 3], start, &mut add);
+    }
+}
+
+fn walk(kept: &[Kept], at: [usize; 3], cell: usize, body: &mut impl FnMut([usize; 3], usize)) {
+    let Some((outer, inner)) = kept.split_first() else { return body(at, cell) };
+    for (turn, &state) in outer.states.iter().enumerate() {
+        let (at, cell) = (advance(at, outer.strides, turn), cell + state as usize * outer.out_stride);
+        if inner.is_empty() { body(at, cell) } else { walk(inner, at, cell, body) }
+    }
+}

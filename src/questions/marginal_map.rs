@@ -1,0 +1,57 @@
+//! The most probable states of chosen variables, with the others summed out.
+
+use super::Explanation;
+use crate::{
+    engine::Engine, error::Result, factor::cell_count, image::FindingCode, kernel::range, oneoff::Finding,
+};
+
+/// Up to this many configurations, the tree gives their whole table sooner than an elimination is planned.
+const FEW_CONFIGURATIONS: f64 = 64.0;
+
+impl Engine {
+    /// The jointly most probable states of `variables`, in their order, and ln P(those states, e).
+    ///
+    /// It can need far more memory than the tree does, and is refused beyond the tree's memory limit.
+    pub fn marginal_map(&mut self, variables: &[usize]) -> Result<Explanation> {
+        self.require_no_counts()?;
+        self.tree().network().check_variables(variables)?;
+        let few = cell_count(variables.iter().map(|&variable| self.states(variable))) <= FEW_CONFIGURATIONS;
+        if variables.iter().all(|&variable| self.readable(variable).is_ok()) && (few || variables.len() == 1)
+        {
+            self.best_of_joint(variables)
+        } else {
+            self.best_by_elimination(variables)
+        }
+    }
+
+    pub(crate) fn best_of_joint(&mut self, variables: &[usize]) -> Result<Explanation> {
+        let (joint, (total, exponent)) = (self.joint_of_any(variables)?, self.evidence()?);
+        let mut cell =
+            (0..joint.len()).fold(0, |best, cell| if joint[cell] > joint[best] { cell } else { best });
+        let log_probability = libm::log(joint[cell]) + range::ln(total, exponent);
+        let mut states = vec![0; variables.len()];
+        for (state, &variable) in states.iter_mut().zip(variables).rev() {
+            let count = self.states(variable);
+            (*state, cell) = (cell % count, cell / count);
+        }
+        Ok(Explanation { states, log_probability })
+    }
+
+    /// The sums must come before the maxima, which the tree's own order does not allow for.
+    pub(crate) fn best_by_elimination(&self, variables: &[usize]) -> Result<Explanation> {
+        let network = self.tree().network();
+        let finding = |variable: usize| match self.finding_code(variable).observed() {
+            Some(state) => Finding::State(variable, state),
+            None => Finding::Likelihood(variable, self.weights(variable)),
+        };
+        let findings: Vec<Finding> = (0..network.variable_count())
+            .filter(|&v| self.finding_code(v) != FindingCode::NONE)
+            .map(finding)
+            .collect();
+        let tables: Vec<_> =
+            self.adjustable_ports().map(|(v, _)| (v, self.table_in_force(v).collect())).collect();
+        let (states, log_probability) =
+            self.tree().within_limit(|room| network.marginal_map(variables, &findings, &tables, room))?;
+        Ok(Explanation { states, log_probability })
+    }
+}
