@@ -21,6 +21,8 @@ const MAX_ENTRIES: f64 = u32::MAX as f64;
 /// The entries of separators, or of a declared set, beyond which sizes cannot be counted in integers.
 pub(super) const MAX_SEPARATOR_ENTRIES: f64 = MAX_ENTRIES / 4.0;
 
+/// A stage of fewer bytes makes only small allocations, and would notice the time that asking takes.
+const SMALL_STAGE: f64 = (8 << 20) as f64;
 /// The bytes that even the smallest tree may take.
 const BASE: f64 = 16_384.0;
 /// What the problem and the search take for each variable or factor, and for each variable of a factor.
@@ -36,6 +38,11 @@ const PER_COPIED_VARIABLE: f64 = 320.0;
 const GROWTH: f64 = 2.0;
 /// An entry in the emitter's table of known vectors: 41 bytes, at most 7/8 full, doubled, beside the old table.
 const PER_KNOWN_VECTOR: f64 = 41.0 * 8.0 / 7.0 * 3.0;
+
+/// Asks the system for a stage's bytes first, since an ordinary allocation aborts when it fails.
+pub(super) fn check_room(bytes: f64) -> Result<()> {
+    if bytes < SMALL_STAGE { Ok(()) } else { Error::check_room(bytes) }
+}
 
 /// What the problem and the search take.
 pub(super) fn to_search(network: &Network) -> f64 {

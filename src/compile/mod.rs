@@ -17,7 +17,7 @@ mod slots;
 mod tests;
 
 use crate::{
-    error::{Error, Result},
+    error::Result,
     image::Graph,
     network::Network,
 };
@@ -47,11 +47,11 @@ impl Tree {
         let mut options = options.clone();
         options.adjustable.sort_unstable();
         options.adjustable.dedup();
-        Error::check_room(budget::to_search(network))?;
+        budget::check_room(budget::to_search(network))?;
         let problem = Problem::new(network, &options)?;
         let graph = find_graph(&problem)?;
         let (schedule, layout, budget, unconstrained) = plan_within_limit(&problem, graph, thresholds)?;
-        Error::check_room(budget.still_to_take())?;
+        budget::check_room(budget.still_to_take())?;
         let code = Code::new(&problem, &schedule, &layout, budget.constants());
         let image = lower::link(&problem, schedule, layout, code);
         drop(problem);
@@ -63,7 +63,7 @@ fn find_graph(problem: &Problem) -> Result<Graph> {
     let shape = search::search(&problem.cards(), &problem.outline(), problem.options().effort)
         .map_err(|hopeless| budget::refusal(hopeless.bytes, problem, None))?;
     budget::check_shape(&shape, problem)?;
-    Error::check_room(budget::to_plan(&shape))?;
+    budget::check_room(budget::to_plan(&shape))?;
     Ok(plan::connect(problem, shape))
 }
 
