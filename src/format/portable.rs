@@ -59,10 +59,10 @@ fn is_among(name: &str, words: &str) -> bool {
     words.split(' ').any(|word| word == name)
 }
 
-/// Digits may lead, as in `2nd`, unless the whole is a number, as `1e5` is.
+/// Digits may lead, as in `2nd`, unless they start what looks like a number, as in `1e5` or `1east`.
 fn is_bif_word(name: &str) -> bool {
     let rest = name.trim_start_matches(|first: char| first.is_ascii_digit());
-    let is_number = rest.len() < name.len() && name.parse::<f64>().is_ok();
+    let is_number = rest.len() < name.len() && rest.starts_with(['e', 'E']);
     starts_as_word(rest) && is_made_of(rest, b"_-.") && !is_number && !is_among(name, BIF_WORDS)
 }
 

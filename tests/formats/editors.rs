@@ -37,6 +37,7 @@ fn every_saved_form_gives_the_same_network() {
 
 #[test]
 fn invisible_causes_are_named() {
+    assert_refused("\u{feff} \r\n", "it is empty");
     assert_refused(&edited(FileFormat::Bif, "type discrete", "type\u{a0}discrete"), "`type<U+00A0>discrete`");
     let unmarked = &utf16(&edited(FileFormat::Xdsl, "UTF-8", "UTF-16"), u16::to_le_bytes)[2..];
     assert!(Network::from_bytes(unmarked).unwrap_err().to_string().contains("UTF-16"));

@@ -53,7 +53,8 @@ pub(in crate::format) fn read(text: &str, mut draft: Draft) -> Parsed<Network> {
     }
     if !has_network && draft.network.variable_count() == 0 {
         return if cfg!(feature = "formats") {
-            wrong(NOWHERE, "this is no BIF, XMLBIF, Hugin NET, XDSL or UAI file")
+            let why = if text.trim_ascii_start().is_empty() { ": it is empty" } else { "" };
+            wrong(NOWHERE, format!("this is no BIF, XMLBIF, Hugin NET, XDSL or UAI file{why}"))
         } else {
             unsupported(
                 NOWHERE,
