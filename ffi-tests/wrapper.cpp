@@ -112,6 +112,7 @@ static void filters() {
     filter.advance().check();
     filter.clone()->predict(1, pair.current, belief).check();
     CLOSE(belief[0], 0.83, 1e-12);
+    FAILS(slices.unroll_within({pair}, 1000, 1000).code(), SEPSET_MEMORY_LIMIT);
     CHECK(slices.unroll({pair}, 3)->variable("is@2"));
 }
 

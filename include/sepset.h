@@ -1691,6 +1691,19 @@ sepset_status sepset_network_unroll(const struct sepset_network *network,
                                     struct sepset_error *error);
 
 /**
+ * `sepset_network_unroll`, refused before it starts if it would take more than `memory_limit` bytes. 0 means 4 GiB.
+ */
+sepset_status sepset_network_unroll_within(const struct sepset_network *network,
+                                           const struct sepset_pair *pairs,
+                                           size_t pair_count,
+                                           size_t steps,
+                                           size_t memory_limit,
+                                           struct sepset_network **out,
+                                           uint32_t *variables,
+                                           size_t capacity,
+                                           struct sepset_error *error);
+
+/**
  * The number of variables, or 0 for a null handle. Safe in the loop.
  */
 uint32_t sepset_network_variable_count(const struct sepset_network *network);

@@ -163,9 +163,14 @@ public:
     }
     /// Unless `variables` is empty it gets a row per step, with what each variable is at that step.
     Result<Network> unroll(Span<const Pair> pairs, size_t steps, Span<uint32_t> variables = {}) const {
+        return unroll_within(pairs, steps, 0, variables);
+    }
+    /// unroll() with a memory limit in place of the default, which 0 stands for.
+    Result<Network> unroll_within(Span<const Pair> pairs, size_t steps, size_t memory_limit,
+                                  Span<uint32_t> variables = {}) const {
         return detail::one<Network>([&](sepset_network **out) {
-            return detail::reported(sepset_network_unroll, get(), pairs.data(), pairs.size(), steps, out,
-                                    variables.data(), variables.size());
+            return detail::reported(sepset_network_unroll_within, get(), pairs.data(), pairs.size(), steps,
+                                    memory_limit, out, variables.data(), variables.size());
         });
     }
     /// The value is how many columns name no variable, and so were only copied.

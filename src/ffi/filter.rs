@@ -8,14 +8,14 @@ use super::{
     engine::{sepset_simd_level, simd_level},
     guard::{guard, guard_or, guard_poisoning, guard_reporting, report_poison, status},
     network::sepset_network,
-    options::read_options,
+    options::{or_default, read_options},
     pointer::{
         Out, array, borrow, borrow_mut, free, lend, lend_as_needed, lend_states, listed, write_indices,
     },
     status::{SEPSET_INTERNAL_ERROR, SEPSET_OK, sepset_error, sepset_status},
     tree::sepset_compile_options,
 };
-use crate::{engine::Filter, error::Result};
+use crate::{engine::Filter, error::Result, network::Network};
 
 /// Tracks a process that a two-slice network describes. It serves one thread at a time.
 ///
@@ -337,9 +337,29 @@ pub unsafe extern "C" fn sepset_network_unroll(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
+        sepset_network_unroll_within(network, pairs, pair_count, steps, 0, out, variables, capacity, error)
+    }
+}
+
+/// `sepset_network_unroll`, refused before it starts if it would take more than `memory_limit` bytes. 0 means 4 GiB.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_unroll_within(
+    network: *const sepset_network,
+    pairs: *const sepset_pair,
+    pair_count: size_t,
+    steps: size_t,
+    memory_limit: size_t,
+    out: *mut *mut sepset_network,
+    variables: *mut u32,
+    capacity: size_t,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
         guard_reporting(error, || {
             let out = Out::new(out)?;
-            let unrolled = borrow(network)?.0.unroll(&read_pairs(pairs, pair_count)?, steps)?;
+            let limit = or_default(memory_limit as u64, Network::UNROLL_MEMORY_LIMIT);
+            let unrolled = borrow(network)?.0.unroll_within(&read_pairs(pairs, pair_count)?, steps, limit)?;
             if !variables.is_null() {
                 write_indices(&unrolled.variables, variables, capacity)?;
             }

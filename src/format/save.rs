@@ -1,6 +1,6 @@
 //! Choosing a writer.
 
-use std::path::Path;
+use std::{io::Write, path::Path};
 
 use super::{
     bif, net,
@@ -65,6 +65,15 @@ impl Network {
         Ok(text)
     }
 
+    /// Writes the text of a file in pieces. After a failure part of it may have been written.
+    pub fn write_to(&self, out: &mut dyn Write, format: FileFormat) -> Result<()> {
+        self.write_named(out, Path::new("the output"), format)
+    }
+
+    fn write_named(&self, out: &mut dyn Write, path: &Path, format: FileFormat) -> Result<()> {
+        self.write(format, &mut |piece| out.write_all(piece.as_bytes()).map_err(Error::io(path)))
+    }
+
     fn write(&self, format: FileFormat, sink: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
         if format != FileFormat::Uai {
             self.require_dag("every format but UAI")?;
@@ -93,8 +102,6 @@ impl Network {
     /// [`save`](Self::save) in a given format.
     pub fn save_as(&self, path: impl AsRef<Path>, format: FileFormat) -> Result<()> {
         let path = path.as_ref();
-        replace_file(path, |file| {
-            self.write(format, &mut |piece| file.write_all(piece.as_bytes()).map_err(Error::io(path)))
-        })
+        replace_file(path, |file| self.write_named(file, path, format))
     }
 }

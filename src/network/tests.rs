@@ -64,6 +64,7 @@ fn names_are_found_or_suggested() {
     network.add_variable("bronchitis", &states).unwrap();
     network.add_variable("lung", &["yes", "no"]).unwrap();
     assert_eq!(network.state(0, "3").unwrap(), 26);
+    #[cfg(feature = "capi")]
     assert_eq!((network.c_variable_name(1), network.c_state_name(1, 1)), (c"lung", c"no"));
     assert!(network.variable("bro").unwrap_err().to_string().ends_with("`bronchitis`?"));
     assert!(network.state(1, "Yes").unwrap_err().to_string().ends_with("`yes`?"));

@@ -902,6 +902,12 @@ namespace Sepset.Native
         public static extern int sepset_network_unroll(sepset_network* network, sepset_pair* pairs, nuint pair_count, nuint steps, sepset_network** @out, uint* variables, nuint capacity, sepset_error* error);
 
         /// <summary>
+        ///  `sepset_network_unroll`, refused before it starts if it would take more than `memory_limit` bytes. 0 means 4 GiB.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_unroll_within", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_unroll_within(sepset_network* network, sepset_pair* pairs, nuint pair_count, nuint steps, nuint memory_limit, sepset_network** @out, uint* variables, nuint capacity, sepset_error* error);
+
+        /// <summary>
         ///  The number of variables, or 0 for a null handle. Safe in the loop.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_network_variable_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

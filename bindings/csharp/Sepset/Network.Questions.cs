@@ -77,13 +77,14 @@ namespace Sepset
             }
         }
 
-        /// <summary>Repeats a two-slice network. A repeated x is named x@0, x@1 and so on.</summary>
-        public Network Unroll((int Previous, int Current)[] pairs, int steps)
+        /// <summary>Repeats a two-slice network. A repeated x is named x@0, x@1 and so on. A limit of 0 means 4 GiB.</summary>
+        public Network Unroll((int Previous, int Current)[] pairs, int steps, ulong memoryLimit = 0)
         {
             using var pins = new Pins();
             sepset_network* made;
             sepset_error error;
-            int status = sepset_network_unroll(Raw, pins.Add(pairs), (nuint)pairs.Length, checked((nuint)steps), &made, null, 0, &error);
+            int status = sepset_network_unroll_within(
+                Raw, pins.Add(pairs), (nuint)pairs.Length, checked((nuint)steps), checked((nuint)memoryLimit), &made, null, 0, &error);
             return new Network(Alive(status), &made, &error);
         }
 

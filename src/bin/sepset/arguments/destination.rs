@@ -35,7 +35,7 @@ impl Destination {
 
     pub fn write(&self, network: &Network, out: &mut dyn Write) -> Result<()> {
         match self {
-            Destination::StandardOutput => Ok(out.write_all(network.to_text(FileFormat::Bif)?.as_bytes())?),
+            Destination::StandardOutput => Ok(network.write_to(out, FileFormat::Bif)?),
             Destination::File(path) => save(network, path),
         }
     }
