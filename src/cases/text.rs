@@ -79,11 +79,13 @@ pub fn csv_cell(text: &str) -> Cow<'_, str> {
 }
 
 /// As [`csv_cell`], between tabs.
+#[cfg(feature = "cli")]
 pub fn tsv_cell(text: &str) -> Cow<'_, str> {
     escape(text, text.contains(['\t', '"', '\n', '\r']))
 }
 
 /// As [`csv_cell`], but always quoted.
+#[cfg(feature = "cli")]
 pub fn quoted_cell(text: &str) -> Cow<'_, str> {
     escape(text, true)
 }
