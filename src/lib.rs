@@ -31,7 +31,6 @@ mod questions;
 mod testing;
 mod time;
 mod weights;
-#[allow(dead_code)]
 mod wire;
 
 #[cfg(feature = "draw")]

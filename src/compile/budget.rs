@@ -7,7 +7,7 @@ use super::{
     lower::{self, FlatSize},
     plan::{Kind, Layout, Schedule},
     problem::Problem,
-    search::shape::Shape,
+    search::shape::{Edge, Shape},
 };
 use crate::{
     error::{Bytes, Error, Result},
@@ -24,7 +24,7 @@ pub(super) const MAX_SEPARATOR_ENTRIES: f64 = MAX_ENTRIES / 4.0;
 /// A stage of fewer bytes makes only small allocations, and would notice the time that asking takes.
 const SMALL_STAGE: f64 = (8 << 20) as f64;
 /// The bytes that even the smallest tree may take.
-const BASE: f64 = 16_384.0;
+const BASE: f64 = 32_768.0;
 /// What the problem and the search take for each variable or factor, and for each variable of a factor.
 const SEARCH_PER_LEAF: f64 = 900.0;
 const SEARCH_PER_MENTION: f64 = 64.0;
@@ -32,8 +32,14 @@ const SEARCH_PER_MENTION: f64 = 64.0;
 const PER_MESSAGE: f64 = 260.0;
 const PER_AXIS: f64 = 64.0;
 const PER_STATE: f64 = 32.0;
+/// The share of those that is taken after the layout.
+const LOWERING_SHARE: f64 = 0.5;
 /// A variable or factor in the tree's copy of the network, without its names and numbers.
 const PER_COPIED_VARIABLE: f64 = 320.0;
+/// A factor and a finding are two leaves, each of which brings two edges.
+const MESSAGES_PER_FACTOR: f64 = 8.0;
+/// Where the order of declaration gives larger separators than this, it says nothing about the tree.
+const MOST_GUESSED_BITS: f64 = 14.0;
 /// A list that grows by doubling has at most this many times the room that it uses.
 const GROWTH: f64 = 2.0;
 /// An entry in the emitter's table of known vectors: 41 bytes, at most 7/8 full, doubled, beside the old table.
@@ -45,25 +51,73 @@ pub(super) fn check_room(bytes: f64) -> Result<()> {
 }
 
 /// What the problem and the search take.
-pub(super) fn to_search(network: &Network) -> f64 {
+fn to_search(network: &Network) -> f64 {
     let mentions: usize = network.factors().map(|(scope, _)| scope.len()).sum();
     SEARCH_PER_LEAF * (network.variable_count() + network.factor_count()) as f64
         + SEARCH_PER_MENTION * mentions as f64
 }
 
 /// What the stages from the graph on take, beside tables and programs.
-pub(super) fn to_plan(shape: &Shape) -> f64 {
-    shape.edges.iter().map(|edge| 2.0 * (PER_MESSAGE + PER_AXIS * edge.scope.len() as f64)).sum()
+fn to_plan(messages: f64, axes: f64) -> f64 {
+    PER_MESSAGE * messages + PER_AXIS * axes
+}
+
+/// Refuses a network so long that even a stage that comes before the budget is over the limit. The need is not yet
+/// known then, so the figure is a generous one for a tree of this many messages, axes and entries.
+fn check_stage(bytes: f64, network: &Network, limit: u64, sizes: impl FnOnce() -> [f64; 3]) -> Result<()> {
+    if bytes < SMALL_STAGE || bytes <= limit as f64 {
+        return check_room(bytes);
+    }
+    let [messages, axes, entries] = sizes();
+    // As if every table were adjustable, and every message had both a room and a fixed table.
+    let tables = 8.0 * (2.0 * entries + 6.0 * network.tables_len() as f64);
+    let needed = BASE + to_search(network) + 1.5 * to_plan(messages, axes) + copy_bytes(network) + tables;
+    Err(Error::MemoryLimit { needed, limit })
+}
+
+pub(super) fn check_search(network: &Network, limit: u64) -> Result<()> {
+    // Long networks are declared step by step, so a tree in the order of the factors is about as good as any.
+    check_stage(to_search(network), network, limit, || {
+        let mut mentions = vec![(0u32, 0u32); network.variable_count()];
+        network.factors().flat_map(|factor| factor.0).for_each(|&variable| mentions[variable].1 += 1);
+        let (mut sizes, mut open, mut bits) = ([0.0; 3], 0.0, 0.0);
+        let bits_of = |variable: usize| f64::from(libm::log2f(network.state_count(variable) as f32));
+        for (scope, table) in network.factors() {
+            scope
+                .iter()
+                .filter(|&&v| mentions[v].0 == 0)
+                .for_each(|&v| (open, bits) = (open + 1.0, bits + bits_of(v)));
+            let [axes, entries] = if bits <= MOST_GUESSED_BITS {
+                [open, libm::exp2(bits)]
+            } else {
+                [scope.len(), table.len()].map(|n| n as f64)
+            };
+            sizes
+                .iter_mut()
+                .zip([1.0, axes, entries])
+                .for_each(|(sum, own)| *sum += MESSAGES_PER_FACTOR * own);
+            scope.iter().for_each(|&v| mentions[v].0 += 1);
+            scope
+                .iter()
+                .filter(|&&v| mentions[v].0 == mentions[v].1)
+                .for_each(|&v| (open, bits) = (open - 1.0, bits - bits_of(v)));
+        }
+        sizes
+    })
 }
 
 /// Refuses a shape whose separators alone are too large.
 pub(super) fn check_shape(shape: &Shape, problem: &Problem) -> Result<()> {
-    let entries: f64 = shape.edges.iter().map(|edge| edge.size).sum();
-    if entries <= MAX_SEPARATOR_ENTRIES && shape.widest_clique() <= MAX_AXES {
-        return Ok(());
+    let total = |of: fn(&Edge) -> f64| 2.0 * shape.edges.iter().map(of).sum::<f64>();
+    let (messages, axes, entries) =
+        (total(|_| 1.0), total(|edge| edge.scope.len() as f64), total(|edge| edge.size));
+    if entries > 2.0 * MAX_SEPARATOR_ENTRIES || shape.widest_clique() > MAX_AXES {
+        let largest = shape.edges.iter().max_by(|a, b| a.size.total_cmp(&b.size));
+        return Err(refusal(8.0 * entries, problem, largest.and_then(|edge| edge.scope.first())));
     }
-    let largest = shape.edges.iter().max_by(|a, b| a.size.total_cmp(&b.size));
-    Err(refusal(16.0 * entries, problem, largest.and_then(|edge| edge.scope.first())))
+    check_stage(to_plan(messages, axes), problem.network(), problem.options().memory_limit, || {
+        [messages, axes, entries]
+    })
 }
 
 /// The refusal of a tree that is over the memory limit, or over what its indices can count.
@@ -132,9 +186,7 @@ impl Budget {
         let states = graph.domains.state_count() as f64;
         Budget {
             search: to_search(network),
-            lists: PER_MESSAGE * graph.messages().len() as f64
-                + PER_AXIS * graph.axes.total_len() as f64
-                + PER_STATE * states,
+            lists: to_plan(graph.messages().len() as f64, graph.axes.total_len() as f64) + PER_STATE * states,
             kept: 8.0 * constants + GROWTH * kept_copies * code + picks + ports + traced + pruning,
             scratch: scratch_copies * code
                 + supports
@@ -158,7 +210,7 @@ impl Budget {
 
     /// The part of that which comes after the layout, and is not asked for with a way to fail.
     pub fn still_to_take(&self) -> f64 {
-        self.lists + self.kept + self.scratch.max(self.network)
+        LOWERING_SHARE * self.lists + self.kept + self.scratch.max(self.network)
     }
 
     /// The most constants that the tree can come to have.

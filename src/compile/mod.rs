@@ -16,11 +16,7 @@ mod slots;
 #[cfg(test)]
 mod tests;
 
-use crate::{
-    error::Result,
-    image::Graph,
-    network::Network,
-};
+use crate::{error::Result, image::Graph, network::Network};
 pub use crate::{image::Tree, options::CompileOptions};
 use budget::Budget;
 use lower::Code;
@@ -47,7 +43,7 @@ impl Tree {
         let mut options = options.clone();
         options.adjustable.sort_unstable();
         options.adjustable.dedup();
-        budget::check_room(budget::to_search(network))?;
+        budget::check_search(network, options.memory_limit)?;
         let problem = Problem::new(network, &options)?;
         let graph = find_graph(&problem)?;
         let (schedule, layout, budget, unconstrained) = plan_within_limit(&problem, graph, thresholds)?;
@@ -63,7 +59,6 @@ fn find_graph(problem: &Problem) -> Result<Graph> {
     let shape = search::search(&problem.cards(), &problem.outline(), problem.options().effort)
         .map_err(|hopeless| budget::refusal(hopeless.bytes, problem, None))?;
     budget::check_shape(&shape, problem)?;
-    budget::check_room(budget::to_plan(&shape))?;
     Ok(plan::connect(problem, shape))
 }
 

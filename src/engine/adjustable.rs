@@ -20,21 +20,25 @@ const NEGLIGIBLE: i64 = -200;
 
 /// What an engine keeps for one adjustable variable.
 #[derive(Clone, Copy)]
-struct Adjustable<'a> {
+pub(super) struct Adjustable<'a> {
     /// Its own table, which an intervention leaves alone.
-    table: &'a Table,
+    pub table: &'a Table,
     /// Zero, or one more than the state that it is forced into.
     forced: &'a Cell<f64>,
     /// Per row.
-    experience: &'a Table,
+    pub experience: &'a Table,
 }
 
 impl Adjustable<'_> {
-    fn states(self) -> usize {
+    pub fn states(self) -> usize {
         self.table.len() / self.experience.len()
     }
 
-    fn intervention(self) -> Option<usize> {
+    pub fn set_intervention(self, state: Option<usize>) {
+        self.forced.set(state.map_or(0.0, |state| (state + 1) as f64));
+    }
+
+    pub fn intervention(self) -> Option<usize> {
         (self.forced.get() as usize).checked_sub(1)
     }
 
@@ -87,13 +91,13 @@ impl Engine {
     pub fn intervene(&mut self, variable: usize, state: usize) -> Result<()> {
         let port = self.port_of(variable)?;
         Error::check_index("state", state, self.adjustable(port).states())?;
-        self.force(port, state + 1);
+        self.force(port, Some(state));
         Ok(())
     }
 
     /// Lets an adjustable variable follow its table again.
     pub fn lift_intervention(&mut self, variable: usize) -> Result<()> {
-        self.force(self.port_of(variable)?, 0);
+        self.force(self.port_of(variable)?, None);
         Ok(())
     }
 
@@ -200,13 +204,14 @@ impl Engine {
 
     pub(super) fn reset_table(&self, port: &Port, variable: usize) {
         let own = self.adjustable(port);
-        own.forced.set(0.0);
+        own.set_intervention(None);
         own.experience.iter().for_each(|cases| cases.set(DEFAULT_EXPERIENCE));
         self.replace_table(port, self.tree.network().table(variable).iter().copied());
     }
 
-    fn force(&self, port: &Port, forced: usize) {
-        if self.adjustable(port).forced.replace(forced as f64) != forced as f64 {
+    fn force(&self, port: &Port, state: Option<usize>) {
+        if self.adjustable(port).intervention() != state {
+            self.adjustable(port).set_intervention(state);
             self.put_in_force(port);
         }
     }
@@ -230,7 +235,7 @@ impl Engine {
         }
     }
 
-    fn adjustable(&self, port: &Port) -> Adjustable<'_> {
+    pub(super) fn adjustable(&self, port: &Port) -> Adjustable<'_> {
         let given = self.given();
         let notes = &given[port.notes.range()];
         Adjustable { table: &given[port.given.range()], forced: &notes[0], experience: &notes[1..] }

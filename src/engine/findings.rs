@@ -93,7 +93,7 @@ impl Engine {
         self.block.get(self.image().regions.findings)
     }
 
-    fn likelihood(&self, variable: usize) -> &Table {
+    pub(super) fn likelihood(&self, variable: usize) -> &Table {
         &self.given()[self.image().graph.domains[variable].range()]
     }
 

@@ -9,6 +9,7 @@ mod messages;
 mod pool;
 mod ports;
 mod reads;
+mod saved;
 #[cfg(test)]
 mod tests;
 #[cfg(feature = "threads")]

@@ -10,6 +10,8 @@ use crate::shapes::grid;
 thread_local! {
     /// How many allocations this thread has made, and the bytes of the largest.
     static ALLOCATIONS: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
+    /// The bytes that it holds, and the most that it has held.
+    static HELD: Cell<(isize, isize)> = const { Cell::new((0, 0)) };
 }
 
 struct Counting;
@@ -17,16 +19,34 @@ struct Counting;
 // SAFETY: it only counts, and leaves the work to the system's allocator.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        let (count, largest) = ALLOCATIONS.get();
-        ALLOCATIONS.set((count + 1, largest.max(layout.size())));
+        note(0, layout.size());
         // SAFETY: the caller's promise.
         unsafe { System.alloc(layout) }
     }
 
+    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        note(layout.size(), size);
+        // SAFETY: the caller's promise.
+        unsafe { System.realloc(pointer, layout, size) }
+    }
+
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        HELD.set((HELD.get().0 - layout.size() as isize, HELD.get().1));
         // SAFETY: the caller's promise.
         unsafe { System.dealloc(pointer, layout) }
     }
+}
+
+fn note(old: usize, new: usize) {
+    let ((count, largest), held) = (ALLOCATIONS.get(), HELD.get().0 + new as isize - old as isize);
+    ALLOCATIONS.set((count + 1, largest.max(new)));
+    HELD.set((held, held.max(HELD.get().1)));
+}
+
+/// What the work returns, and the most bytes that it held at once.
+pub fn peak<T>(work: impl FnOnce() -> T) -> (T, u64) {
+    HELD.set((0, 0));
+    (work(), HELD.get().1 as u64)
 }
 
 #[global_allocator]
@@ -38,14 +58,18 @@ fn allocations(work: impl FnOnce()) -> (usize, usize) {
     ALLOCATIONS.get()
 }
 
-fn loop_calls_allocate_nothing(network: &Network) {
+fn loop_calls_allocate_nothing(network: &Network, adjustable: Vec<usize>) {
     let count = network.variable_count();
-    let tree = Tree::compile_with(network, &CompileOptions { sets: vec![vec![0, 3]], ..Default::default() })
-        .unwrap();
+    let tree = Tree::compile_with(
+        network,
+        &CompileOptions { sets: vec![vec![0, 3]], adjustable, ..Default::default() },
+    )
+    .unwrap();
     let (mut engine, mut copy) = (Engine::new(&tree).unwrap(), Engine::new(&tree).unwrap());
     let mut batch = Batch::new(&tree, &BatchOptions { expected_counts: true, ..Default::default() }).unwrap();
     let (mut out, mut states, cases) =
         (vec![0.0; 10 * tree.tables_len()], vec![0; 2 * count], vec![UNOBSERVED; 3 * count]);
+    let mut saved = vec![0; engine.saved_len()];
     let (counted, _) = allocations(|| {
         // The last weights lie far enough apart to need the wide form.
         for weights in [[1.0, 1.0, 1.0], [0.5, 0.0, 2.0], [1e-300, 1.0, 1e300]] {
@@ -64,6 +88,9 @@ fn loop_calls_allocate_nothing(network: &Network) {
             engine.conflict().unwrap();
             engine.set_counts(0, &[1.0; 9]).unwrap();
             engine.add_expected_counts(1.0, &mut out).unwrap();
+            engine.save_into(&mut saved).unwrap();
+            copy.restore(&saved).unwrap();
+            assert!(copy.restore(&saved[1..]).is_err());
             copy.copy_from(&engine).unwrap();
             engine.retract(1).unwrap();
             engine.set_likelihood(2, &[0.0; 3]).unwrap();
@@ -79,8 +106,9 @@ fn loop_calls_allocate_nothing(network: &Network) {
 
 #[test]
 fn nothing_in_the_loop_allocates_even_the_first_time() {
-    loop_calls_allocate_nothing(&grid(3, 3));
-    loop_calls_allocate_nothing(&grid(7, 3));
+    for (side, adjustable) in [(3, vec![]), (3, vec![4]), (7, vec![])] {
+        loop_calls_allocate_nothing(&grid(side, 3), adjustable);
+    }
 }
 
 #[test]

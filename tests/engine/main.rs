@@ -4,5 +4,9 @@ mod allocation;
 #[path = "../common/mod.rs"]
 mod common;
 mod growth;
+mod imports;
 mod large;
+mod memory;
+mod numbers;
+mod saving;
 mod shapes;

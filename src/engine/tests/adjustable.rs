@@ -6,7 +6,7 @@ use super::{
     for_models,
     oracle::{Model, assert_close, assert_near},
 };
-use crate::{CompileOptions, Engine, Error, Network, Tree};
+use crate::{engine::Engine, error::Error, image::Tree, network::Network, options::CompileOptions};
 
 fn engine_with_adjustables(model: &mut Model) -> Option<(Engine, Vec<usize>)> {
     let adjustable = model.some_variables(4);

@@ -4,7 +4,7 @@ use super::{
     for_models,
     oracle::{Model, assert_close, assert_near},
 };
-use crate::{CompileOptions, Engine, Error, SimdLevel};
+use crate::{engine::Engine, error::Error, kernel::SimdLevel, options::CompileOptions};
 
 /// A variable's marginal and ln P(e), as bits; `None` if the findings are impossible.
 fn read(engine: &mut Engine, variable: usize) -> Option<(Vec<f64>, f64)> {

@@ -4,7 +4,11 @@ use super::{
     for_models,
     oracle::{Model, assert_close, assert_near},
 };
-use crate::{CompileOptions, Engine, Error, Result};
+use crate::{
+    engine::Engine,
+    error::{Error, Result},
+    options::CompileOptions,
+};
 
 fn with_set(set: &[usize]) -> CompileOptions {
     CompileOptions { sets: vec![set.to_vec()], ..CompileOptions::default() }
@@ -241,12 +245,12 @@ fn the_value_of_information_is_mutual_information() {
 
 #[test]
 fn derivatives_stay_finite_at_a_zero_that_the_findings_hinge_on() {
-    let mut network = crate::Network::new();
+    let mut network = crate::network::Network::new();
     let cause = network.add_variable("cause", &["usual", "never"]).unwrap();
     network.set_table(cause, &[], &[1.0, 0.0]).unwrap();
     let alarms = ["first", "second"].map(|name| network.add_variable(name, &["on", "off"]).unwrap());
     alarms.iter().for_each(|&alarm| network.set_table(alarm, &[cause], &[1e-200, 1.0, 1.0, 0.0]).unwrap());
-    let mut engine = crate::Engine::new(&crate::Tree::compile(&network).unwrap()).unwrap();
+    let mut engine = Engine::new(&crate::image::Tree::compile(&network).unwrap()).unwrap();
     alarms.iter().for_each(|&alarm| engine.observe(alarm, 0).unwrap());
     let derivatives = engine.sensitivity(cause, 0).unwrap();
     assert!(derivatives.iter().all(|derivative| derivative.is_finite()), "{derivatives:?}");
@@ -255,14 +259,14 @@ fn derivatives_stay_finite_at_a_zero_that_the_findings_hinge_on() {
 
 #[test]
 fn an_entry_that_only_the_findings_hinge_on_has_no_effect() {
-    let mut network = crate::Network::new();
+    let mut network = crate::network::Network::new();
     let [a, b, c, d] = ["a", "b", "c", "d"].map(|name| network.add_variable(name, &["yes", "no"]).unwrap());
     network.set_table(b, &[a], &[0.7, 0.3, 0.0, 1.0]).unwrap();
     network.set_table(c, &[b], &[0.13, 0.87, 0.3, 0.7]).unwrap();
     network.set_table(d, &[c], &[0.11, 0.89, 0.37, 0.63]).unwrap();
     for rare in [1e-9, 1e-20, 1e-200, 1e-305] {
         network.set_table(a, &[], &[rare, 1.0 - rare]).unwrap();
-        let mut engine = crate::Engine::new(&crate::Tree::compile(&network).unwrap()).unwrap();
+        let mut engine = Engine::new(&crate::image::Tree::compile(&network).unwrap()).unwrap();
         [b, d].into_iter().for_each(|variable| engine.observe(variable, 0).unwrap());
         for state in 0..2 {
             let derivatives = engine.sensitivity(c, state).unwrap();
