@@ -3,7 +3,7 @@
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 use fearless_simd::Level;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// An instruction set that the kernels are built for. All give the same bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

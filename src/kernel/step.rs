@@ -1,5 +1,6 @@
 //! One step over strided tables, whatever their size and range.
 
+pub(crate) use super::dense::{Cycles, Kernel, contract_with};
 use super::{
     Helpers, Processor, Reduce, Source, Table, dense,
     nest::{Axes, Axis, places},
@@ -12,7 +13,7 @@ const FEW_TERMS: usize = 24;
 
 /// Fills the start of `out` with `reduce(x * y)`, settled, and returns its scale.
 ///
-/// The axes are as for [`dense::contract`].
+/// The axes are as for [`dense::contract`]. The output must not overlap the operands.
 pub(crate) fn contract(
     processor: Processor,
     reduce: Reduce,

@@ -1,16 +1,16 @@
 //! What a node of the tree will cost a propagation, in multiply-adds of the collect pass.
 //!
-//! `cargo bench --bench costs` measures the prices of zeros and of entries.
+//! `cargo bench --bench costs` fits the prices of zeros and of entries, and those of flat steps.
 
 use std::hint::select_unpredictable;
 
 use super::{Leaf, LeafKind};
 
 /// The time of a step on a table of zeros, as a share of that on a full one: it still has to be walked.
-pub(crate) const LEAST_DENSITY: f32 = 0.22;
+pub(super) const LEAST_DENSITY: f32 = 0.22;
 /// Moving one entry of a message, in multiply-adds: for a tree that lies in cache, and for one that does not.
-pub(crate) const CACHED_ENTRY: f32 = 2.0;
-pub(crate) const UNCACHED_ENTRY: f32 = 18.0;
+pub(super) const CACHED_ENTRY: f32 = 2.0;
+pub(super) const UNCACHED_ENTRY: f32 = 18.0;
 /// A node on the path between any two ports would cost half of this. It keeps a small tree shallow, and is a
 /// preference rather than a measurement: it weighs single reads against whole propagations.
 const CROSSING: f32 = 40.0;
@@ -18,6 +18,18 @@ const CROSSING: f32 = 40.0;
 const FOLDED: f32 = 0.05;
 /// A node makes one message for each of its edges, and a cost is that of one.
 const PER_MESSAGE: f32 = 1.0 / 3.0;
+
+/// The cycles of a flat step, by which its tables are laid out.
+pub(crate) mod flat {
+    /// A product of vectors.
+    pub const TERM: f32 = 1.2;
+    /// More for each operand that is gathered lane by lane.
+    pub const GATHER: f32 = 2.5;
+    /// A vector of the output.
+    pub const STORE: f32 = 4.0;
+    /// More if that is the totals of four vectors.
+    pub const TOTALS: f32 = 1.5;
+}
 
 /// The message that reaches a node on one edge.
 #[derive(Clone, Copy, Default)]

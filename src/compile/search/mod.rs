@@ -9,6 +9,7 @@ pub(crate) mod rooted;
 pub(crate) mod shape;
 #[cfg(test)]
 mod tests;
+mod trials;
 
 use rand_xoshiro::{Xoshiro256PlusPlus, rand_core::SeedableRng};
 

@@ -3,6 +3,8 @@
 //! The kernel picks the output's layout to suit itself. Vectors always run along the output, and
 //! each entry adds its terms in an order that depends on the shape alone.
 
+mod cost;
+mod driver;
 mod lanewise;
 mod pack;
 mod panel;
@@ -12,6 +14,7 @@ mod stacked;
 mod tests;
 mod tiling;
 
+pub(crate) use cost::Cycles;
 use smallvec::SmallVec;
 
 use super::{
@@ -53,7 +56,7 @@ impl Role {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kernel {
+pub(crate) enum Kernel {
     Lanewise,
     Panel,
     Stacked,
@@ -96,7 +99,10 @@ struct Job {
 /// Fills the start of `out`, and returns how many entries that took.
 ///
 /// The strides are those of `x`, `y` and `out`. An axis to keep comes with any non-zero output
-/// stride, and leaves with its real one. `out` must not overlap the operands' entries.
+/// stride, and leaves with its real one.
+///
+/// Panics if the nest leaves a table, or if the output overlaps the part of an operand that the nest spans.
+#[inline]
 pub(crate) fn contract(
     processor: Processor,
     reduce: Reduce,
@@ -105,14 +111,44 @@ pub(crate) fn contract(
     out: &Table,
     helpers: Option<&dyn Helpers>,
 ) -> usize {
-    let mut sizes = [1.0; ROLES];
-    let mut last = [0, 0];
+    contract_with(None, processor, reduce, [x, y], axes, out, helpers)
+}
+
+/// [`contract`] with a given kernel, or else the cheapest. Panics if that kernel cannot run the step.
+pub(crate) fn contract_with(
+    kernel: Option<Kernel>,
+    processor: Processor,
+    reduce: Reduce,
+    [x, y]: [Source; 2],
+    axes: &mut [Axis<3>],
+    out: &Table,
+    helpers: Option<&dyn Helpers>,
+) -> usize {
+    // An axis's number has to fit in a byte of its key below, and an offset in 32 bits.
+    assert!(axes.len() <= 1 << u8::BITS);
+    let (mut sizes, mut spans, mut entries) = ([1.0; ROLES], [1u64; 2], 1u64);
     for axis in &*axes {
+        assert!(axis.len > 0);
         sizes[Role::of(axis.strides) as usize] *= axis.len as f32;
-        last = super::nest::advance(last, [axis.strides[0], axis.strides[1]], axis.len as usize - 1);
+        for (span, stride) in spans.iter_mut().zip(axis.strides) {
+            *span = span.saturating_add(u64::from(stride) * u64::from(axis.len - 1));
+        }
+        entries = entries.saturating_mul(if axis.strides[2] == 0 { 1 } else { u64::from(axis.len) });
     }
-    assert!(last[0] < x.len && last[1] < y.len);
-    let (kernel, swapped) = choose(sizes);
+    let extent = |start: *const f64, len: usize, used: u64| {
+        assert!(used <= len.min(u32::MAX as usize) as u64, "a step leaves its table");
+        start..start.wrapping_add(used as usize)
+    };
+    let written = extent(start_of(out), out.len(), entries);
+    for read in [extent(x.start, x.len, spans[0]), extent(y.start, y.len, spans[1])] {
+        assert!(
+            read.end <= written.start || written.end <= read.start,
+            "a step's output overlaps an operand"
+        );
+    }
+    let (kernel, swapped) = kernel.map_or_else(|| cost::choose(sizes), |kernel| (kernel, false));
+    let lanes = sizes[if swapped && kernel == Kernel::Panel { Role::Down } else { kernel.lanes() } as usize];
+    assert!(kernel == Kernel::Lanewise || lanes >= LANES as f32);
     let [x, y] = if swapped { [y, x] } else { [x, y] };
 
     let mut order = SmallVec::<[u64; MAX_AXES]>::new();
@@ -139,8 +175,7 @@ pub(crate) fn contract(
         }
         job.axes.push((kernel.role(axis.strides), *axis));
     }
-    assert!(entries <= out.len() && entries <= u32::MAX as usize);
-    // SAFETY: the two assertions bound every place of the nest.
+    // SAFETY: the assertions are the conditions. No other thread has `out`, which is made of cells.
     unsafe {
         match helpers.filter(|_| cfg!(feature = "threads")) {
             Some(helpers) => parts::run(job, helpers),
@@ -150,37 +185,10 @@ pub(crate) fn contract(
     entries
 }
 
-/// The kernel, and whether `y` should take the place of `x`. Costs are in cycles.
-fn choose([across, down, batch, inner, only_x, only_y]: [f32; ROLES]) -> (Kernel, bool) {
-    let panel = |across: f32, down: f32, only_x: f32, only_y: f32| {
-        let (vectors, blocks) = ((across / 4.0).ceil(), (across / 32.0).ceil());
-        let packing = inner * (vectors * 2.5 * only_x + down * 2.0 * only_y) + vectors * 8.0;
-        let cost = 60.0 + packing + down * (inner * (vectors * 0.4 + blocks * 1.5) + vectors + blocks * 14.0);
-        if across < LANES as f32 { f32::INFINITY } else { cost }
-    };
-    let packing = inner * (across * only_x * (down / 16.0).ceil() + down * only_y * (across / 16.0).ceil());
-    let stacked = (60.0 + 3.0 * (across + down) + packing * 2.5 + across * down * (inner * 0.65 + 2.0))
-        * (batch / 4.0).ceil()
-        / batch;
-    let lanewise = (across * down).max(LANES as f32 / batch) * (inner * only_x * only_y * 1.1 + 0.8);
-    let y_is_larger = down * only_y > across * only_x;
-    let choices = [
-        (if batch < LANES as f32 { f32::INFINITY } else { stacked }, (Kernel::Stacked, y_is_larger)),
-        (panel(across, down, only_x, only_y), (Kernel::Panel, false)),
-        (panel(down, across, only_y, only_x), (Kernel::Panel, true)),
-    ];
-    choices
-        .into_iter()
-        .fold(
-            (lanewise, (Kernel::Lanewise, y_is_larger)),
-            |best, next| if next.0 < best.0 { next } else { best },
-        )
-        .1
-}
-
 impl Job {
     /// # Safety
-    /// Every place of the nest must be in bounds, and no other thread may touch the output.
+    /// Every place of the nest must be in bounds. The output must not overlap the operands, and no other thread
+    /// may touch it. Unless the kernel is the lanewise one, its lanes' axes must fill a vector.
     unsafe fn run(&self) {
         // SAFETY: the caller's promise.
         unsafe {

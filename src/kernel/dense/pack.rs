@@ -10,16 +10,16 @@ use crate::kernel::lanes::{GATHER, VECTOR, Vector, prefetch, read};
 
 /// Where an operand keeps the four lanes to pack now, and one that comes later.
 #[derive(Clone, Copy)]
-pub(super) struct Lanes {
+pub(super) struct LanePlaces {
     at: [usize; 4],
     ahead: usize,
 }
 
-impl Lanes {
+impl LanePlaces {
     /// From the start of `list`; the later one is `ahead` places on, if there is one.
     #[inline(always)]
-    pub fn of(list: &[Offsets], table: usize, ahead: usize) -> Lanes {
-        Lanes { at: lane_offsets(list, table), ahead: list[ahead.min(list.len() - 1)][table] as usize }
+    pub fn of(list: &[Offsets], table: usize, ahead: usize) -> LanePlaces {
+        LanePlaces { at: lane_offsets(list, table), ahead: list[ahead.min(list.len() - 1)][table] as usize }
     }
 }
 
@@ -32,7 +32,7 @@ impl Lanes {
 pub(super) unsafe fn pack<S: Simd, const TABLE: usize, const MAX: bool>(
     simd: S,
     tile: &Tile,
-    lanes: Lanes,
+    lanes: LanePlaces,
     from: *const f64,
     lines: &[Offsets],
     to: *mut f64,
@@ -54,7 +54,7 @@ pub(super) unsafe fn pack<S: Simd, const TABLE: usize, const MAX: bool>(
 unsafe fn pack_as<S: Simd, const TABLE: usize, const ACCESS: u8, const MAX: bool>(
     simd: S,
     tile: &Tile,
-    lanes: Lanes,
+    lanes: LanePlaces,
     from: *const f64,
     lines: &[Offsets],
     mut to: *mut f64,

@@ -3,29 +3,35 @@
 //! Rows of `y` become lists of their non-zero entries. Up to 32 columns of `x` are packed into a
 //! panel, and each list then adds up panel rows in registers.
 
-use std::mem::MaybeUninit;
-
 use fearless_simd::{f64x4, f64x8, prelude::*};
 
 use super::{
     Job, Role,
-    pack::{Lanes, pack},
-    tiling::{Offsets, Tile, for_each_tile, room},
+    driver::{self, Packing},
+    pack::{LanePlaces, pack},
+    tiling::{Offsets, Tile},
 };
 use crate::kernel::{
-    LANES, Reduce,
+    LANES,
     lanes::{Vector, prefetch},
-    vectorised,
 };
 
+/// A panel takes 16 KiB, which is half of a small first-level cache.
 const PANEL_ROWS: usize = 64;
+/// A row's sums take half of the sixteen vector registers.
 const PANEL_VECTORS: usize = 8;
-const ROW_LEN: usize = PANEL_VECTORS * LANES;
+pub(super) const ROW_LEN: usize = PANEL_VECTORS * LANES;
+/// The rows of `y` that are listed at one time, and their non-zero entries.
 const LISTS: usize = 256;
 const LIST_ENTRIES: usize = 1024;
+/// The columns that one listing serves, and the matrices in a tile.
+const TILE_COLUMNS: usize = 256;
+const TILE_MATRICES: usize = 32;
+/// How many columns ahead to fetch: the last lane of the same vector in the next panel.
+const AHEAD: usize = ROW_LEN + LANES - 1;
 
 #[repr(C, align(64))]
-struct Scratch {
+struct Panel {
     panel: [f64; PANEL_ROWS * ROW_LEN],
     /// The non-zero entries of `y`, and the panel row that each multiplies.
     weights: [f64; LIST_ENTRIES],
@@ -34,82 +40,73 @@ struct Scratch {
 }
 
 /// # Safety
-/// As for [`Job::run`]; the job must have at least a vector's worth of `Across` entries.
+/// As for [`Job::run`].
 pub(super) unsafe fn run(job: &Job) {
-    let (mut across, mut down, mut batch) = (room::<256>(), room::<LISTS>(), room::<32>());
-    let (mut inner, mut only_x, mut only_y) = (room::<PANEL_ROWS>(), room::<32>(), room::<32>());
-    let mut scratch = MaybeUninit::<Scratch>::uninit();
-    let scratch = scratch.as_mut_ptr();
-    // SAFETY: tiles lie within the nest. Even cuts leave every tile a vector's worth of `Across`.
-    for_each_tile(
-        job,
-        [&mut across, &mut down, &mut batch, &mut inner, &mut only_x, &mut only_y],
-        &|tile| unsafe {
-            match job.reduce {
-                Reduce::Sum => vectorised!(job.processor, simd => run_tile::<_, false>(simd, tile, scratch)),
-                Reduce::Max => vectorised!(job.processor, simd => run_tile::<_, true>(simd, tile, scratch)),
-            }
-        },
-    );
+    // SAFETY: the caller's promise; the scratch is sized by the same constants.
+    unsafe { driver::run::<Panel, TILE_COLUMNS, LISTS, TILE_MATRICES, PANEL_ROWS>(job) }
 }
 
-#[inline(always)]
-unsafe fn run_tile<S: Simd, const MAX: bool>(simd: S, tile: &Tile, scratch: *mut Scratch) {
-    let columns = tile.list(Role::Across).len();
-    assert!(columns >= LANES);
-    let vectors = columns.div_ceil(LANES);
-    for batch in tile.list(Role::Batch) {
-        let operands = tile.operands.at([batch[0] as usize, batch[1] as usize, batch[2] as usize]);
-        let mut waiting = tile.list(Role::Down);
-        while !waiting.is_empty() {
-            // SAFETY: the lists name places of the nest, and the scratch is written before it is read.
-            unsafe {
-                let (down, rest) = waiting.split_at(list_nonzeros::<MAX>(tile, operands.y, waiting, scratch));
-                waiting = rest;
-                let mut done = 0;
-                while done < vectors {
-                    // The last vector may overlap the one before it, so the two must share a panel.
-                    let count = if vectors - done == PANEL_VECTORS + 1 {
-                        5
-                    } else {
-                        PANEL_VECTORS.min(vectors - done)
-                    };
-                    let first = done * LANES;
-                    let last = ((done + count) * LANES).min(columns) - LANES - first;
-                    for vector in 0..count {
-                        let columns = &tile.list(Role::Across)[first + last.min(vector * LANES)..];
-                        let to = (&raw mut (*scratch).panel).cast::<f64>().add(vector * LANES);
-                        pack::<S, 0, MAX>(
-                            simd,
-                            tile,
-                            Lanes::of(columns, 0, ROW_LEN + 3),
-                            operands.x,
-                            &[[0; 4]],
-                            to,
-                            ROW_LEN,
-                        );
-                    }
-                    let block = Block {
-                        out: operands.out.add(first),
-                        last,
-                        down,
-                        continued: tile.continued,
-                        scratch,
-                    };
-                    match count {
-                        1 => block.multiply::<S, f64x4<S>, 1, MAX>(simd),
-                        2 => block.multiply::<S, f64x4<S>, 2, MAX>(simd),
-                        3 => block.multiply::<S, f64x4<S>, 3, MAX>(simd),
-                        4 => block.multiply::<S, f64x4<S>, 4, MAX>(simd),
-                        5 => block.multiply::<S, f64x4<S>, 5, MAX>(simd),
-                        6 => block.multiply::<S, f64x4<S>, 6, MAX>(simd),
-                        7 => block.multiply::<S, f64x4<S>, 7, MAX>(simd),
-                        _ if S::f64s::LEN == 8 && last == ROW_LEN - LANES => {
-                            Block { last: ROW_LEN - 8, ..block }.multiply::<S, f64x8<S>, 4, MAX>(simd);
+impl Packing for Panel {
+    #[inline(always)]
+    unsafe fn run_tile<S: Simd, const MAX: bool>(simd: S, tile: &Tile, scratch: *mut Panel) {
+        let columns = tile.list(Role::Across).len();
+        assert!(columns >= LANES);
+        let vectors = columns.div_ceil(LANES);
+        for batch in tile.list(Role::Batch) {
+            let operands = tile.operands.at([batch[0] as usize, batch[1] as usize, batch[2] as usize]);
+            let mut waiting = tile.list(Role::Down);
+            while !waiting.is_empty() {
+                // SAFETY: the lists name places of the nest, and the scratch is written before it is read.
+                unsafe {
+                    let (down, rest) =
+                        waiting.split_at(list_nonzeros::<MAX>(tile, operands.y, waiting, scratch));
+                    waiting = rest;
+                    let mut done = 0;
+                    while done < vectors {
+                        // The last vector may overlap the one before it, so the two must share a panel.
+                        let count = if vectors - done == PANEL_VECTORS + 1 {
+                            PANEL_VECTORS / 2 + 1
+                        } else {
+                            PANEL_VECTORS.min(vectors - done)
+                        };
+                        let first = done * LANES;
+                        let last = ((done + count) * LANES).min(columns) - LANES - first;
+                        for vector in 0..count {
+                            let columns = &tile.list(Role::Across)[first + last.min(vector * LANES)..];
+                            let to = (&raw mut (*scratch).panel).cast::<f64>().add(vector * LANES);
+                            pack::<S, 0, MAX>(
+                                simd,
+                                tile,
+                                LanePlaces::of(columns, 0, AHEAD),
+                                operands.x,
+                                &[[0; 4]],
+                                to,
+                                ROW_LEN,
+                            );
                         }
-                        _ => block.multiply::<S, f64x4<S>, 8, MAX>(simd),
+                        let block = OutputRows {
+                            out: operands.out.add(first),
+                            last,
+                            down,
+                            continued: tile.continued,
+                            scratch,
+                        };
+                        match count {
+                            1 => block.multiply::<S, f64x4<S>, 1, MAX>(simd),
+                            2 => block.multiply::<S, f64x4<S>, 2, MAX>(simd),
+                            3 => block.multiply::<S, f64x4<S>, 3, MAX>(simd),
+                            4 => block.multiply::<S, f64x4<S>, 4, MAX>(simd),
+                            5 => block.multiply::<S, f64x4<S>, 5, MAX>(simd),
+                            6 => block.multiply::<S, f64x4<S>, 6, MAX>(simd),
+                            7 => block.multiply::<S, f64x4<S>, 7, MAX>(simd),
+                            _ if S::f64s::LEN == 8 && last == ROW_LEN - LANES => {
+                                OutputRows { last: ROW_LEN - 8, ..block }
+                                    .multiply::<S, f64x8<S>, 4, MAX>(simd);
+                            }
+                            _ => block.multiply::<S, f64x4<S>, 8, MAX>(simd),
+                        }
+                        done += count;
                     }
-                    done += count;
                 }
             }
         }
@@ -122,7 +119,7 @@ unsafe fn list_nonzeros<const MAX: bool>(
     tile: &Tile,
     y: *const f64,
     down: &[Offsets],
-    scratch: *mut Scratch,
+    scratch: *mut Panel,
 ) -> usize {
     let (inner, only_y) = (tile.list(Role::Inner), tile.list(Role::OnlyY));
     let mut filled = 0;
@@ -165,16 +162,16 @@ unsafe fn list_nonzeros<const MAX: bool>(
 
 /// The output rows that the current lists and panel make.
 #[derive(Clone, Copy)]
-struct Block<'a> {
+struct OutputRows<'a> {
     out: *mut f64,
     /// The column where the last vector starts.
     last: usize,
     down: &'a [Offsets],
     continued: bool,
-    scratch: *mut Scratch,
+    scratch: *mut Panel,
 }
 
-impl Block<'_> {
+impl OutputRows<'_> {
     #[inline(always)]
     unsafe fn multiply<S: Simd, V: Vector<S>, const COUNT: usize, const MAX: bool>(self, simd: S) {
         let column = |vector: usize| if vector == COUNT - 1 { self.last } else { vector * V::LEN };

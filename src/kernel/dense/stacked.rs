@@ -1,86 +1,91 @@
 //! For steps that are many small matrix products: four of them at once, one in each lane.
 
-use std::mem::MaybeUninit;
-
 use fearless_simd::{f64x4, prelude::*};
 
 use super::{
     Job, Role,
-    pack::{Lanes, pack},
-    tiling::{Offsets, Tile, for_each_tile, room},
+    driver::{self, Packing},
+    pack::{LanePlaces, pack},
+    tiling::{Offsets, Tile},
 };
 use crate::kernel::{
-    LANES, Reduce,
+    LANES,
     lanes::{Vector, prefetch},
-    vectorised,
 };
 
-const SIDE: usize = 16;
-/// How many lanes ahead to fetch.
-const AHEAD: usize = 11;
+/// The most rows, columns and terms of a tile. Its two packed operands take 28 KiB of a first-level cache.
+pub(super) const SIDE: usize = 16;
 const TERMS: usize = 28;
+const TILE_MATRICES: usize = 128;
+/// How many lanes ahead to fetch: the last of the group after next.
+const AHEAD: usize = 3 * LANES - 1;
 
 #[repr(C, align(64))]
-struct Scratch([[f64; SIDE * TERMS * LANES]; 2]);
+struct Stacks([[f64; SIDE * TERMS * LANES]; 2]);
 
 /// # Safety
-/// As for [`Job::run`]; the job must have at least a vector's worth of `Batch` entries.
+/// As for [`Job::run`].
 pub(super) unsafe fn run(job: &Job) {
-    let (mut across, mut down, mut batch) = (room::<SIDE>(), room::<SIDE>(), room::<128>());
-    let (mut inner, mut only_x, mut only_y) = (room::<TERMS>(), room::<32>(), room::<32>());
-    let mut scratch = MaybeUninit::<Scratch>::uninit();
-    let scratch = scratch.as_mut_ptr();
-    // SAFETY: tiles lie within the nest. Even cuts leave every tile a vector's worth of `Batch`.
-    for_each_tile(
-        job,
-        [&mut across, &mut down, &mut batch, &mut inner, &mut only_x, &mut only_y],
-        &|tile| unsafe {
-            match job.reduce {
-                Reduce::Sum => vectorised!(job.processor, simd => run_tile::<_, false>(simd, tile, scratch)),
-                Reduce::Max => vectorised!(job.processor, simd => run_tile::<_, true>(simd, tile, scratch)),
-            }
-        },
-    );
+    // SAFETY: the caller's promise; the scratch is sized by the same constants.
+    unsafe { driver::run::<Stacks, SIDE, SIDE, TILE_MATRICES, TERMS>(job) }
 }
 
-#[inline(always)]
-unsafe fn run_tile<S: Simd, const MAX: bool>(simd: S, tile: &Tile, scratch: *mut Scratch) {
-    let (across, down, batch) = (tile.list(Role::Across), tile.list(Role::Down), tile.list(Role::Batch));
-    let line = tile.list(Role::Inner).len() * LANES;
-    for wanted in (0..batch.len()).step_by(LANES) {
-        // The last group may overlap the one before it.
-        let first = wanted.min(batch.len() - LANES);
-        let group = &batch[first..];
-        // SAFETY: the lists name places of the nest and fit the scratch; the output is contiguous along `batch`.
-        unsafe {
-            let (xs, ys) =
-                ((&raw mut (*scratch).0[0]).cast::<f64>(), (&raw mut (*scratch).0[1]).cast::<f64>());
-            pack::<S, 0, MAX>(simd, tile, Lanes::of(group, 0, AHEAD), tile.operands.x, across, xs, LANES);
-            pack::<S, 1, MAX>(simd, tile, Lanes::of(group, 1, AHEAD), tile.operands.y, down, ys, LANES);
-            if tile.continued && first < wanted {
-                // Lanes that already have this tile's terms must not get them again.
-                let fresh = f64x4::from_fn(simd, |lane| f64::from(first + lane >= wanted));
-                for at in (0..down.len() * line).step_by(LANES) {
-                    (f64x4::load(simd, ys.add(at)) * fresh).store(ys.add(at));
+impl Packing for Stacks {
+    #[inline(always)]
+    unsafe fn run_tile<S: Simd, const MAX: bool>(simd: S, tile: &Tile, scratch: *mut Stacks) {
+        let (across, down, batch) = (tile.list(Role::Across), tile.list(Role::Down), tile.list(Role::Batch));
+        let line = tile.list(Role::Inner).len() * LANES;
+        for wanted in (0..batch.len()).step_by(LANES) {
+            // The last group may overlap the one before it.
+            let first = wanted.min(batch.len() - LANES);
+            let group = &batch[first..];
+            // SAFETY: the lists name places of the nest and fit the scratch; the output is contiguous along `batch`.
+            unsafe {
+                let (xs, ys) =
+                    ((&raw mut (*scratch).0[0]).cast::<f64>(), (&raw mut (*scratch).0[1]).cast::<f64>());
+                pack::<S, 0, MAX>(
+                    simd,
+                    tile,
+                    LanePlaces::of(group, 0, AHEAD),
+                    tile.operands.x,
+                    across,
+                    xs,
+                    LANES,
+                );
+                pack::<S, 1, MAX>(
+                    simd,
+                    tile,
+                    LanePlaces::of(group, 1, AHEAD),
+                    tile.operands.y,
+                    down,
+                    ys,
+                    LANES,
+                );
+                if tile.continued && first < wanted {
+                    // Lanes that already have this tile's terms must not get them again.
+                    let fresh = f64x4::from_fn(simd, |lane| f64::from(first + lane >= wanted));
+                    for at in (0..down.len() * line).step_by(LANES) {
+                        (f64x4::load(simd, ys.add(at)) * fresh).store(ys.add(at));
+                    }
                 }
-            }
-            let mut block = Block {
-                xs,
-                ys,
-                line,
-                across,
-                down,
-                out: tile.operands.out.add(first),
-                continued: tile.continued,
-            };
-            while !block.down.is_empty() {
-                let rows = if block.down.len() == 4 { 2 } else { block.down.len().min(3) };
-                match rows {
-                    1 => block.rows::<S, 1, MAX>(simd),
-                    2 => block.rows::<S, 2, MAX>(simd),
-                    _ => block.rows::<S, 3, MAX>(simd),
+                let mut block = Lines {
+                    xs,
+                    ys,
+                    line,
+                    across,
+                    down,
+                    out: tile.operands.out.add(first),
+                    continued: tile.continued,
+                };
+                while !block.down.is_empty() {
+                    let rows = if block.down.len() == 4 { 2 } else { block.down.len().min(3) };
+                    match rows {
+                        1 => block.rows::<S, 1, MAX>(simd),
+                        2 => block.rows::<S, 2, MAX>(simd),
+                        _ => block.rows::<S, 3, MAX>(simd),
+                    }
+                    (block.down, block.ys) = (&block.down[rows..], block.ys.wrapping_add(rows * line));
                 }
-                (block.down, block.ys) = (&block.down[rows..], block.ys.wrapping_add(rows * line));
             }
         }
     }
@@ -88,7 +93,7 @@ unsafe fn run_tile<S: Simd, const MAX: bool>(simd: S, tile: &Tile, scratch: *mut
 
 /// The packed lines still to multiply, and where their products go.
 #[derive(Clone, Copy)]
-struct Block<'a> {
+struct Lines<'a> {
     xs: *const f64,
     ys: *const f64,
     /// Numbers in a packed line.
@@ -99,7 +104,7 @@ struct Block<'a> {
     continued: bool,
 }
 
-impl Block<'_> {
+impl Lines<'_> {
     #[inline(always)]
     unsafe fn rows<S: Simd, const ROWS: usize, const MAX: bool>(mut self, simd: S) {
         while !self.across.is_empty() {

@@ -1,15 +1,17 @@
 //! The dense kernel against a plain loop, on shapes that reach every kind of tile.
 
+use std::{
+    cell::Cell,
+    panic::{AssertUnwindSafe, catch_unwind},
+};
+
 use rand::{Rng, SeedableRng, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::contract;
-use crate::{
-    SimdLevel,
-    kernel::{
-        Helpers, Processor, Reduce, cells,
-        nest::{Axis, places, visit},
-    },
+use super::{Kernel, contract, contract_with};
+use crate::kernel::{
+    Helpers, Processor, Reduce, SimdLevel, cells,
+    nest::{Axis, places, visit},
 };
 
 fn random_step(random: &mut Xoshiro256PlusPlus) -> (Vec<Axis<3>>, [Vec<f64>; 2]) {
@@ -34,20 +36,30 @@ fn random_step(random: &mut Xoshiro256PlusPlus) -> (Vec<Axis<3>>, [Vec<f64>; 2])
     (axes, tables)
 }
 
-struct Backwards;
+/// A thread for each part.
+struct Threads {
+    least_terms: usize,
+    parts_run: Cell<usize>,
+}
 
-impl Helpers for Backwards {
+impl Helpers for Threads {
     fn parts(&self) -> usize {
         8
     }
 
+    fn least_terms(&self) -> usize {
+        self.least_terms
+    }
+
     fn share(&self, count: usize, part: &(dyn Fn(usize) + Sync)) {
-        (0..count).rev().for_each(part);
+        self.parts_run.set(self.parts_run.get() + count);
+        std::thread::scope(|scope| (0..count).rev().for_each(|number| _ = scope.spawn(move || part(number))));
     }
 }
 
 #[test]
-fn agrees_with_a_plain_loop_and_with_itself_on_every_level() {
+fn agrees_with_a_plain_loop_and_with_itself_on_every_level_and_on_threads() {
+    let pools = [1, 500, 20_000].map(|least_terms| Threads { least_terms, parts_run: Cell::new(0) });
     let mut random = Xoshiro256PlusPlus::seed_from_u64(7);
     for round in 0..400 {
         let (axes, [x, y]) = random_step(&mut random);
@@ -82,7 +94,41 @@ fn agrees_with_a_plain_loop_and_with_itself_on_every_level() {
         });
         assert!(out.iter().zip(&expected).all(|(a, b)| (a - b).abs() <= 1e-11 * b), "{axes:?}");
         for level in SimdLevel::available() {
-            assert!(run(level, Some(&Backwards)).1 == out, "{level:?} {axes:?}");
+            assert!(run(level, Some(&pools[round % pools.len()])).1 == out, "{level:?} {axes:?}");
         }
     }
+    assert!(!cfg!(feature = "threads") || pools.iter().all(|pool| pool.parts_run.get() > 50));
+}
+
+#[test]
+fn a_step_that_breaks_a_condition_panics_before_it_writes() {
+    let axis = |len, strides| Axis { len, strides };
+    // The operands start at 0 and 8 in one arena.
+    let runs = |kernel, axes: &[Axis<3>], out: usize| {
+        let mut arena = [1.5; 24];
+        let table = cells(&mut arena);
+        let operands = [table.into(), table[8..].into()];
+        let step = || {
+            contract_with(
+                kernel,
+                Processor::best(),
+                Reduce::Sum,
+                operands,
+                &mut axes.to_vec(),
+                &table[out..],
+                None,
+            )
+        };
+        let ran = catch_unwind(AssertUnwindSafe(step)).is_ok();
+        assert_eq!(ran, arena != [1.5; 24]);
+        ran
+    };
+    let four = [axis(4, [1; 3])];
+    let starts = Vec::from_iter((0..24).filter(|&out| runs(None, &four, out)));
+    assert_eq!(starts, Vec::from_iter([4].into_iter().chain(12..=20)));
+    assert!(runs(Some(Kernel::Stacked), &four, 12) && !runs(Some(Kernel::Panel), &four, 12));
+    assert!(!runs(None, &[axis(0, [0, 0, 1])], 12));
+    assert!(!runs(None, &[axis(2, [1, 16, 0])], 4));
+    assert!(!runs(None, &[axis(1 << 16, [0, 0, 1]); 4], 12));
+    assert!(!runs(None, &[axis(1 << 31 | 1, [1 << 31, 0, 0]); 4], 12));
 }
