@@ -32,6 +32,8 @@ pub(super) struct Elimination<'a> {
     steps: Vec<Join>,
     /// The entries of the largest step's result.
     largest: f64,
+    /// The most entries that its tables hold at one time.
+    entries: f64,
     /// The most bytes that planning or running it holds at one time.
     pub bytes: f64,
     /// The time that planning and running it take, in multiply-adds.
@@ -71,6 +73,7 @@ impl<'a> Elimination<'a> {
             wanted,
             targets,
             largest: sizes.iter().copied().fold(0.0, f64::max),
+            entries,
             bytes: question.bytes_with(entries) + AXIS_BYTES * axes as f64,
             work: passes * (terms.sum::<f64>() + STEP_TERMS * question.factors.len() as f64)
                 + VARIABLE_TERMS * question.observed.len() as f64,
@@ -83,6 +86,8 @@ impl<'a> Elimination<'a> {
         let Elimination { wanted, targets, inputs: Inputs { algebra, mut tables, log_scale }, steps, .. } =
             self;
         check_cell_count(self.largest)?;
+        // A job that the system has no room for fails before the work, not near its end.
+        Error::check_room(self.entries * size_of::<f64>() as f64)?;
         tables.iter_mut().try_for_each(Operand::settle)?;
         let (one, input_count) = (Operand::default(), tables.len());
         tables.reserve_exact(steps.len());

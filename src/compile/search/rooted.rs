@@ -5,7 +5,8 @@ use rand_xoshiro::{Xoshiro256PlusPlus, rand_core::SeedableRng};
 use super::{
     Hopeless,
     buckets::{Fate, Join, join_in_order},
-    order::{HOPELESS_ENTRIES, OrderSearch, first_order},
+    cost::UNCACHED_ENTRY,
+    order::{HOPELESS_ENTRIES, Order, OrderSearch, first_order},
     shape::{Scope, table_size},
 };
 
@@ -32,26 +33,43 @@ pub(crate) fn rooted_tree(
     if order.hopeless || result_size > HOPELESS_ENTRIES {
         return Err(Hopeless { bytes: size_of::<f64>() as f64 * order.entries.max(result_size) });
     }
-    let tree_of = |order: &[usize]| {
-        let steps = join_in_order(cards, scopes, fates, order, PARTNERS);
-        let terms = |step: &Join| table_size(&step.kept, cards) * table_size(&step.eliminated, cards);
-        (steps.iter().map(terms).sum::<f64>(), steps)
-    };
-    let (mut terms, mut steps) = tree_of(&order.variables);
+    let tree_of =
+        |order: Order| Candidate::new(cards, join_in_order(cards, scopes, fates, &order.variables, PARTNERS));
+    let mut best = tree_of(order);
     let price = TERMS_PER_ATTEMPT * scopes.len() as f64;
-    let earns = |terms: f64, attempts: f64| attempts * price < (terms * runs).min(MOST_COUNTED_TERMS);
-    if !earns(terms, 1.0) {
-        return Ok(steps);
+    let earns =
+        |tree: &Candidate, attempts: f64| attempts * price < (tree.terms * runs).min(MOST_COUNTED_TERMS);
+    if !earns(&best, 1.0) {
+        return Ok(best.steps);
     }
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let (mut search, mut attempts) = (OrderSearch::new(cards, scopes, fates).after_first(), 1.0);
-    while search.has_choices() && earns(terms, attempts) {
+    while search.has_choices() && earns(&best, attempts) {
         attempts += 1.0;
-        let order = search.next(&mut random);
-        let other = (!order.hopeless).then(|| tree_of(&order.variables));
-        if let Some(better) = other.filter(|other| other.0 < terms) {
-            (terms, steps) = better;
-        }
+        let other = Some(search.next(&mut random)).filter(|order| !order.hopeless).map(tree_of);
+        best = other.filter(|other| other.cost() < best.cost()).unwrap_or(best);
     }
-    Ok(steps)
+    Ok(best.steps)
+}
+
+struct Candidate {
+    steps: Vec<Join>,
+    /// The multiply-adds of all steps, and the entries of their results.
+    terms: f64,
+    entries: f64,
+}
+
+impl Candidate {
+    fn new(cards: &[usize], steps: Vec<Join>) -> Candidate {
+        let (mut terms, mut entries) = (0.0, 0.0);
+        for step in &steps {
+            let size = table_size(&step.kept, cards);
+            (terms, entries) = (terms + size * table_size(&step.eliminated, cards), entries + size);
+        }
+        Candidate { steps, terms, entries }
+    }
+
+    fn cost(&self) -> f64 {
+        self.terms + f64::from(UNCACHED_ENTRY) * self.entries
+    }
 }
