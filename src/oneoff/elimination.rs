@@ -10,7 +10,7 @@ use super::{
 use crate::{
     compile::search::{
         buckets::{Fate, Join},
-        rooted::rooted_tree,
+        rooted::{depth_first, rooted_tree},
         shape::{Scope, table_size},
     },
     error::{Error, Result},
@@ -20,6 +20,8 @@ use crate::{
 
 /// What each variable of each table takes besides the entries: arcs of the graph that is searched, and strides.
 const AXIS_BYTES: f64 = 96.0;
+/// Results with no more entries than this, on average, take less than their steps do, in whatever order.
+const FEW_ENTRIES: f64 = 64.0;
 /// Planning and starting a step takes about as long as this many multiply-adds.
 const STEP_TERMS: f64 = 1000.0;
 /// And passing over a variable of the network that the question does not use.
@@ -55,10 +57,16 @@ impl<'a> Elimination<'a> {
         });
         // Each step has two more on the way back.
         let passes = if wanted == Wanted::Marginals { 3.0 } else { 1.0 };
-        let steps = rooted_tree(cards, &scopes, &fates, passes)
+        let mut steps = rooted_tree(cards, &scopes, &fates, passes)
             .map_err(|hopeless| Error::MemoryLimit { needed: hopeless.bytes, limit: memory_limit })?;
 
-        let sizes: Vec<f64> = steps.iter().map(|step| table_size(&step.kept, cards)).collect();
+        let sizes_of =
+            |steps: &[Join]| Vec::from_iter(steps.iter().map(|step| table_size(&step.kept, cards)));
+        let mut sizes = sizes_of(&steps);
+        if wanted != Wanted::Marginals && sizes.iter().sum::<f64>() > FEW_ENTRIES * steps.len() as f64 {
+            depth_first(cards, scopes.len(), &mut steps);
+            sizes = sizes_of(&steps);
+        }
         let results = if wanted == Wanted::Marginals {
             // Every result stays, and gets a table on the way back. So does one input at a time.
             let input = scopes.iter().map(|scope| table_size(scope, cards)).fold(0.0, f64::max);

@@ -141,7 +141,7 @@ impl<'a> Annealer<'a> {
     fn run_stage(&mut self, moves: f64, [hot, cold]: [f32; 2], random: &mut Xoshiro256PlusPlus) {
         let visits = self.visits();
         let total: usize = visits.iter().map(|&count| usize::from(count)).sum();
-        let rounds = (moves / total as f64).ceil();
+        let rounds = (moves / total.max(1) as f64).ceil();
         let mut unvisited = vec![true; self.shape.nodes.len()];
         unvisited[..self.shape.leaves].fill(false);
         let (leaves, inner) = (self.shape.leaves, self.shape.nodes.len() - self.shape.leaves);

@@ -75,7 +75,7 @@ impl Prices {
     /// For a whole tree with this many ports.
     pub fn fine(large: bool, ports: usize) -> Prices {
         Prices {
-            crossing: CROSSING / (ports as f64 * ports as f64) as f32,
+            crossing: CROSSING / (ports as f64 * ports as f64).max(1.0) as f32,
             unattached: 0.0,
             folded: FOLDED,
             ..Self::rough(large)

@@ -52,6 +52,42 @@ pub(crate) fn rooted_tree(
     Ok(best.steps)
 }
 
+/// Puts the steps in another order, a branch at a time, so that few results wait for their step.
+pub(crate) fn depth_first(cards: &[usize], input_count: usize, steps: &mut [Join]) {
+    // Per table: its entries, and how many more its branch holds on the way. The branch with more goes first.
+    let mut needs = vec![(0.0, 0.0); input_count];
+    let in_turn = |step: &Join, needs: &[(f64, f64)]| match step.second {
+        Some(second) if needs[second].1 > needs[step.first].1 => [Some(second), Some(step.first)],
+        second => [Some(step.first), second],
+    };
+    for step in &*steps {
+        let [early, late] = in_turn(step, &needs).map(|table| table.map_or((0.0, 0.0), |table| needs[table]));
+        let size = table_size(&step.kept, cards);
+        needs.push((size, early.0 + early.1.max(late.0 + late.1.max(size)) - size));
+    }
+    // Steps are met last first, so each knows its new place.
+    let (mut places, mut place) = (vec![0; steps.len()], steps.len());
+    let mut waiting = Vec::from_iter(steps.len().checked_sub(1));
+    while let Some(step) = waiting.pop() {
+        place -= 1;
+        places[step] = place;
+        let operands = in_turn(&steps[step], &needs).into_iter().flatten();
+        waiting.extend(operands.filter_map(|table| table.checked_sub(input_count)));
+    }
+    let renumber =
+        |table: usize| table.checked_sub(input_count).map_or(table, |step| input_count + places[step]);
+    steps
+        .iter_mut()
+        .for_each(|step| (step.first, step.second) = (renumber(step.first), step.second.map(renumber)));
+    for at in 0..steps.len() {
+        while places[at] != at {
+            let to = places[at];
+            steps.swap(at, to);
+            places.swap(at, to);
+        }
+    }
+}
+
 struct Candidate {
     steps: Vec<Join>,
     /// The multiply-adds of all steps, and the entries of their results.

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use super::{
     Leaf, LeafKind,
     buckets::Fate,
-    rooted::rooted_tree,
+    rooted::{depth_first, rooted_tree},
     search,
     shape::{Scope, Shape, table_size},
 };
@@ -46,7 +46,7 @@ proptest! {
         scopes in any_scopes(),
         observed: u16,
         turn in 0..30usize,
-        effort in prop::sample::select(vec![0.0, 1.0, 3.0]),
+        effort in prop::sample::select(vec![0.0, 0.2, 1.0]),
     ) {
         let mut leaves: Vec<Leaf> = scopes.iter().map(|scope| table(scope)).collect();
         for &variable in BTreeSet::from_iter(scopes.iter().flatten()) {
@@ -77,11 +77,16 @@ proptest! {
             VARIABLES,
         ),
         runs in prop::sample::select(vec![1.0, 100.0]),
+        is_reordered: bool,
     ) {
         let mentioned = BTreeSet::from_iter(tables.iter().flatten().copied());
         let fate = |v: &u32| fates[*v as usize];
         let (mut unused, mut gone) = (BTreeSet::from_iter(0..tables.len()), BTreeSet::new());
-        for step in rooted_tree(&cards, &tables, &fates, runs).unwrap() {
+        let mut steps = rooted_tree(&cards, &tables, &fates, runs).unwrap();
+        if is_reordered {
+            depth_first(&cards, tables.len(), &mut steps);
+        }
+        for step in steps {
             prop_assert!(step.operands().all(|table| unused.remove(&table)));
             let held = BTreeSet::from_iter(step.operands().flat_map(|table| tables[table].clone()));
             prop_assert!(held.is_disjoint(&gone));
