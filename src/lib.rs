@@ -33,9 +33,10 @@ mod time;
 mod weights;
 mod wire;
 
+pub use batch::{Batch, BatchOptions, UNOBSERVED};
 #[cfg(feature = "draw")]
 pub use draw::Drawing;
-pub use engine::{Batch, BatchOptions, Engine, Filter, UNOBSERVED};
+pub use engine::Engine;
 pub use error::{Error, Result};
 pub use factor::Factor;
 #[cfg(feature = "formats")]
@@ -49,8 +50,10 @@ pub use network::{Network, Sampler, Unrolled};
 pub use oneoff::{Finding, Method, QueryOptions};
 pub use options::CompileOptions;
 pub use questions::Explanation;
-#[allow(unused_imports)]
-pub use time::public::*;
+pub use time::{
+    Crowd, CrowdOptions, CrowdPart, CrowdStep, Filter, FilterModel, FilterOptions, Sequence, Smoother,
+    SmootherOptions,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

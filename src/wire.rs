@@ -77,6 +77,18 @@ impl Writer<'_> {
         self.bytes(value.to_le_bytes());
     }
 
+    /// As [`f64s`](Self::f64s), at the speed of a copy.
+    pub fn table(&mut self, table: &[std::cell::Cell<f64>]) {
+        let bytes =
+            self.0.split_off_mut(..size_of_val(table)).expect("the content is as long as was announced");
+        bytes
+            .as_chunks_mut()
+            .0
+            .iter_mut()
+            .zip(table)
+            .for_each(|(bytes, value)| *bytes = value.get().to_le_bytes());
+    }
+
     pub fn f64s(&mut self, values: impl IntoIterator<Item = f64>) {
         values.into_iter().for_each(|value| self.bytes(value.to_le_bytes()));
     }
@@ -103,8 +115,12 @@ impl<'a> Reader<'a> {
     }
 
     pub fn f64s(&mut self, count: usize) -> Result<impl ExactSizeIterator<Item = f64> + Clone + use<'a>> {
-        let bytes = self.0.split_off(..count.saturating_mul(size_of::<f64>())).ok_or(DAMAGED)?;
+        let bytes = self.slice(count.saturating_mul(size_of::<f64>()))?;
         Ok(bytes.as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes)))
+    }
+
+    pub fn slice(&mut self, len: usize) -> Result<&'a [u8]> {
+        self.0.split_off(..len).ok_or(DAMAGED)
     }
 
     /// Refuses content that goes on.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::text::is_gap_word;
-use crate::engine::UNOBSERVED;
+use crate::batch::UNOBSERVED;
 use crate::error::{Error, Result};
 use crate::network::{Network, suggestion};
 

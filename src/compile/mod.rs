@@ -7,12 +7,10 @@
 //! Up to the layout, nothing takes memory in proportion to a table. The memory limit is checked there.
 
 mod budget;
-pub(crate) mod circuit;
 mod lower;
 mod plan;
 mod problem;
 pub(crate) mod search;
-mod slots;
 #[cfg(test)]
 mod tests;
 

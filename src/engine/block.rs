@@ -71,6 +71,12 @@ impl Block {
         (Block { len, ..self }, rest)
     }
 
+    #[inline(always)]
+    pub fn cells(&self) -> &[Cell<f64>] {
+        // SAFETY: as in `get`.
+        unsafe { std::slice::from_raw_parts(self.start.cast().as_ptr(), self.len / size_of::<f64>()) }
+    }
+
     pub fn numbers(&mut self) -> &mut [f64] {
         // SAFETY: the block is aligned, initialised and borrowed exclusively.
         unsafe { std::slice::from_raw_parts_mut(self.start.cast().as_ptr(), self.len / size_of::<f64>()) }

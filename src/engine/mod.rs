@@ -1,9 +1,7 @@
 //! One agent's findings and messages, and what can be read off them. It knows a tree only by its image.
 
 mod adjustable;
-mod batch;
 mod block;
-mod filter;
 mod findings;
 mod messages;
 mod pool;
@@ -22,9 +20,7 @@ use crate::{
     image::{ALIGNMENT, HEADER_BYTES, Image, Tree},
     kernel::{Processor, SimdLevel, Table},
 };
-pub use batch::{Batch, BatchOptions, UNOBSERVED};
 pub(crate) use block::Block;
-pub use filter::Filter;
 pub(crate) use pool::Pool;
 pub(crate) use reads::Variables;
 

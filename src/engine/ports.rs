@@ -70,21 +70,9 @@ impl Engine {
         }
     }
 
-    /// Multiplies the distribution by a table over a declared set, given as stored entries by their place among
-    /// all states. Returns the power of two that is taken out of them, and so out of P(e).
-    #[allow(dead_code)]
-    pub(crate) fn hold_set(&self, set: usize, value: impl Fn(usize) -> f64) -> i64 {
-        let (state, port) = (self.state(Mode::Sum), &self.image().ports.sets[set]);
-        state.hold(port, true, |entry| value(entry.given as usize));
-        let scale = state.scale(port.message);
-        state.set_scale(port.message, Scale::new(0, scale.spread()));
-        scale.exponent()
-    }
-
-    /// [`message_to`](Self::message_to) a declared set.
-    #[allow(dead_code)]
-    pub(crate) fn message_to_set(&self, set: usize, visit: impl FnMut(usize, f64)) -> Scale {
-        self.message_to(&self.image().ports.sets[set], visit)
+    /// Multiplies the distribution by a table over a declared set, given as stored entries by their place among all states.
+    pub(crate) fn hold_set(&self, set: usize, value: impl Fn(usize) -> f64) {
+        self.state(Mode::Sum).hold(&self.image().ports.sets[set], true, |entry| value(entry.given as usize));
     }
 
     /// The derivative of P(e) by a port's table: visits each live entry's place among all states and its stored value.

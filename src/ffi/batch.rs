@@ -14,7 +14,7 @@ use super::{
     tree::{sepset_tree, sepset_variables},
 };
 use crate::{
-    engine::{Batch, BatchOptions},
+    batch::{Batch, BatchOptions},
     error::Result,
 };
 

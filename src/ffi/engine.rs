@@ -30,7 +30,7 @@ pub const SEPSET_ALIGNMENT: usize = 64;
 
 /// In place of a state: the variable has no finding, or the cell of a data set is missing.
 pub const SEPSET_UNOBSERVED: u32 = 0xFFFF_FFFF;
-const _: () = assert!(SEPSET_UNOBSERVED == crate::engine::UNOBSERVED);
+const _: () = assert!(SEPSET_UNOBSERVED == crate::batch::UNOBSERVED);
 
 pub(super) fn state_or_unobserved(state: Option<usize>) -> u32 {
     state.map_or(SEPSET_UNOBSERVED, |state| state as u32)

@@ -15,7 +15,7 @@ use super::{
     status::{SEPSET_INTERNAL_ERROR, SEPSET_OK, sepset_error, sepset_status},
     tree::sepset_compile_options,
 };
-use crate::{engine::Filter, error::Result, network::Network};
+use crate::{error::Result, network::Network, time::Filter};
 
 /// Tracks a process that a two-slice network describes. It serves one thread at a time.
 ///

@@ -12,9 +12,11 @@ use super::{
     status::{SEPSET_INTERNAL_ERROR, SEPSET_OK, sepset_error},
 };
 use crate::{
+    batch::{Batch, BatchOptions},
     compile::Tree,
-    engine::{Batch, BatchOptions, Engine, Filter},
+    engine::Engine,
     network::Network,
+    time::Filter,
 };
 
 fn coin() -> Network {

@@ -3,7 +3,7 @@
 //! A program is a list of runs. A run computes output vectors that all have the same form and
 //! number of terms; its code is, per output, the output's place and then each term's places.
 
-use fearless_simd::{f64x4, f64x8, prelude::*};
+use fearless_simd::{f64x4, prelude::*};
 
 use super::{
     LANES, Processor, Table,
@@ -23,8 +23,6 @@ pub(crate) enum Form {
     Dot2,
     /// The same for four output entries.
     Dot4,
-    /// Only in programs that hold one case per lane.
-    SplatVector,
 }
 
 #[inline(always)]
@@ -94,7 +92,6 @@ macro_rules! jump {
             let $terms = $run.class.terms as usize;
             match $run.class.form {
                 $(Form::$form => $call,)*
-                _ => unreachable!("the program has a form that this kind of lane lacks"),
             }
         } else { match $run.routine {
             $(
@@ -104,7 +101,7 @@ macro_rules! jump {
                 routine_ if routine_ == const { routine(Form::$form, 4) } => { let $terms = 4; $call }
                 routine_ if routine_ == const { routine(Form::$form, 0) } => { let $terms = $run.class.terms as usize; $call }
             )*
-            _ => unreachable!("the program has a form that this kind of lane lacks"),
+            _ => unreachable!("each form has a routine for every number of terms"),
         } }
     };
 }
@@ -234,26 +231,7 @@ impl Programs {
     ) -> bool {
         vectorised!(processor, simd => self.run::<_, true>(simd, program, constants, arena, after_run))
     }
-
-    /// Runs a program whose vectors are one entry of [`CASES`] cases.
-    #[inline(always)]
-    pub fn run_cases<S: Simd>(&self, simd: S, program: Program, constants: &[f64], arena: &Table) {
-        let whole = self.decoder(constants, arena, CASES);
-        for run in &self.runs[program.first as usize..program.end as usize] {
-            let at = whole.at(run);
-            // SAFETY: as in `run`; constants are only read one at a time.
-            unsafe {
-                jump!(run, true, terms,
-                    VectorVector => at.sums::<S, f64x8<S>, VECTOR, VECTOR, false>(simd, terms),
-                    SplatVector => at.sums::<S, f64x8<S>, SPLAT, VECTOR, false>(simd, terms),
-                );
-            }
-        }
-    }
 }
-
-/// How many cases a batch runs at once.
-pub(crate) const CASES: usize = 8;
 
 #[derive(Clone, Copy)]
 struct Decoder {

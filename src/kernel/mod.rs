@@ -3,8 +3,6 @@
 //! Every kernel fixes the order in which it adds, and none fuses a multiply with an add, so the
 //! answers have the same bits on every SIMD level.
 
-pub(crate) mod blocks;
-pub(crate) mod cases;
 pub(crate) mod choice;
 mod dense;
 pub(crate) mod flat;
@@ -14,6 +12,7 @@ pub(crate) mod nest;
 pub(crate) mod posterior;
 pub(crate) mod range;
 pub(crate) mod step;
+pub(crate) mod strips;
 pub(crate) mod wide;
 
 use std::{cell::Cell, marker::PhantomData};

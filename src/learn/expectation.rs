@@ -4,11 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::em::Expectation;
 use super::tally::Tally;
+use crate::batch::{Batch, BatchOptions, UNOBSERVED};
 use crate::cases::data::GAP;
 use crate::cases::matching::Cases;
 use crate::cases::progress::{Progress, Stage};
 use crate::compile::{CompileOptions, Tree};
-use crate::engine::{Batch, BatchOptions, UNOBSERVED};
 use crate::error::{Error, Result};
 use crate::factor::zeros;
 use crate::network::Network;

@@ -3,6 +3,7 @@
 use std::io::{BufWriter, Read, Write};
 use std::path::Path;
 
+use crate::batch::UNOBSERVED;
 use crate::cases::csv::rows::{Evidence, Row, Rows};
 use crate::cases::csv::source::Source;
 use crate::cases::csv::spellings::Spellings;
@@ -10,12 +11,12 @@ use crate::cases::header::{Header, Roles};
 use crate::cases::options::CsvOptions;
 use crate::cases::progress::Stage;
 use crate::compile::CompileOptions;
-use crate::engine::{Filter, UNOBSERVED};
 use crate::error::{Error, Result};
 use crate::factor::check_distinct;
 use crate::format::replace_file;
 use crate::network::Network;
 use crate::options::Extensible;
+use crate::time::Filter;
 
 /// What to make of an empty row in a log. Each row is a step, so dropping one changes the answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -3,6 +3,7 @@
 use std::io::{Read, Write};
 use std::path::Path;
 
+use crate::batch::{Batch, BatchOptions, UNOBSERVED};
 use crate::cases::csv::rows::{Evidence, Row, Rows};
 use crate::cases::csv::source::Source;
 use crate::cases::csv::spellings::Spellings;
@@ -11,7 +12,6 @@ use crate::cases::options::CsvOptions;
 use crate::cases::progress::Stage;
 use crate::cases::text::csv_cell;
 use crate::compile::{CompileOptions, Tree};
-use crate::engine::{Batch, BatchOptions, UNOBSERVED};
 use crate::error::{Error, Result};
 use crate::factor::check_distinct;
 use crate::format::replace_file;

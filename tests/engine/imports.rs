@@ -20,14 +20,7 @@ const LAYERS: &[&[&str]] = &[
 ];
 
 /// Files that are not yet held to these rules.
-const EXCUSED: &[&str] = &[
-    "engine/batch",
-    "engine/filter",
-    "engine/tests/batches.rs",
-    "engine/tests/filter.rs",
-    "kernel/level.rs",
-    "kernel/dense/tests.rs",
-];
+const EXCUSED: &[&str] = &["kernel/level.rs", "kernel/dense/tests.rs"];
 
 fn layer(module: &str) -> Option<usize> {
     LAYERS.iter().position(|layer| layer.contains(&module))

@@ -7,13 +7,13 @@ use super::quoting::Quoting;
 use super::records::Records;
 use super::source::Source;
 use super::spellings::Spellings;
+use crate::batch::UNOBSERVED;
 use crate::cases::header::Header;
 use crate::cases::matching::variable_finder;
 use crate::cases::options::CsvOptions;
 use crate::cases::progress::Stage;
 use crate::cases::states::StateMatcher;
 use crate::cases::text::{clean, csv_cell};
-use crate::engine::UNOBSERVED;
 use crate::error::{Error, Result};
 use crate::network::Network;
 

@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use crate::engine::UNOBSERVED;
+use crate::batch::UNOBSERVED;
 
 /// The cells of one column of a [`Table`](super::Table). Each is read as the text that a CSV file would hold,
 /// and each distinct one only once. `None` and NaN are always gaps.

@@ -1,7 +1,7 @@
 //! From the codes of a column to what they mean, a block of rows at a time.
 
 use super::cells::Cells;
-use crate::engine::UNOBSERVED;
+use crate::batch::UNOBSERVED;
 use crate::error::{Error, Result};
 
 /// The meaning of a code that has not been met.

@@ -14,7 +14,7 @@ use super::options::CsvOptions;
 use super::progress::Stage;
 use super::states::StateMatcher;
 use super::text::clean;
-use crate::engine::UNOBSERVED;
+use crate::batch::UNOBSERVED;
 use crate::error::{Error, Result};
 use crate::factor::check_distinct;
 use crate::network::Network;

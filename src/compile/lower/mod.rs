@@ -22,7 +22,7 @@ use crate::{
 };
 use emit::Emitted;
 pub(super) use emit::FlatSize;
-pub(super) use joined::{finding_rows_len, interleave, may_join};
+pub(super) use joined::{finding_rows_len, may_join};
 
 /// A tree's constants and flat programs.
 pub(super) struct Code {

@@ -1,8 +1,6 @@
 //! Property tests against enumeration. They live here to compile small networks with every kind of step.
 
 mod adjustable;
-mod batches;
-mod filter;
 mod marginals;
 mod queries;
 

@@ -2,34 +2,16 @@
 
 use rand::Rng;
 
-use super::{
-    for_models,
-    oracle::{Model, assert_close, assert_near},
-};
+use super::{hidden_chain, marginal, some_pairs};
 use crate::{
-    CompileOptions, Engine, Error, Filter, Network, RandomOptions, Sampler, Tree,
+    CompileOptions, Engine, Error, Filter, FilterModel, FilterOptions, Network, RandomOptions, Sampler,
+    SimdLevel, Tree,
     network::slices::{Role, roles},
+    testing::{
+        for_models,
+        oracle::{Random, assert_close, assert_near},
+    },
 };
-
-/// Random pairs that the network allows, among them constants and chains that reach back several steps.
-fn some_pairs(model: &mut Model) -> Vec<(usize, usize)> {
-    let mut pairs = Vec::new();
-    for _ in 0..12 {
-        pairs
-            .push((model.random.random_range(0..model.count()), model.random.random_range(0..model.count())));
-        let previous: Vec<usize> = pairs.iter().map(|pair| pair.0).collect();
-        if roles(&model.network, &pairs).is_err() || model.table_len(&previous) > 40 {
-            pairs.pop();
-        }
-    }
-    pairs
-}
-
-fn marginal(engine: &mut Engine, variable: usize) -> Vec<f64> {
-    let mut out = vec![0.0; engine.tree().network().state_count(variable)];
-    engine.marginal(variable, &mut out).unwrap();
-    out
-}
 
 /// Takes the same findings through a filter and through the unrolled network, and compares every step.
 fn compare(network: &Network, pairs: &[(usize, usize)], steps: usize, random: &mut impl Rng) {
@@ -37,7 +19,11 @@ fn compare(network: &Network, pairs: &[(usize, usize)], steps: usize, random: &m
     let (roles, unrolled) = (roles(network, pairs).unwrap(), network.unroll(pairs, steps + AHEAD).unwrap());
     let options = CompileOptions { effort: 0.05, ..CompileOptions::default() };
     let mut engine = Engine::new(&Tree::compile_with(&unrolled.network, &options).unwrap()).unwrap();
-    let mut filter = Filter::new(network, pairs).unwrap();
+    let lag = [0, 3][random.random_range(0..2)];
+    let model = FilterModel::new(network, pairs, &FilterOptions { lag, ..FilterOptions::default() }).unwrap();
+    let [mut filter, mut twin] = [(); 2].map(|()| Filter::on(&model).unwrap());
+    twin.set_simd_level(SimdLevel::Portable).unwrap();
+    let (paired_too, tiniest) = (random.random_bool(0.5), [-2.0, -40.0, -250.0][random.random_range(0..3)]);
     let mut truth = vec![0; unrolled.network.variable_count()];
     Sampler::new(&unrolled.network, random.random()).unwrap().sample(1, &mut truth).unwrap();
     for step in 0..steps {
@@ -45,14 +31,16 @@ fn compare(network: &Network, pairs: &[(usize, usize)], steps: usize, random: &m
             let copy = unrolled.variable(step, variable);
             let mut weights = vec![1.0; network.state_count(variable)];
             match random.random_range(0..5) {
+                _ if !paired_too && pairs.iter().any(|pair| pair.1 == variable) => continue,
                 0 => weights
                     .iter_mut()
                     .zip(0..)
                     .for_each(|(own, state)| *own = f64::from(state == truth[copy])),
-                1 => weights.fill_with(|| 10f64.powf(random.random_range(-40.0..2.0))),
+                1 => weights.fill_with(|| 10f64.powf(random.random_range(tiniest..2.0))),
                 _ => continue,
             }
             filter.set_likelihood(variable, &weights).unwrap();
+            twin.set_likelihood(variable, &weights).unwrap();
             engine.set_likelihood(copy, &weights).unwrap();
         }
         if random.random_bool(0.5) && !roles.contains(&Role::Initial) {
@@ -63,8 +51,21 @@ fn compare(network: &Network, pairs: &[(usize, usize)], steps: usize, random: &m
             let (ahead, mut out) = (random.random_range(0..=AHEAD), vec![0.0; network.state_count(variable)]);
             filter.predict(ahead as u64, variable, &mut out).unwrap();
             assert_close(&out, &marginal(&mut engine, unrolled.variable(step + ahead, variable)));
+            assert_eq!(filter.history(), lag.min(step));
+            let (back, mut same) = (random.random_range(0..=filter.history()), out.clone());
+            filter.smoothed(back, variable, &mut out).unwrap();
+            twin.smoothed(back, variable, &mut same).unwrap();
+            assert_close(&out, &marginal(&mut engine, unrolled.variable(step - back, variable)));
+            assert_eq!(out, same);
         }
+        if random.random_bool(0.2) {
+            let saved = twin.save();
+            twin.reset();
+            twin.restore(&saved).unwrap();
+        }
+        assert_eq!(filter.log_likelihood().unwrap(), twin.log_likelihood().unwrap());
         filter.advance().unwrap();
+        twin.advance().unwrap();
         if random.random_bool(0.2) {
             filter = filter.try_clone().unwrap();
         }
@@ -84,8 +85,7 @@ fn matches_the_unrolled_network_for_fifty_steps() {
 
 #[test]
 fn matches_the_unrolled_network_where_steps_are_dense() {
-    let (mut network, mut random) =
-        (Network::new(), <super::oracle::Random as rand::SeedableRng>::seed_from_u64(0));
+    let (mut network, mut random) = (Network::new(), <Random as rand::SeedableRng>::seed_from_u64(0));
     for variable in 0..12 {
         network.add_variable(&format!("v{variable}"), &["a", "b", "c", "d", "e", "f", "g"]).unwrap();
         let parents = match variable {
@@ -115,18 +115,6 @@ fn the_first_step_is_the_network_itself() {
         filter.joint(&current, &mut joint).unwrap();
         assert_close(&joint, &model.posterior(&model.worlds(), &current).unwrap().0);
     });
-}
-
-/// The variables are the previous state, the state, and a sensor.
-fn hidden_chain(first: [f64; 2], transition: [f64; 4], sensor: [f64; 4]) -> Network {
-    let mut network = Network::new();
-    for (name, parents, table) in
-        [("before", &[][..], &first[..]), ("now", &[0], &transition), ("seen", &[1], &sensor)]
-    {
-        let variable = network.add_variable(name, &["a", "b"]).unwrap();
-        network.set_table(variable, parents, table).unwrap();
-    }
-    network
 }
 
 fn see(filter: &mut Filter, state: usize, times: usize) {
@@ -179,4 +167,30 @@ fn wrong_pairs_are_named() {
     assert!(matches!(network.unroll(&[(0, 1)], usize::MAX), Err(Error::MemoryLimit { .. })));
     let [mut one, other] = [(); 2].map(|()| Filter::new(&network, &[(0, 1)]).unwrap());
     assert!(one.copy_from(&other).is_err());
+}
+
+#[test]
+fn a_long_drift_loses_no_digits() {
+    let network = hidden_chain([0.5; 2], [1.0, 0.0, 0.0, 1.0], [0.9, 0.1, 0.1, 0.9]);
+    let mut filter = Filter::new(&network, &[(0, 1)]).unwrap();
+    see(&mut filter, 0, 300_000);
+    filter.restore(&filter.save()).unwrap();
+    see(&mut filter, 1, 300_000);
+    assert!((state_of(&mut filter)[0] - 0.5).abs() < 1e-12);
+}
+
+#[test]
+fn a_belief_can_be_set_where_the_first_had_zeros() {
+    let network = hidden_chain([1.0, 0.0], [1.0, 0.0, 0.0, 1.0], [0.9, 0.1, 0.2, 0.8]);
+    let (mut filter, mut out) = (Filter::new(&network, &[(0, 1)]).unwrap(), [0.0; 2]);
+    filter.set_belief(&[1.0, 3.0]).unwrap();
+    assert!(
+        [&[0.0, 0.0][..], &[1.0], &[1.0, -1.0], &[f64::NAN, 1.0]]
+            .iter()
+            .all(|bad| filter.set_belief(bad).is_err())
+    );
+    filter.belief(&mut out).unwrap();
+    assert_eq!((out, state_of(&mut filter)), ([0.25, 0.75], [0.25, 0.75]));
+    filter.marginal(2, &mut out).unwrap();
+    assert_close(&out, &[0.375, 0.625]);
 }

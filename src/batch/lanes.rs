@@ -1,0 +1,104 @@
+//! Runs a small tree's cases side by side, one per SIMD lane.
+
+use super::{BatchSetup, Job};
+use crate::{
+    circuit::{
+        Allowance, Circuit, Draft, Outputs,
+        evidence::{Leaves, with_ancestors},
+        messages::{Junction, Messages},
+    },
+    kernel::{
+        Reduce, Table, cells,
+        strips::{Case, Extended, GROUP, Machine, NARROW_BITS, Tape},
+    },
+};
+
+/// Lanes run every product in every case, while an engine skips what the findings rule out. They win up to this many
+/// multiply-adds in a propagation, and beyond that where each variable has no more than its share.
+const MOST_OPERATIONS: f64 = 300_000.0;
+const MOST_OPERATIONS_PER_VARIABLE: f64 = 500.0;
+/// The tree's own search has done the hard work of telling that it is small.
+const EFFORT: f64 = 0.5;
+
+/// What all of a batch's workers share.
+pub(super) struct Lanes {
+    marginals: Tape,
+    counts: Option<Tape>,
+}
+
+impl Lanes {
+    /// `None` if the tree is too large for them, or a table so deep that most cases would leave plain doubles.
+    pub fn new(setup: &BatchSetup, allowance: Allowance, threads: f64) -> Option<Lanes> {
+        let network = setup.tree.network();
+        let most = MOST_OPERATIONS.max(MOST_OPERATIONS_PER_VARIABLE * network.variable_count() as f64);
+        if setup.tree.structure().operations > most || network.tables_len() as f64 > most {
+            return None;
+        }
+        let cards: Vec<usize> = (0..network.variable_count()).map(|v| network.state_count(v)).collect();
+        let mut circuit = Circuit::new(&cards);
+        circuit.set_lanes(GROUP);
+        let asked =
+            with_ancestors(network, setup.columns.variables().chain(setup.reads.iter().copied()), |_| false);
+        let wanted = |factor: usize| setup.with_counts || network.is_markov() || asked[factor];
+        let mut leaves = Leaves::new(&mut circuit, network, wanted, &[], (&setup.columns, &|_| true));
+        // A variable in no factor still multiplies Z by its number of states.
+        let mut free = vec![network.is_markov(); cards.len()];
+        network.factors().flat_map(|factor| factor.0).for_each(|&variable| free[variable] = false);
+        (0..cards.len())
+            .filter(|&v| free[v])
+            .chain(setup.reads.iter().copied())
+            .for_each(|v| leaves.add_read(&circuit, v));
+        if circuit.depth() > NARROW_BITS / 2 {
+            return None;
+        }
+
+        let junction =
+            Junction::search(&circuit, leaves.outlines.clone(), EFFORT * setup.tree.options().effort).ok()?;
+        let mut messages = Messages::new(&junction, leaves.values.clone(), Reduce::Sum);
+        let reads =
+            setup.reads.iter().map(|&variable| leaves.read(&mut circuit, &mut messages, variable)).collect();
+        let totals = messages.totals(&mut circuit);
+        let counted = setup.with_counts.then(|| leaves.tallies(&mut circuit, &mut messages, network));
+        let counts = counted.map(|counted| {
+            Draft::new(&circuit, Outputs { counted, totals: totals.clone(), ..Outputs::default() }, &[])
+        });
+        let marginals = Draft::new(&circuit, Outputs { reads, totals, ..Outputs::default() }, &[]);
+        let bytes = |draft: &Draft| draft.bytes() + threads * (size_of::<f64>() * draft.scratch_len()) as f64;
+        allowance.with(counts.iter().chain([&marginals]).map(bytes).sum()).check().ok()?;
+        Some(Lanes { marginals: marginals.emit(), counts: counts.as_ref().map(Draft::emit) })
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of::<f64>() * self.marginals.scratch_len().max(self.counts.as_ref().map_or(0, Tape::scratch_len))
+    }
+
+    /// Returns how many cases are impossible. With `counts`, it adds those in place of writing marginals.
+    pub fn run(&self, setup: &BatchSetup, scratch: &Table, job: Job, counts: Option<&mut [f64]>) -> usize {
+        let tape = self.counts.as_ref().filter(|_| counts.is_some()).unwrap_or(&self.marginals);
+        let (machine, counts) = (Machine::new(tape, setup.processor, scratch), counts.unwrap_or_default());
+        let width = if job.marginals.is_empty() { 0 } else { setup.marginals_len };
+        let (marginals, mut impossible) = (cells(job.marginals), 0);
+        let (mut cases, mut evidence) = ([Case::default(); GROUP], [Extended::ZERO; GROUP]);
+        machine.start_counts();
+        for first in (0..job.count).step_by(GROUP) {
+            let cases = &mut cases[..GROUP.min(job.count - first)];
+            for (case, row) in cases.iter_mut().zip(first..) {
+                setup.columns.fill(case, job.cases, job.likelihoods, row);
+                (case.reads, case.weight) =
+                    (&marginals[row * width..][..width], job.weights.get(row).copied().unwrap_or(1.0));
+            }
+            machine.run(cases, &mut evidence, counts);
+            for (case, _) in cases.iter().zip(evidence).filter(|at| at.1.is_zero()) {
+                case.reads.iter().for_each(|entry| entry.set(0.0));
+                impossible += 1;
+            }
+            job.log_evidence
+                .iter_mut()
+                .skip(first)
+                .zip(evidence)
+                .for_each(|(out, evidence)| *out = evidence.ln());
+        }
+        machine.finish_counts(counts);
+        impossible
+    }
+}

@@ -1,0 +1,139 @@
+use rand::Rng;
+
+use crate::{
+    Batch, BatchOptions, CompileOptions, Engine, Network, SimdLevel, Tree, UNOBSERVED,
+    testing::{
+        for_models,
+        oracle::{assert_close, assert_near},
+    },
+};
+
+const THREADS: usize = if cfg!(feature = "threads") { 3 } else { 1 };
+
+#[test]
+fn batches_match_enumeration_and_keep_their_bits_whatever_the_level_or_threads() {
+    for_models(100, |mut model| {
+        let adjustable = if model.network.is_markov() { Vec::new() } else { model.some_variables(1) };
+        let tree = model.compile(&CompileOptions { adjustable, ..CompileOptions::default() });
+        let (columns, likelihoods, reads) =
+            (model.some_variables(5), model.some_variables(2), model.some_variables(6));
+        let (distinct, tiniest) =
+            (model.random.random_range(0..20), [-1.0, -30.0, -300.0][model.random.random_range(0..3)]);
+        let (mut cases, mut soft) = (Vec::new(), Vec::new());
+        for &variable in columns.iter().cycle().take(distinct * columns.len()) {
+            let state = model.random.random_range(0..model.network.state_count(variable) as u32);
+            cases.push(if model.random.random_bool(0.4) { UNOBSERVED } else { state });
+        }
+        let width: usize = likelihoods.iter().map(|&variable| model.network.state_count(variable)).sum();
+        soft.resize_with(distinct * width, || 10f64.powf(model.random.random_range(tiniest..1.0)));
+        let weights: Vec<f64> = (0..distinct).map(|case| (case % 3) as f64).collect();
+        // Enough copies to be split among threads, and into several runs of counts.
+        let copies = if model.random.random_bool(0.15) { 70 } else { 1 };
+        let count = distinct * copies;
+        let (cases, soft, weights) = (cases.repeat(copies), soft.repeat(copies), weights.repeat(copies));
+        let in_turn = model.random.random_bool(0.25);
+        let run = |level, threads| {
+            let (columns, likelihoods, reads) =
+                (Some(columns.clone()), likelihoods.clone(), Some(reads.clone()));
+            let options = BatchOptions {
+                columns,
+                likelihoods,
+                reads,
+                expected_counts: true,
+                threads,
+                ..Default::default()
+            };
+            let mut setup = super::BatchSetup::new(&tree, &options).unwrap();
+            setup.lanes = setup.lanes.filter(|_| !in_turn);
+            let mut batch = Batch::start(setup, threads, |_, bytes| super::Block::new(bytes)).unwrap();
+            batch.set_simd_level(level).unwrap();
+            let (mut marginals, mut logs) = (vec![-1.0; count * batch.marginals_len()], vec![0.0; count]);
+            let (mut counts, mut same_logs) = (vec![0.0; tree.tables_len()], vec![0.0; count]);
+            let impossible =
+                batch.run_with_likelihoods(&cases, &soft, count, &mut marginals, &mut logs).unwrap();
+            let same = batch.add_expected_counts_with_likelihoods(
+                &cases,
+                &soft,
+                count,
+                &weights,
+                &mut counts,
+                &mut same_logs,
+            );
+            assert_eq!(same.unwrap(), impossible);
+            logs.iter()
+                .zip(same_logs)
+                .filter(|at| *at.0 != at.1)
+                .for_each(|(&log, same)| assert_near(same, log));
+            (marginals, logs, counts, impossible)
+        };
+        let answers = run(SimdLevel::Portable, 1);
+        SimdLevel::available().for_each(|level| assert!(run(level, THREADS) == answers));
+
+        let (marginals, logs, counts, impossible) = answers;
+        let (mut expected, mut expected_counts) = (Vec::new(), vec![0.0; counts.len()]);
+        for (case, &log) in logs[..distinct].iter().enumerate() {
+            model.weights.iter_mut().for_each(|weights| weights.fill(1.0));
+            let mut own = soft[case * width..].iter();
+            likelihoods
+                .iter()
+                .for_each(|&variable| model.weights[variable].fill_with(|| *own.next().unwrap()));
+            for (&variable, &cell) in columns.iter().zip(&cases[case * columns.len()..]) {
+                let states = model.weights[variable].iter_mut().zip(0..);
+                states.for_each(|(weight, state)| *weight *= f64::from(cell == UNOBSERVED || cell == state));
+            }
+            let worlds = model.worlds();
+            let posterior = |variables: &[usize]| {
+                model
+                    .posterior(&worlds, variables)
+                    .map_or(vec![0.0; model.table_len(variables)], |answer| answer.0)
+            };
+            expected.extend(reads.iter().flat_map(|&variable| posterior(&[variable])));
+            let families = model.network.factors().flat_map(|(scope, _)| posterior(scope));
+            expected_counts
+                .iter_mut()
+                .zip(families)
+                .for_each(|(count, share)| *count += copies as f64 * weights[case] * share);
+            match model.posterior(&worlds, &[]) {
+                Some((_, expected)) => assert_near(log, expected),
+                None => assert_eq!(log, f64::NEG_INFINITY),
+            }
+        }
+        assert_close(&marginals[..expected.len()], &expected);
+        assert!(marginals == marginals[..expected.len()].repeat(copies));
+        assert_close(&counts, &expected_counts);
+        assert_eq!(impossible, logs.iter().filter(|log| log.is_infinite()).count());
+    });
+}
+
+/// Each variable is almost sure to repeat the one before.
+fn sticky_chain(length: usize, flip: f64) -> Network {
+    let mut network = Network::new();
+    for variable in 0..length {
+        network.add_variable(&format!("v{variable}"), &["a", "b"]).unwrap();
+        if variable > 0 {
+            network.set_table(variable, &[variable - 1], &[1.0 - flip, flip, flip, 1.0 - flip]).unwrap();
+        }
+    }
+    network
+}
+
+#[test]
+fn long_thin_networks_stay_in_the_lanes_and_extreme_weights_count_as_in_an_engine() {
+    let tree = Tree::compile(&sticky_chain(400, 1e-6)).unwrap();
+    let mut batch = Batch::new(&tree, &BatchOptions { expected_counts: true, ..Default::default() }).unwrap();
+    assert!(batch.setup.lanes.is_some());
+    let case: Vec<u32> = (0..400).map(|v| if v % 7 == 3 { UNOBSERVED } else { v % 2 }).collect();
+    let mut engine = Engine::new(&tree).unwrap();
+    case.iter()
+        .enumerate()
+        .filter(|at| *at.1 != UNOBSERVED)
+        .for_each(|(v, &state)| engine.observe(v, state as usize).unwrap());
+    for weight in [1.0, 1e250, 1e-250] {
+        let (mut counts, mut expected, mut log) =
+            (vec![0.0; tree.tables_len()], vec![0.0; tree.tables_len()], [0.0]);
+        batch.add_expected_counts(&case, 1, &[weight], &mut counts, &mut log).unwrap();
+        engine.add_expected_counts(weight, &mut expected).unwrap();
+        assert_close(&counts, &expected);
+        assert_near(log[0], engine.log_evidence().unwrap());
+    }
+}

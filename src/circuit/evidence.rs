@@ -1,0 +1,187 @@
+//! Which findings the cases of a batch, a crowd or a log hold, and the leaves that a network then needs.
+
+use std::borrow::Cow;
+
+use super::{Circuit, Value, messages::Messages};
+use crate::{
+    compile::search::{Leaf, LeafKind},
+    error::{Error, Result},
+    factor::check_distinct,
+    kernel::strips::Case,
+    network::Network,
+    weights::check_weights,
+};
+
+/// A row of states is checked with those of the next few, so that the loop is long enough for vectors.
+const CHECKED_AT_ONCE: usize = 256;
+
+/// A case is a row of states, one per column, and a row of weights, one per state of each variable with a likelihood.
+#[derive(Clone)]
+pub(crate) struct Columns {
+    pub states: Vec<usize>,
+    pub likelihoods: Vec<usize>,
+    pub weights_len: usize,
+    /// Each variable is in both lists at the same place, and its state says whether its weights count.
+    either: bool,
+    /// Each column's number of states, repeated.
+    limits: Vec<u32>,
+}
+
+impl Columns {
+    pub fn new(network: &Network, states: Vec<usize>, likelihoods: Vec<usize>) -> Result<Columns> {
+        for variables in [&states, &likelihoods] {
+            network.check_variables(variables)?;
+            check_distinct(variables)?;
+        }
+        let limits = states.iter().map(|&v| network.state_count(v) as u32).cycle();
+        Ok(Columns {
+            limits: limits.take(CHECKED_AT_ONCE.next_multiple_of(states.len().max(1))).collect(),
+            weights_len: likelihoods.iter().map(|&v| network.state_count(v)).sum(),
+            either: false,
+            states,
+            likelihoods,
+        })
+    }
+
+    /// For single cases in which each variable has a hard finding or a likelihood.
+    pub fn either(network: &Network, variables: Vec<usize>) -> Result<Columns> {
+        Ok(Columns { either: true, ..Columns::new(network, variables.clone(), variables)? })
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = usize> + Clone {
+        self.states.iter().chain(&self.likelihoods).copied()
+    }
+
+    /// Passes `count` rows of each kind.
+    pub fn check(&self, states: &[u32], weights: &[f64], count: usize) -> Result<()> {
+        if Some(states.len()) != count.checked_mul(self.states.len()) {
+            return Err(Error::InvalidArgument("the cases must have one cell per column in each row"));
+        }
+        if !weights.is_empty() && Some(weights.len()) != count.checked_mul(self.weights_len) {
+            return Err(Error::InvalidArgument("the likelihoods must have one weight per state in each row"));
+        }
+        check_weights(weights, "a likelihood's weights must be finite and not negative")?;
+        // Adding one wraps `UNOBSERVED` round to zero.
+        let is_bad = |(cell, limit): (&u32, &u32)| cell.wrapping_add(1) > *limit;
+        let mut parts = states.chunks(self.limits.len().max(1)).map(|cells| cells.iter().zip(&self.limits));
+        let bad = parts.find(|part| part.clone().fold(false, |bad, pair| bad | is_bad(pair)));
+        match bad.and_then(|mut part| part.find(|&pair| is_bad(pair))) {
+            Some((&cell, &limit)) => {
+                Err(Error::OutOfRange { what: "state", index: cell as usize, count: limit as usize })
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Gives a case one of the rows that have been [checked](Self::check).
+    #[inline(always)]
+    pub fn fill<'a>(&self, case: &mut Case<'a>, states: &'a [u32], weights: &'a [f64], row: usize) {
+        case.states = states[row * self.states.len()..][..self.states.len()].into();
+        case.weights =
+            if weights.is_empty() { weights } else { &weights[row * self.weights_len..][..self.weights_len] }
+                .into();
+    }
+}
+
+/// The leaves of a junction tree over part of a network.
+#[derive(Default)]
+pub(crate) struct Leaves {
+    pub outlines: Vec<Leaf>,
+    pub values: Vec<Value>,
+    /// Each factor that has a leaf, and that leaf.
+    factors: Vec<(usize, usize)>,
+    /// Per variable, a leaf over it alone.
+    own: Vec<Option<usize>>,
+}
+
+impl Leaves {
+    /// The `wanted` factors, and the findings on the variables that `observed` allows. `adjustable` is ascending.
+    pub fn new<'a>(
+        circuit: &mut Circuit<'a>,
+        network: &'a Network,
+        wanted: impl Fn(usize) -> bool,
+        adjustable: &[usize],
+        (columns, observed): (&Columns, &dyn Fn(usize) -> bool),
+    ) -> Leaves {
+        let mut leaves = Leaves { own: vec![None; network.variable_count()], ..Leaves::default() };
+        for (factor, (scope, entries)) in network.factors().enumerate().filter(|at| wanted(at.0)) {
+            let value =
+                circuit.constant(scope, Cow::Borrowed(entries), adjustable.binary_search(&factor).ok());
+            let leaf = leaves.add(circuit.outline(value), value);
+            leaves.factors.push((factor, leaf));
+        }
+        let mut first = 0;
+        for (column, &variable) in columns.likelihoods.iter().enumerate() {
+            if observed(variable) {
+                let value = circuit.weights(variable, first, columns.either.then_some(column));
+                leaves.own[variable] = Some(leaves.add(circuit.outline(value), value));
+            }
+            first += network.state_count(variable);
+        }
+        for (column, &variable) in
+            columns.states.iter().enumerate().filter(|at| !columns.either && observed(*at.1))
+        {
+            let value = circuit.indicator(variable, column);
+            leaves.own[variable] = Some(leaves.add(circuit.outline(value), value));
+        }
+        leaves
+    }
+
+    pub fn add(&mut self, outline: Leaf, value: Value) -> usize {
+        self.outlines.push(outline);
+        self.values.push(value);
+        self.values.len() - 1
+    }
+
+    /// Gives a variable a leaf at which it can be read.
+    pub fn add_read(&mut self, circuit: &Circuit, variable: usize) {
+        if self.own[variable].is_none() {
+            self.own[variable] =
+                Some(self.add(Leaf { kind: LeafKind::Finding, ..circuit.port(&[variable]) }, Value::UNIT));
+        }
+    }
+
+    /// The posterior of a variable that has been [added](Self::add_read).
+    pub fn read(&self, circuit: &mut Circuit, messages: &mut Messages, variable: usize) -> Value {
+        let leaf = self.own[variable].expect("a variable that is read has a leaf");
+        messages.posterior(circuit, leaf, &circuit.axes_for(&[variable]))
+    }
+
+    /// What lowering needs to add up the expected counts of each factor that has a leaf.
+    pub fn tallies(
+        &self,
+        circuit: &mut Circuit,
+        messages: &mut Messages,
+        network: &Network,
+    ) -> Vec<super::draft::Counted> {
+        let firsts: Vec<usize> = network
+            .factors()
+            .scan(0, |next, (_, entries)| Some(std::mem::replace(next, *next + entries.len())))
+            .collect();
+        let counted = |&(factor, leaf): &(usize, usize)| {
+            let (incoming, total) = (messages.incoming(circuit, leaf), messages.total(circuit, leaf));
+            let constant = self.values[leaf];
+            super::draft::Counted {
+                sum: circuit.tally(constant, incoming, total),
+                constant,
+                first: firsts[factor],
+            }
+        };
+        self.factors.iter().map(counted).collect()
+    }
+}
+
+/// Marks some variables and their ancestors, as far as the variables that `stops` names.
+pub(crate) fn with_ancestors(
+    network: &Network,
+    variables: impl Iterator<Item = usize>,
+    stops: impl Fn(usize) -> bool,
+) -> Vec<bool> {
+    let (mut marked, mut waiting) = (vec![false; network.variable_count()], Vec::from_iter(variables));
+    while let Some(variable) = waiting.pop() {
+        if !std::mem::replace(&mut marked[variable], true) && !stops(variable) {
+            waiting.extend(network.parents(variable));
+        }
+    }
+    marked
+}

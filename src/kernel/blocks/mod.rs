@@ -1,1 +1,0 @@
-//! Loops over blocks of cases.

@@ -1,0 +1,199 @@
+//! Sums of products over strips: the one loop in which a tape spends its time.
+
+use std::ops::Range;
+
+use fearless_simd::{f64x2, f64x4, f64x8, prelude::*};
+
+use super::VECTOR;
+use crate::kernel::{
+    Reduce,
+    lanes::{Vector, pair},
+};
+
+/// Eight vectors of sums leave registers for the operands.
+pub(crate) const WIDEST_STRIP: usize = 8 * VECTOR;
+
+/// What neighbouring outputs of one table have in common.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct StripRun {
+    /// The numbers in each output: a power of two.
+    pub width: u32,
+    pub outputs: u32,
+    /// Its first pair of words. An output is its place and its number of terms, and then each term's two places.
+    pub start: u32,
+}
+
+/// How one table is made from two.
+#[derive(Clone)]
+pub(crate) struct Sums {
+    pub reduce: Reduce,
+    /// Per operand: it lies among the constants, not in the arena.
+    pub constant: [bool; 2],
+    /// The first operand is one number for a whole strip.
+    pub splat: bool,
+    /// The sums go on from what the table holds.
+    pub accumulate: bool,
+    pub runs: Range<usize>,
+    /// All runs are repeated at each of these offsets of the operands and the table.
+    pub repeats: Range<usize>,
+}
+
+/// What the [`Sums`] of one tape point into.
+#[derive(Default)]
+pub(crate) struct TapeCode {
+    pub runs: Vec<StripRun>,
+    pub pairs: Vec<[u32; 2]>,
+    pub repeats: Vec<[u32; 3]>,
+}
+
+impl StripRun {
+    /// Each output's place, and its terms.
+    pub fn outputs(self, pairs: &[[u32; 2]]) -> impl Iterator<Item = (u32, &[[u32; 2]])> {
+        (0..self.outputs).scan(&pairs[self.start as usize..], |rest, _| {
+            let [out, terms] = *rest.split_off_first()?;
+            Some((out, rest.split_off(..terms as usize)?))
+        })
+    }
+}
+
+/// Where a tape's numbers and code start.
+#[derive(Clone, Copy)]
+pub(super) struct Bases {
+    pub constants: *const f64,
+    pub arena: *mut f64,
+    pub pairs: *const [u32; 2],
+}
+
+#[derive(Clone, Copy)]
+struct RunReader {
+    pairs: *const [u32; 2],
+    outputs: u32,
+    x: *const f64,
+    y: *const f64,
+    out: *mut f64,
+    accumulate: bool,
+}
+
+impl Sums {
+    /// # Safety
+    /// Every strip that the code names must lie within the bases' tables. With `LANES`, none is narrower than two vectors.
+    #[inline(always)]
+    pub(super) unsafe fn run<S: Simd, const LANES: bool, const MAX: bool>(
+        &self,
+        simd: S,
+        code: &TapeCode,
+        at: Bases,
+    ) {
+        let base = |constant: bool| if constant { at.constants } else { at.arena.cast_const() };
+        let (x, y, runs) = (base(self.constant[0]), base(self.constant[1]), &code.runs[self.runs.clone()]);
+        for offsets in &code.repeats[self.repeats.clone()] {
+            for run in runs {
+                let cursor = RunReader {
+                    pairs: at.pairs.wrapping_add(run.start as usize),
+                    outputs: run.outputs,
+                    x: x.wrapping_add(offsets[0] as usize),
+                    y: y.wrapping_add(offsets[1] as usize),
+                    out: at.arena.wrapping_add(offsets[2] as usize),
+                    accumulate: self.accumulate,
+                };
+                // SAFETY: the caller's promise.
+                unsafe {
+                    if self.splat {
+                        cursor.strips::<S, LANES, true, MAX>(simd, run.width as usize);
+                    } else {
+                        cursor.strips::<S, LANES, false, MAX>(simd, run.width as usize);
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl RunReader {
+    /// A processor with short vectors takes a wide strip in parts, so that its sums stay in registers.
+    #[inline(always)]
+    unsafe fn strips<S: Simd, const LANES: bool, const SPLAT: bool, const MAX: bool>(
+        mut self,
+        simd: S,
+        width: usize,
+    ) {
+        let (widest, mut left) = (8 * S::f64s::LEN, width);
+        // SAFETY: each part lies within the strip.
+        unsafe {
+            loop {
+                match width.min(widest) {
+                    64 if widest >= 64 => self.sums::<S, f64x8<S>, 8, SPLAT, MAX>(simd),
+                    32 if widest >= 32 => self.sums::<S, f64x8<S>, 4, SPLAT, MAX>(simd),
+                    8 if !LANES => self.sums::<S, f64x8<S>, 1, SPLAT, MAX>(simd),
+                    4 if !LANES => self.sums::<S, f64x4<S>, 1, SPLAT, MAX>(simd),
+                    2 if !LANES => self.sums::<S, f64x2<S>, 1, SPLAT, MAX>(simd),
+                    1 if !LANES => self.single::<MAX>(),
+                    _ => self.sums::<S, f64x8<S>, 2, SPLAT, MAX>(simd),
+                }
+                if left <= widest {
+                    return;
+                }
+                left -= widest;
+                self.x = self.x.add(if SPLAT { 0 } else { widest });
+                (self.y, self.out) = (self.y.add(widest), self.out.add(widest));
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn next(&mut self) -> [usize; 2] {
+        // SAFETY: the code holds another pair.
+        unsafe {
+            self.pairs = self.pairs.add(1);
+            pair(self.pairs.sub(1).cast())
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn sums<S: Simd, V: Vector<S>, const COUNT: usize, const SPLAT: bool, const MAX: bool>(
+        mut self,
+        simd: S,
+    ) {
+        // SAFETY: each round consumes one output's pairs, whose strips have `COUNT` vectors.
+        unsafe {
+            for _ in 0..self.outputs {
+                let [out, terms] = self.next();
+                let (out, mut sums) = (self.out.add(out), [V::splat(simd, 0.0); COUNT]);
+                if self.accumulate {
+                    for (vector, sum) in sums.iter_mut().enumerate() {
+                        *sum = V::load(simd, out.add(vector * V::LEN));
+                    }
+                }
+                for _ in 0..terms {
+                    let [x, y] = self.next();
+                    let (x, y) = (self.x.add(x), self.y.add(y));
+                    for (vector, sum) in sums.iter_mut().enumerate() {
+                        let x =
+                            if SPLAT { V::splat(simd, *x) } else { V::load(simd, x.add(vector * V::LEN)) };
+                        *sum = sum.join::<MAX>(x * V::load(simd, y.add(vector * V::LEN)));
+                    }
+                }
+                for (vector, sum) in sums.into_iter().enumerate() {
+                    sum.store(out.add(vector * V::LEN));
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn single<const MAX: bool>(mut self) {
+        // SAFETY: as in `sums`.
+        unsafe {
+            for _ in 0..self.outputs {
+                let [out, terms] = self.next();
+                let mut sum = if self.accumulate { *self.out.add(out) } else { 0.0 };
+                for _ in 0..terms {
+                    let [x, y] = self.next();
+                    let term = *self.x.add(x) * *self.y.add(y);
+                    sum = if MAX { if term > sum { term } else { sum } } else { sum + term };
+                }
+                *self.out.add(out) = sum;
+            }
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! A tape's operations in extended numbers, for one case. It is slow, and right for any tables and findings.
+
+use std::{cell::Cell, ops::Range};
+
+use super::{Bound, Case, Extended, Machine, Op, Sums, VECTOR, WEIGHTED};
+
+struct Wide<'a> {
+    machine: &'a Machine<'a>,
+    case: &'a Case<'a>,
+    /// Two cells for each place that one lane has in the arena. They lie over all of it but the tallies.
+    numbers: &'a [[Cell<f64>; 2]],
+    lane_bits: u32,
+}
+
+/// Returns the probability of the case.
+#[cold]
+pub(super) fn run(machine: &Machine, case: &Case, counts: &mut [f64]) -> Extended {
+    let parts = &machine.tape.parts;
+    let wide = Wide {
+        machine,
+        case,
+        numbers: machine.arena[parts.kept..].as_chunks().0,
+        lane_bits: parts.lanes.ilog2(),
+    };
+    parts.ops.iter().for_each(|op| wide.operate(op));
+    let evidence = wide.factor(&parts.evidence);
+    if evidence.is_zero() {
+        return evidence;
+    }
+    parts.counting.iter().for_each(|op| wide.operate(op));
+    for tally in &parts.tallies {
+        counts[tally.count as usize] +=
+            (wide.constant(tally.constant as usize) * wide.at(tally.sum as usize)).plain();
+    }
+    if !case.next.words().is_empty() {
+        case.next.set_narrow();
+        parts
+            .next
+            .iter()
+            .flat_map(|table| wide.entries(table))
+            .enumerate()
+            .for_each(|(at, entry)| case.next.set(at, entry));
+    }
+    let reads = parts.reads.iter().flat_map(|table| wide.entries(table));
+    case.reads.iter().zip(reads).for_each(|(out, entry)| out.set(entry.plain()));
+    evidence
+}
+
+#[inline(always)]
+fn get([mantissa, exponent]: &[Cell<f64>; 2]) -> Extended {
+    Extended { mantissa: mantissa.get(), exponent: exponent.get().to_bits() as i64 }
+}
+
+#[inline(always)]
+fn set([mantissa, exponent]: &[Cell<f64>; 2], value: Extended) {
+    mantissa.set(value.mantissa);
+    exponent.set(f64::from_bits(value.exponent as u64));
+}
+
+impl<'a> Wide<'a> {
+    #[inline(always)]
+    fn cells(&self, place: usize) -> &'a [[Cell<f64>; 2]] {
+        &self.numbers[place >> self.lane_bits..]
+    }
+
+    #[inline(always)]
+    fn at(&self, place: usize) -> Extended {
+        get(&self.cells(place)[0])
+    }
+
+    #[inline(always)]
+    fn constant(&self, place: usize) -> Extended {
+        Extended::unpack(self.machine.constants.get(place), 0.0)
+    }
+
+    fn entries(&self, table: &Range<usize>) -> impl Iterator<Item = Extended> + use<'a> {
+        self.cells(table.start)[..table.len() >> self.lane_bits].iter().map(get)
+    }
+
+    fn fill(&self, table: &Range<usize>, entries: impl Iterator<Item = Extended>) {
+        let cells = &self.cells(table.start)[..table.len() >> self.lane_bits];
+        cells.iter().zip(entries).for_each(|(cells, entry)| set(cells, entry));
+    }
+
+    fn set_gauge(&self, gauge: Option<usize>, factor: Extended) {
+        gauge.into_iter().for_each(|gauge| set(&self.cells(gauge)[0], factor));
+    }
+
+    fn factor(&self, bound: &Bound) -> Extended {
+        let gauges = &self.machine.tape.parts.gauges[bound.gauges.clone()];
+        gauges.iter().fold(Extended::new(1.0, bound.exponent), |factor, &gauge| factor * self.at(gauge))
+    }
+
+    fn indicate(&self, state: u32, table: &Range<usize>) {
+        self.fill(
+            table,
+            (0..).map(|own| if state == u32::MAX || state == own { Extended::ONE } else { Extended::ZERO }),
+        );
+    }
+
+    fn operate(&self, op: &Op) {
+        let Case { states, weights, carried, weight, .. } = *self.case;
+        match op {
+            Op::Sums(sums) => self.sums(sums),
+            Op::Carry { row, first, table, gauge } => {
+                self.fill(table, (*first..).map(|entry| carried[*row].get(entry)));
+                self.set_gauge(Some(*gauge), Extended::ONE);
+            }
+            Op::Weigh { first, column, table, gauge } => {
+                match column.map_or(WEIGHTED, |column| states.get(column)) {
+                    WEIGHTED if weights.len == 0 => self.indicate(u32::MAX, table),
+                    WEIGHTED => self.fill(table, (*first..).map(|at| Extended::new(weights.get(at), 0))),
+                    state => self.indicate(state, table),
+                }
+                self.set_gauge(Some(*gauge), Extended::ONE);
+            }
+            Op::Indicate { column, table } => self.indicate(states.get(*column), table),
+            Op::Pick { column, rows, table, mix, gauge } => {
+                match (states.get(*column), mix) {
+                    (WEIGHTED, Some((mix, _))) => self.sums(mix),
+                    (state, _) => {
+                        let len = (table.len() >> self.lane_bits).next_multiple_of(VECTOR);
+                        self.fill(
+                            table,
+                            (rows.start + state.wrapping_add(1) as usize * len..).map(|at| self.constant(at)),
+                        );
+                    }
+                }
+                self.set_gauge(*gauge, Extended::ONE);
+            }
+            Op::Normalise { from, to, bound, gauge, .. } => {
+                let total = self.entries(from).fold(Extended::ZERO, |total, entry| total + entry);
+                self.fill(&(*to..to + from.len()), self.entries(from).map(|entry| entry / total));
+                self.set_gauge(*gauge, self.factor(bound) * total);
+            }
+            Op::Check(_) => {}
+            Op::Share { to, bound, total } => {
+                set(&self.cells(*to)[0], Extended::new(weight, 0) * self.factor(bound) / self.at(*total));
+            }
+        }
+    }
+
+    /// Tallies take each case's counts at once, so nothing accumulates here.
+    fn sums(&self, sums: &Sums) {
+        let code = &self.machine.tape.parts.code;
+        let operand = |table: usize, place: u32, along: usize| {
+            let place = place as usize + if table == 0 && sums.splat { 0 } else { along };
+            if sums.constant[table] { self.constant(place) } else { self.at(place) }
+        };
+        for &[x, y, start] in &code.repeats[sums.repeats.clone()] {
+            for run in &code.runs[sums.runs.clone()] {
+                for (out, terms) in run.outputs(self.machine.pairs) {
+                    for along in (0..run.width as usize).step_by(1 << self.lane_bits) {
+                        let terms = terms
+                            .iter()
+                            .map(|term| operand(0, x + term[0], along) * operand(1, y + term[1], along));
+                        let total = terms.fold(Extended::ZERO, |total, term| total.join(sums.reduce, term));
+                        set(&self.cells((start + out) as usize + along)[0], total);
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! What all filters on one model share.
+//!
+//! Tapes carry the belief on and read the current variables. Any other question goes to an engine, on a tree with a
+//! declared set for each group of previous variables, which holds that group's belief.
+
+use std::sync::Arc;
+
+use crate::{
+    circuit::{Draft, evidence::Columns},
+    error::{Error, Result},
+    image::Tree,
+    image::{Cursor, Region},
+    kernel::{
+        Reduce,
+        strips::{Carried, VECTOR},
+    },
+    network::slices::Role,
+    options::CompileOptions,
+    time::{
+        belief::{Arrangement, TRAILER},
+        model::Process,
+        step::{Request, TimeStep},
+        tapes::{Tapes, bytes_of, first_belief},
+    },
+};
+
+/// The tapes of one variant. The last two are there only if the filter has a lag.
+#[derive(Clone, Copy)]
+pub(super) enum Direction {
+    Filtering,
+    Backward,
+    Smoothing,
+}
+
+pub(in crate::time) struct Compiled {
+    pub(super) tree: Tree,
+    pub(super) tapes: Arc<Tapes>,
+    /// Findings on paired variables keep their tables from being multiplied out ahead, so they have tapes of their own.
+    variants: usize,
+    pub(super) paired_columns: Vec<usize>,
+    pub(super) arrangement: Arrangement,
+    pub(super) first: Vec<f64>,
+    /// The variables that can have findings, and where each one's weights start.
+    pub(super) columns: Columns,
+    pub(super) first_weights: Vec<usize>,
+    /// Per variable, where a filtering and a smoothing tape write its posterior.
+    pub(super) filtered: Vec<Option<usize>>,
+    pub(super) smoothed: Vec<Option<usize>>,
+    /// The numbers in a record, and how many steps have one: those that the lag reaches, the present one and the next.
+    pub(super) stride: usize,
+    pub(super) slots: usize,
+    pub(super) regions: FilterRegions,
+}
+
+/// A filter's own numbers.
+#[derive(Default)]
+pub(super) struct FilterRegions {
+    pub records: Region<f64>,
+    /// Per slot, its findings.
+    pub states: Region<u32>,
+    pub weights: Region<f64>,
+    /// The posteriors of the present step.
+    pub now: Region<f64>,
+    /// A belief or outlook at some other step, and the posteriors there.
+    pub aside: Region<f64>,
+    pub elsewhen: Region<f64>,
+    pub bytes: usize,
+}
+
+fn places(process: &Process, variables: &[usize]) -> Vec<Option<usize>> {
+    let (mut places, mut next) = (vec![None; process.cards.len()], 0);
+    variables.iter().for_each(|&v| (places[v], next) = (Some(next), next + process.cards[v]));
+    places
+}
+
+impl Compiled {
+    pub(super) fn of(process: &Process) -> Result<Arc<Compiled>> {
+        if let Some(compiled) = process.filter.get() {
+            return Ok(compiled.clone());
+        }
+        let compiled = Arc::new(Compiled::new(process)?);
+        Ok(process.filter.get_or_init(|| compiled).clone())
+    }
+
+    pub(super) fn tape(&self, variant: usize, direction: Direction) -> usize {
+        direction as usize * self.variants + variant
+    }
+
+    fn new(process: &Process) -> Result<Compiled> {
+        process.require_fixed_start()?;
+        let lag = process.options.lag;
+        if lag > 0 && process.groups != process.independent {
+            return Err(Error::InvalidArgument(
+                "smoothing is exact, so a filter with a lag cannot cut coupled pairs into groups",
+            ));
+        }
+        let flagged = |flags: &[bool]| (0..flags.len()).filter(|&v| flags[v]).collect::<Vec<usize>>();
+        let columns = Columns::either(&process.network, flagged(&process.observable))?;
+        let (current, readable) =
+            (process.reads(None)?, if lag > 0 { flagged(&process.readable) } else { Vec::new() });
+        let paired_columns: Vec<usize> =
+            (0..columns.states.len()).filter(|&at| process.is_paired(columns.states[at])).collect();
+        let variants = 1 + usize::from(!paired_columns.is_empty());
+
+        let request = Request {
+            groups: &process.groups,
+            columns: &columns,
+            unpaired_only: true,
+            reads: &current,
+            lanes: false,
+            arrangement: None,
+        };
+        let mut steps = vec![TimeStep::new(process, request)?];
+        let arrangement = steps[0].arrangement.clone();
+        for number in 1..variants * (1 + usize::from(lag > 0)) {
+            let (unpaired_only, reads) =
+                (number % variants == 0, if number < variants { &current } else { &readable });
+            steps.push(TimeStep::new(
+                process,
+                Request { unpaired_only, reads, arrangement: Some(&arrangement), ..request },
+            )?);
+        }
+        let mut outputs: Vec<_> =
+            (0..variants).map(|number| (number, steps[number].filtering(&current))).collect();
+        outputs.extend((variants..steps.len()).map(|number| (number, steps[number].backward())));
+        outputs.extend((variants..steps.len()).map(|number| (number, steps[number].smoothing(&readable))));
+        let drafts: Vec<Draft> =
+            outputs.into_iter().map(|(number, outputs)| steps[number].draft(outputs)).collect();
+        let mut opening = TimeStep::opening(process, &arrangement)?;
+        let first = opening.onward(Reduce::Sum);
+        let opening = [opening.draft(first)];
+
+        let (len, slots) = (arrangement.len(), lag.saturating_add(2));
+        let stride = (Carried::room(len, len) + TRAILER).next_multiple_of(VECTOR);
+        let reads = process.states_of(&current).max(process.states_of(&readable));
+        let numbers = (slots as f64 + 2.0) * (stride + columns.weights_len + columns.states.len()) as f64
+            + 2.0 * (reads + VECTOR) as f64;
+        let allowance =
+            Tapes::charge(process, Tapes::charge(process, process.allowance(), &opening, 0), &drafts, 1);
+        let tree =
+            compile_tree(process, &arrangement, allowance.with(size_of::<f64>() as f64 * numbers).taken)?;
+
+        let mut cursor = Cursor(0);
+        let regions = FilterRegions {
+            records: cursor.take(slots * stride),
+            aside: cursor.take(stride),
+            now: cursor.take(reads.next_multiple_of(VECTOR)),
+            elsewhen: cursor.take(reads),
+            weights: cursor.take(slots * columns.weights_len),
+            states: cursor.take(slots * columns.states.len()),
+            bytes: bytes_of(cursor.0.div_ceil(size_of::<f64>())),
+        };
+        Ok(Compiled {
+            tree,
+            first: first_belief(&opening[0], &arrangement)?,
+            tapes: Tapes::new(process, &drafts)?,
+            variants,
+            paired_columns,
+            first_weights: places(process, &columns.likelihoods).into_iter().flatten().collect(),
+            filtered: places(process, &current),
+            smoothed: places(process, &readable),
+            arrangement: arrangement.clone(),
+            columns,
+            stride,
+            slots,
+            regions,
+        })
+    }
+
+    pub(super) fn scratch_bytes(&self) -> usize {
+        bytes_of(self.tapes.scratch_len())
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.tree.engine_bytes() + self.tapes.own_bytes() + self.scratch_bytes() + self.regions.bytes
+    }
+}
+
+/// The belief takes the place of the previous variables' tables, so those become all ones. That also keeps alive the
+/// states that are impossible before the first step. `taken` is what the rest of a filter needs of the memory limit.
+fn compile_tree(process: &Process, arrangement: &Arrangement, taken: f64) -> Result<Tree> {
+    let (mut step, hints) = (process.network.clone(), &process.options.compile);
+    for variable in (0..process.roles.len()).filter(|&v| process.roles[v] != Role::Repeated) {
+        step.install_table(variable, &[], vec![1.0; process.cards[variable]]);
+    }
+    let previous = arrangement.groups.iter().map(|group| process.previous(group));
+    let sets = previous
+        .chain(process.groups.iter().map(|group| process.current(group)))
+        .chain(hints.sets.iter().cloned());
+    let flagged = |flags: &[bool]| Some((0..flags.len()).filter(|&v| flags[v]).collect());
+    let options = CompileOptions {
+        reads: flagged(&process.readable),
+        observes: flagged(&process.observable),
+        sets: sets.collect(),
+        memory_limit: (hints.memory_limit as f64 - taken).max(0.0) as u64,
+        ..hints.clone()
+    };
+    Tree::compile_with(&step, &options).map_err(|error| match error {
+        Error::MemoryLimit { needed, .. } => {
+            Error::MemoryLimit { needed: (needed + taken).ceil() + 1.0, limit: hints.memory_limit }
+        }
+        other => other,
+    })
+}

@@ -1,0 +1,317 @@
+//! One agent over time, in constant memory: its findings, and its way from step to step.
+
+mod compiled;
+mod questions;
+mod state;
+
+use std::{cell::Cell, mem::MaybeUninit, ptr::NonNull, sync::Arc};
+
+use super::{
+    belief::Record,
+    model::{FilterModel, FilterOptions},
+    step::BELIEF,
+    tapes::Tables,
+};
+use crate::{
+    batch::UNOBSERVED,
+    engine::{Block, Engine},
+    error::{Error, Result},
+    image::FindingCode,
+    kernel::{
+        Processor, SimdLevel, Table,
+        strips::{Case, Extended, WEIGHTED},
+    },
+    network::Network,
+    options::CompileOptions,
+};
+pub(super) use compiled::Compiled;
+use compiled::Direction;
+
+/// Tracks a process that a two-slice network describes, one step at a time. See [`FilterModel`] for the pairs.
+///
+/// Variables keep the network's numbers. Only making a filter allocates, locks or calls the system.
+///
+/// ```
+/// let network = sepset::Network::load("networks/umbrella.bif")?;
+/// let [before, rain, umbrella] = ["rain_before", "rain", "umbrella"].map(|name| network.variable(name).unwrap());
+/// let mut filter = sepset::Filter::new(&network, &[(before, rain)])?;
+/// filter.observe(umbrella, 0)?;
+/// filter.advance()?;
+/// filter.observe(umbrella, 0)?;
+/// let mut posterior = [0.0; 2];
+/// filter.marginal(rain, &mut posterior)?;
+/// assert!(posterior[0] > 0.8);
+/// # Ok::<(), sepset::Error>(())
+/// ```
+pub struct Filter {
+    model: FilterModel,
+    compiled: Arc<Compiled>,
+    /// It keeps the findings of the present step.
+    engine: Engine,
+    tables: Tables,
+    scratch: Block,
+    /// A ring of slots, each with the belief before a step and that step's findings.
+    block: Block,
+    status: Status,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Status {
+    /// The slot of the present step.
+    now: usize,
+    /// The probability of the present findings, once the next belief and the posteriors are those that follow from them.
+    evidence: Option<Extended>,
+    aside: Aside,
+    /// The engine holds the present belief.
+    held: bool,
+}
+
+/// What the posteriors that are kept aside are of.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Aside {
+    #[default]
+    Nothing,
+    Ahead(u64),
+    Back(usize),
+}
+
+impl Filter {
+    /// A filter at step 0, without findings. A variable that never changes is paired with itself.
+    pub fn new(network: &Network, pairs: &[(usize, usize)]) -> Result<Filter> {
+        Self::new_with(network, pairs, &CompileOptions::default())
+    }
+
+    /// As [`new`](Self::new), with options for compiling a step.
+    pub fn new_with(network: &Network, pairs: &[(usize, usize)], options: &CompileOptions) -> Result<Filter> {
+        Self::on(&FilterModel::new(
+            network,
+            pairs,
+            &FilterOptions { compile: options.clone(), ..FilterOptions::default() },
+        )?)
+    }
+
+    /// A filter on a model. The first one compiles what they all share.
+    pub fn on(model: &FilterModel) -> Result<Filter> {
+        Self::start(model, Block::new)
+    }
+
+    /// The bytes that [`new_in`](Self::new_in) needs. The first call compiles what all filters on the model share.
+    pub fn bytes(model: &FilterModel) -> Result<usize> {
+        Ok(Compiled::of(&model.0)?.bytes())
+    }
+
+    /// A filter that lives in the caller's memory, aligned to [`Engine::ALIGNMENT`]. After [`bytes`](Self::bytes), it
+    /// allocates nothing.
+    ///
+    /// # Safety
+    /// The memory must stay valid, and otherwise unused, until the filter is dropped.
+    pub unsafe fn new_in(model: &FilterModel, memory: NonNull<[MaybeUninit<u8>]>) -> Result<Filter> {
+        // SAFETY: the caller's promise.
+        Self::start(model, |bytes| unsafe { Block::within(memory, 0, bytes) })
+    }
+
+    fn start(model: &FilterModel, block: impl FnOnce(usize) -> Result<Block>) -> Result<Filter> {
+        let compiled = Compiled::of(&model.0)?;
+        let (engine, rest) = block(compiled.bytes())?.split(compiled.tree.engine_bytes());
+        let (tables, rest) = rest.split(compiled.tapes.own_bytes());
+        let (scratch, block) = rest.split(compiled.scratch_bytes());
+        let (engine, tables) =
+            (Engine::start(&compiled.tree, engine), Tables::new(&model.0, &compiled.tapes, tables));
+        let mut filter = Filter {
+            model: model.clone(),
+            compiled,
+            engine,
+            tables,
+            scratch,
+            block,
+            status: Status::default(),
+        };
+        filter.reset();
+        Ok(filter)
+    }
+
+    /// Another filter in the same state. They share what was compiled, and may serve different threads.
+    pub fn try_clone(&self) -> Result<Filter> {
+        let mut clone = Self::on(&self.model)?;
+        clone.copy_from(self)?;
+        Ok(clone)
+    }
+
+    /// Takes on the state of another filter on the same model, such as a [clone](Self::try_clone).
+    pub fn copy_from(&mut self, other: &Filter) -> Result<()> {
+        if !self.tables.shares_tapes(&other.tables) {
+            return Err(Error::InvalidArgument("the two filters must be on one model, or clones of one"));
+        }
+        self.tables.copy_from(&other.tables);
+        self.block.copy_from(&other.block);
+        self.status = other.status;
+        self.engine.copy_from(&other.engine)
+    }
+
+    /// Goes back to step 0, without findings. Adjustable tables stay.
+    pub fn reset(&mut self) {
+        self.engine.forget_messages();
+        self.engine.retract_all();
+        self.start_anew();
+        self.record(0).belief.copy_from((&*self.compiled.first).into());
+        self.record(0).set(Extended::ONE, 0);
+    }
+
+    /// Vacates every slot, and makes the first the present one.
+    fn start_anew(&mut self) {
+        (0..self.compiled.slots).for_each(|slot| self.record(slot).set(Extended::ZERO, 0));
+        self.status = Status::default();
+    }
+
+    /// The model that it runs.
+    pub fn model(&self) -> &FilterModel {
+        &self.model
+    }
+
+    /// The two-slice network, for its names.
+    #[inline]
+    pub fn network(&self) -> &Network {
+        self.model.network()
+    }
+
+    /// How many times it has advanced.
+    pub fn step(&self) -> u64 {
+        self.record(self.status.now).step()
+    }
+
+    /// As [`Engine::set_simd_level`].
+    pub fn set_simd_level(&mut self, level: SimdLevel) -> Result<()> {
+        self.tables.processor = Processor::at(level)?;
+        self.engine.set_simd_level(level)
+    }
+
+    /// Finds a variable in a state at this step, replacing any finding that it had.
+    #[inline]
+    pub fn observe(&mut self, variable: usize, state: usize) -> Result<()> {
+        self.changed().observe(variable, state)
+    }
+
+    /// Rules out one state at this step, on top of the variable's finding.
+    pub fn rule_out(&mut self, variable: usize, state: usize) -> Result<()> {
+        self.changed().rule_out(variable, state)
+    }
+
+    /// As [`Engine::set_likelihood`], at this step.
+    pub fn set_likelihood(&mut self, variable: usize, weights: &[f64]) -> Result<()> {
+        self.changed().set_likelihood(variable, weights)
+    }
+
+    /// Removes a variable's finding at this step, if it has one.
+    pub fn retract(&mut self, variable: usize) -> Result<()> {
+        self.changed().retract(variable)
+    }
+
+    /// Removes every finding of this step.
+    #[inline]
+    pub fn retract_all(&mut self) {
+        self.changed().retract_all();
+    }
+
+    /// Moves to the next step, which starts without findings. With impossible findings it stays where it is.
+    #[inline]
+    pub fn advance(&mut self) -> Result<()> {
+        let (evidence, next) = (self.evidence()?, self.next_slot());
+        let record = self.record(self.status.now);
+        self.record(next).set(record.likelihood() * evidence, record.step() + 1);
+        self.status = Status { now: next, ..Status::default() };
+        self.engine.retract_all();
+        Ok(())
+    }
+
+    /// The engine, for a change that outdates all that has been worked out.
+    #[inline(always)]
+    fn changed(&mut self) -> &mut Engine {
+        (self.status.evidence, self.status.aside) = (None, Aside::Nothing);
+        &mut self.engine
+    }
+
+    #[inline(always)]
+    fn next_slot(&self) -> usize {
+        if self.status.now + 1 == self.compiled.slots { 0 } else { self.status.now + 1 }
+    }
+
+    /// The slot of a step that the lag reaches.
+    fn slot_back(&self, steps: usize) -> usize {
+        (self.status.now + self.compiled.slots - steps) % self.compiled.slots
+    }
+
+    #[inline(always)]
+    fn record(&self, slot: usize) -> Record<'_> {
+        let Compiled { regions, stride, arrangement, .. } = &*self.compiled;
+        Record::new(&self.block.get(regions.records)[slot * stride..][..*stride], arrangement.len())
+    }
+
+    /// A slot's state for each column, and its weights for those that are [`WEIGHTED`].
+    #[inline(always)]
+    fn findings(&self, slot: usize) -> (&[Cell<u32>], &Table) {
+        let Compiled { regions, columns, .. } = &*self.compiled;
+        let (states, weights) = (columns.states.len(), columns.weights_len);
+        (
+            &self.block.get(regions.states)[slot * states..][..states],
+            &self.block.get(regions.weights)[slot * weights..][..weights],
+        )
+    }
+
+    /// Copies the engine's findings to a slot.
+    #[inline(always)]
+    fn note_findings(&self, slot: usize) {
+        let ((states, weights), compiled) = (self.findings(slot), &*self.compiled);
+        for ((kept, &variable), &first) in
+            states.iter().zip(&compiled.columns.states).zip(&compiled.first_weights)
+        {
+            let code = self.engine.finding_code(variable);
+            kept.set(
+                code.observed()
+                    .map_or(if code == FindingCode::LIKELIHOOD { WEIGHTED } else { UNOBSERVED }, |state| {
+                        state as u32
+                    }),
+            );
+            if code == FindingCode::LIKELIHOOD {
+                let weights = weights[first..][..self.model.0.cards[variable]].iter().enumerate();
+                weights.for_each(|(state, kept)| kept.set(self.engine.weight(variable, state)));
+            }
+        }
+    }
+
+    /// Runs a tape on a case with a slot's findings, and returns their probability.
+    #[inline(always)]
+    fn run<'a>(&'a self, direction: Direction, slot: Option<usize>, mut case: Case<'a>) -> Extended {
+        let (compiled, mut variant) = (&*self.compiled, 0);
+        if let Some((states, weights)) = slot.map(|slot| self.findings(slot)) {
+            (case.states, case.weights) = (states.into(), weights.into());
+            variant =
+                usize::from(compiled.paired_columns.iter().any(|&column| states[column].get() != UNOBSERVED));
+        }
+        self.tables.machine(compiled.tape(variant, direction), self.scratch.cells()).run_one(&case, &mut [])
+    }
+
+    /// Works out the next belief and the present posteriors, and returns the probability of this step's findings.
+    #[inline(always)]
+    fn evidence(&mut self) -> Result<Extended> {
+        let evidence = match self.status.evidence {
+            Some(evidence) => evidence,
+            None => self.take_in_findings(),
+        };
+        if evidence.is_zero() { Err(Error::ImpossibleEvidence) } else { Ok(evidence) }
+    }
+
+    fn take_in_findings(&mut self) -> Extended {
+        let (now, reads) = (self.status.now, self.block.get(self.compiled.regions.now));
+        self.note_findings(now);
+        let mut case = Case { next: self.record(self.next_slot()).belief, reads, ..Case::default() };
+        case.carried[BELIEF] = self.record(now).belief;
+        let evidence = self.run(Direction::Filtering, Some(now), case);
+        *self.status.evidence.insert(evidence)
+    }
+}
+
+impl std::fmt::Debug for Filter {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Filter").field("step", &self.step()).finish_non_exhaustive()
+    }
+}

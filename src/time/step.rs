@@ -1,0 +1,236 @@
+//! One step of a process as a circuit: from a belief and findings to the next belief, and back.
+//!
+//! A case's first carried row is the belief before the step. Its second is the *outlook*: how well each configuration
+//! of the current variables explains the findings of all later steps.
+
+use super::{
+    belief::Arrangement,
+    model::{Groups, Process},
+};
+use crate::{
+    circuit::{
+        Circuit, Draft, Outputs, Value,
+        evidence::{Columns, Leaves, with_ancestors},
+        messages::{Junction, Messages},
+    },
+    error::Result,
+    kernel::{Reduce, strips::GROUP},
+    network::slices::Role,
+};
+
+pub(super) const BELIEF: usize = 0;
+pub(super) const OUTLOOK: usize = 1;
+
+/// With larger messages than this, a case in each lane no longer fits the nearer caches.
+const LARGEST_IN_LANES: f64 = 768.0;
+
+/// What a step is to take and give.
+#[derive(Clone, Copy)]
+pub(super) struct Request<'a> {
+    pub groups: &'a Groups,
+    pub columns: &'a Columns,
+    /// The columns of paired variables are to be passed over.
+    pub unpaired_only: bool,
+    pub reads: &'a [usize],
+    /// Many agents will take it at once.
+    pub lanes: bool,
+    /// Otherwise the step chooses one.
+    pub arrangement: Option<&'a Arrangement>,
+}
+
+/// A junction tree with a port for each group's previous variables, and then one for each group's current ones.
+pub(super) struct TimeStep<'a> {
+    pub process: &'a Process,
+    pub circuit: Circuit<'a>,
+    pub leaves: Leaves,
+    junction: Junction,
+    pub first_port: usize,
+    pub arrangement: Arrangement,
+    /// Per group, its tables in the carried rows.
+    pub beliefs: Vec<Value>,
+    outlooks: Vec<Value>,
+}
+
+impl<'a> TimeStep<'a> {
+    pub fn new(process: &'a Process, request: Request) -> Result<Self> {
+        let observed = |v: usize| !(request.unpaired_only && process.is_paired(v));
+        let asked = request.columns.variables().filter(|&v| observed(v)).chain(request.reads.iter().copied());
+        let is_early = |v: usize| process.roles[v] != Role::Repeated;
+        let asked =
+            with_ancestors(&process.network, asked.chain(process.pairs.iter().map(|pair| pair.1)), is_early);
+        let (mut circuit, wanted) = (Circuit::new(&process.cards), |v: usize| asked[v] && !is_early(v));
+        let mut leaves = Leaves::new(
+            &mut circuit,
+            &process.network,
+            wanted,
+            process.adjustable(),
+            (request.columns, &observed),
+        );
+        request
+            .reads
+            .iter()
+            .filter(|&&v| process.pair_of[v].is_none())
+            .for_each(|&v| leaves.add_read(&circuit, v));
+        Self::joining(process, circuit, leaves, request, [Process::previous, Process::current])
+    }
+
+    /// What comes before the first step, as a step from nothing to the previous variables.
+    pub fn opening(process: &'a Process, arrangement: &Arrangement) -> Result<Self> {
+        let early = with_ancestors(&process.network, process.pairs.iter().map(|pair| pair.0), |_| false);
+        let (mut circuit, columns) =
+            (Circuit::new(&process.cards), Columns::new(&process.network, Vec::new(), Vec::new())?);
+        let leaves = Leaves::new(
+            &mut circuit,
+            &process.network,
+            |v| early[v],
+            process.adjustable(),
+            (&columns, &|_| false),
+        );
+        let (groups, arrangement) = (&arrangement.groups, Some(arrangement));
+        let request = Request {
+            groups,
+            columns: &columns,
+            unpaired_only: false,
+            reads: &[],
+            lanes: false,
+            arrangement,
+        };
+        Self::joining(process, circuit, leaves, request, [|_, _| Vec::new(), Process::previous])
+    }
+
+    pub fn joining(
+        process: &'a Process,
+        mut circuit: Circuit<'a>,
+        mut leaves: Leaves,
+        request: Request,
+        sides: [fn(&Process, &[usize]) -> Vec<usize>; 2],
+    ) -> Result<Self> {
+        let (first_port, groups) = (leaves.values.len(), request.groups);
+        process.require_small_groups(groups)?;
+        for side in sides {
+            groups.iter().for_each(|group| _ = leaves.add(circuit.port(&side(process, group)), Value::UNIT));
+        }
+        let junction = Junction::search(&circuit, leaves.outlines.clone(), process.options.compile.effort)
+            .map_err(|hopeless| process.allowance().refuse(hopeless))?;
+        if request.lanes && junction.largest() <= LARGEST_IN_LANES {
+            circuit.set_lanes(GROUP);
+        }
+        // What a step works out last goes innermost: until then, the axes that it leaves alone make long strips.
+        let arrange = |(number, group): (usize, &Vec<usize>)| {
+            let (mut counts, mut group) = (vec![0; process.cards.len()], group.clone());
+            if group.len() > 1 {
+                junction.count_between(first_port + number, first_port + groups.len() + number, &mut counts);
+            }
+            group.sort_by_key(|&pair| {
+                (std::cmp::Reverse(counts[process.pairs[pair].1]), counts[process.pairs[pair].0])
+            });
+            group
+        };
+        let chosen = || Arrangement::new(process, groups.iter().enumerate().map(arrange).collect());
+        let arrangement = request.arrangement.cloned().unwrap_or_else(chosen);
+        let [beliefs, outlooks] = [BELIEF, OUTLOOK].map(|row| {
+            let carried = |(group, &start): (&Vec<usize>, &usize)| match &sides[row](process, group)[..] {
+                [] => Value::UNIT,
+                variables => circuit.carried(variables, row, start),
+            };
+            arrangement.groups.iter().zip(&arrangement.starts).map(carried).collect()
+        });
+        Ok(TimeStep { process, circuit, leaves, junction, first_port, arrangement, beliefs, outlooks })
+    }
+
+    /// Passes messages with the beliefs or the outlooks or both, and asks for the posterior at one side's ports.
+    fn pass<T>(
+        &mut self,
+        given: [bool; 2],
+        side: usize,
+        reduce: Reduce,
+        ask: impl FnOnce(&mut Circuit<'a>, &Leaves, &mut Messages, Vec<Value>) -> T,
+    ) -> T {
+        let (mut values, carried) = (self.leaves.values.clone(), [&self.beliefs, &self.outlooks]);
+        for row in (0..2).filter(|&row| given[row]) {
+            values[self.first_port + row * self.beliefs.len()..][..self.beliefs.len()]
+                .copy_from_slice(carried[row]);
+        }
+        let mut messages = Messages::new(&self.junction, values, reduce);
+        let posterior = |(group, &table): (usize, &Value)| {
+            let axes = self.circuit.axes(table).clone();
+            messages.posterior(&mut self.circuit, self.first_port + side * carried[side].len() + group, &axes)
+        };
+        let posteriors = carried[side].iter().enumerate().map(posterior).collect();
+        ask(&mut self.circuit, &self.leaves, &mut messages, posteriors)
+    }
+
+    /// From the belief to the next, and to the posteriors of `reads` given the findings so far or, with `later`, all.
+    fn reads(&mut self, reads: &[usize], later: bool) -> Vec<Value> {
+        let (process, groups) = (self.process, self.arrangement.groups.clone());
+        self.pass([true, later], OUTLOOK, Reduce::Sum, |circuit, leaves, messages, joints| {
+            let mut found = vec![None; process.cards.len()];
+            reads.iter().for_each(|&variable| found[variable] = Some(Value::UNIT));
+            for (group, joint) in groups.iter().zip(joints) {
+                let wanted: Vec<usize> =
+                    process.current(group).into_iter().filter(|&v| found[v].is_some()).collect();
+                wanted
+                    .iter()
+                    .zip(circuit.marginals(joint, &wanted))
+                    .for_each(|(&v, marginal)| found[v] = Some(marginal));
+            }
+            let paired = |v: usize| process.pair_of[v].and(found[v]);
+            reads.iter().map(|&v| paired(v).unwrap_or_else(|| leaves.read(circuit, messages, v))).collect()
+        })
+    }
+
+    /// The next belief and the probability of the findings. With `Max`, only the best way to each configuration counts.
+    pub fn onward(&mut self, reduce: Reduce) -> Outputs {
+        self.pass([true, false], OUTLOOK, reduce, |circuit, _, messages, next| Outputs {
+            next,
+            totals: messages.totals(circuit),
+            ..Outputs::default()
+        })
+    }
+
+    /// [`onward`](Self::onward), with posteriors given the findings so far.
+    pub fn filtering(&mut self, reads: &[usize]) -> Outputs {
+        Outputs { reads: self.reads(reads, false), ..self.onward(Reduce::Sum) }
+    }
+
+    /// [`onward`](Self::onward), with posteriors given the outlook too.
+    pub fn smoothing(&mut self, reads: &[usize]) -> Outputs {
+        Outputs { reads: self.reads(reads, true), ..self.onward(Reduce::Sum) }
+    }
+
+    /// [`onward`](Self::onward), with expected counts given the outlook too.
+    pub fn counting(&mut self) -> Outputs {
+        let network = &self.process.network;
+        let counted = self.pass([true, true], OUTLOOK, Reduce::Sum, |circuit, leaves, messages, _| {
+            leaves.tallies(circuit, messages, network)
+        });
+        Outputs { counted, ..self.onward(Reduce::Sum) }
+    }
+
+    /// The outlook of the step before.
+    pub fn backward(&mut self) -> Outputs {
+        self.pass([false, true], BELIEF, Reduce::Sum, |circuit, _, messages, next| Outputs {
+            next,
+            totals: messages.totals(circuit),
+            ..Outputs::default()
+        })
+    }
+
+    /// The posterior of the previous variables, as reads.
+    pub fn hindsight(&mut self) -> Outputs {
+        self.pass([true, false], BELIEF, Reduce::Sum, |_, _, _, reads| Outputs {
+            reads,
+            ..Outputs::default()
+        })
+    }
+
+    pub fn draft(&self, outputs: Outputs) -> Draft<'_> {
+        let mut ranks = vec![usize::MAX; self.process.cards.len()];
+        for (rank, &pair) in self.arrangement.groups.iter().flatten().rev().enumerate() {
+            let (previous, current) = self.process.pairs[pair];
+            (ranks[previous], ranks[current]) =
+                (ranks[previous].min(2 * rank + 1), ranks[current].min(2 * rank));
+        }
+        Draft::new(&self.circuit, outputs, &ranks)
+    }
+}
