@@ -6,6 +6,7 @@ use super::{
     LoadOptions,
     budget::Budget,
     fault::{At, NOWHERE, Parsed, excerpt, unsupported, wrong},
+    pairs,
     scanner::Scanner,
 };
 use crate::{
@@ -39,6 +40,8 @@ pub(super) struct Draft {
     broken_encoding: Option<&'static str>,
     declared_at: Vec<usize>,
     table_at: Vec<Option<usize>>,
+    /// The value of the property that holds the pairs, and its offset.
+    pairs: Option<(String, usize)>,
 }
 
 impl Draft {
@@ -50,6 +53,7 @@ impl Draft {
             broken_encoding,
             declared_at: Vec::new(),
             table_at: Vec::new(),
+            pairs: None,
         }
     }
 
@@ -72,6 +76,14 @@ impl Draft {
         self.declared_at.push(at);
         self.table_at.push(None);
         self.network.add_variable(name, states).at(at)
+    }
+
+    /// Takes the text of a property of the whole network.
+    pub(super) fn property(&mut self, text: &str, at: usize) -> Parsed<()> {
+        match pairs::value_in(text).and_then(|value| self.pairs.replace((value.into(), at))) {
+            Some(_) => wrong(at, format!("the network has a second `{}`", pairs::KEY)),
+            None => Ok(()),
+        }
     }
 
     /// Starts the table of `child`, which must be its first and fit the memory limit.
@@ -146,7 +158,7 @@ impl Draft {
 
     pub(super) fn finish(self) -> Parsed<Network> {
         self.budget.check_claim(0.0, NOWHERE)?;
-        let network = self.network;
+        let mut network = self.network;
         if network.variable_count() == 0 {
             return wrong(NOWHERE, "the file declares no variables");
         }
@@ -158,6 +170,9 @@ impl Draft {
                 self.declared_at[variable],
                 format!("`{}` has no table", network.variable_name(variable)),
             );
+        }
+        if let Some((value, at)) = &self.pairs {
+            pairs::read(value, *at, &mut network)?;
         }
         let Some(cycle) = network.find_cycle() else { return Ok(network) };
         let mut names: Vec<&str> =

@@ -10,6 +10,7 @@ mod draft;
 mod fault;
 #[cfg(feature = "formats")]
 mod net;
+mod pairs;
 #[cfg(feature = "formats")]
 mod portable;
 #[cfg(feature = "formats")]

@@ -83,6 +83,14 @@ impl<'a> Xml<'a> {
         Ok(())
     }
 
+    /// Leaves the current element, and returns what it holds as it is written.
+    pub(super) fn inner(&mut self) -> Parsed<&'a str> {
+        let start = self.reader.buffer_position() as usize;
+        self.skip()?;
+        let rest = self.source.get(start..self.reader.buffer_position() as usize).unwrap_or_default();
+        Ok(rest.rsplit_once("</").map_or("", |(inner, _)| inner))
+    }
+
     /// Leaves the current element, which must hold only text. The pieces around comments are joined.
     pub(super) fn content(&mut self) -> Parsed<Content<'a>> {
         let mut content = Content { text: Cow::Borrowed(""), at: self.reader.buffer_position() as usize };

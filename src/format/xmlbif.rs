@@ -3,6 +3,7 @@
 use super::{
     draft::{Draft, Order},
     fault::{At, Parsed, excerpt, unsupported, wrong},
+    pairs,
     writing::{Output, push_all, push_numbers},
     xml::{Content, Element, Xml, escaped},
 };
@@ -36,6 +37,8 @@ pub(super) fn read(xml: &mut Xml, root: &Element, mut draft: Draft) -> Parsed<Ne
                 let order = if is_old { Order::ChildSlowest } else { Order::Standard };
                 draft.budget.check_list(&definitions, element.at)?;
                 definitions.push(read_definition(xml, &element, order)?);
+            } else if element.is("PROPERTY") {
+                draft.property(xml.inner()?, element.at)?;
             } else {
                 xml.skip()?;
             }
@@ -107,6 +110,9 @@ pub(super) fn write(network: &Network, out: &mut Output) -> Result<()> {
     let name = |variable| escaped(network.variable_name(variable));
     out.push("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     out.push("<BIF VERSION=\"0.3\">\n<NETWORK>\n<NAME>unknown</NAME>\n");
+    if let Some(value) = pairs::value(network) {
+        push_all(out, &["<PROPERTY>", pairs::KEY, " = ", &value, "</PROPERTY>\n"]);
+    }
     for variable in 0..network.variable_count() {
         push_all(out, &["<VARIABLE TYPE=\"nature\">\n  <NAME>", &name(variable)?, "</NAME>\n"]);
         for state in network.state_names(variable) {

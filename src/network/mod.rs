@@ -52,6 +52,8 @@ pub struct Network {
     plain_factors: Option<Vec<Table>>,
     /// Arcs from a later variable to an earlier one. Every cycle has one.
     backward_arcs: usize,
+    /// (previous, current), if it is a two-slice network.
+    pairs: Vec<(usize, usize)>,
 }
 
 #[derive(Clone, Debug)]
@@ -232,11 +234,12 @@ impl Network {
     }
 }
 
-/// Two networks are equal when their names, structure and numbers are, however they were built.
+/// Two networks are equal when their names, structure, numbers and pairs are, however they were built.
 impl PartialEq for Network {
     fn eq(&self, other: &Self) -> bool {
         let same = |(a, b): (&Variable, &Variable)| a.names == b.names && a.family == b.family;
         self.plain_factors == other.plain_factors
+            && self.pairs == other.pairs
             && self.variables.len() == other.variables.len()
             && self.variables.iter().zip(&other.variables).all(same)
     }

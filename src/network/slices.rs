@@ -14,8 +14,8 @@ pub(crate) enum Role {
     Initial,
 }
 
-/// Checks the pairs (previous, current), and returns each variable's role.
-pub(crate) fn roles(network: &Network, pairs: &[(usize, usize)]) -> Result<Vec<Role>> {
+/// Checks what holds whatever the arcs are, and returns the roles that the pairs name.
+fn paired_roles(network: &Network, pairs: &[(usize, usize)]) -> Result<Vec<Role>> {
     network.require_dag("a model over time")?;
     let invalid = |message| Err(Error::InvalidNetwork(message));
     let mut roles = vec![Role::Repeated; network.variable_count()];
@@ -35,7 +35,15 @@ pub(crate) fn roles(network: &Network, pairs: &[(usize, usize)]) -> Result<Vec<R
             ));
         }
     }
+    Ok(roles)
+}
 
+/// Checks the pairs (previous, current), and returns each variable's role.
+pub(crate) fn roles(network: &Network, pairs: &[(usize, usize)]) -> Result<Vec<Role>> {
+    let mut roles = paired_roles(network, pairs)?;
+    let invalid = |message| Err(Error::InvalidNetwork(message));
+    let mut is_current = vec![false; roles.len()];
+    pairs.iter().for_each(|pair| is_current[pair.1] = true);
     let order = network.topological_order();
     for &variable in order.iter().rev() {
         let is_early = |&child: &usize| roles[child] != Role::Repeated;
@@ -89,11 +97,39 @@ impl Unrolled {
 }
 
 impl Network {
+    /// The pairs (previous, current) that the network remembers. Each says that `previous` is what `current` was one
+    /// step ago. Whatever takes pairs uses these when it is given none.
+    pub fn pairs(&self) -> &[(usize, usize)] {
+        &self.pairs
+    }
+
+    /// Replaces the [`pairs`](Self::pairs). Pairs that a filter would refuse are refused, and an empty list forgets them.
+    pub fn set_pairs(&mut self, pairs: &[(usize, usize)]) -> Result<()> {
+        if !pairs.is_empty() {
+            roles(self, pairs)?;
+        }
+        self.pairs = pairs.to_vec();
+        Ok(())
+    }
+
+    /// Sets the pairs of a file. Arcs may have been edited since they were set, so those are checked only at their use.
+    pub(crate) fn restore_pairs(&mut self, pairs: Vec<(usize, usize)>) -> Result<()> {
+        paired_roles(self, &pairs)?;
+        self.pairs = pairs;
+        Ok(())
+    }
+
+    /// The given pairs, or the network's own if there are none.
+    pub(crate) fn pairs_or_own<'a>(&'a self, given: &'a [(usize, usize)]) -> &'a [(usize, usize)] {
+        if given.is_empty() { &self.pairs } else { given }
+    }
+
     /// The memory limit of [`unroll`](Self::unroll): 4 GiB.
     pub const UNROLL_MEMORY_LIMIT: u64 = 4 << 30;
 
     /// Repeats a two-slice network for `steps` steps, as a [`Filter`](crate::Filter) with these pairs
-    /// (previous, current) does. In the result, later findings also bear on earlier steps.
+    /// (previous, current) does. No pairs mean its [own](Self::pairs). The result has none, and in it later findings
+    /// also bear on earlier steps.
     ///
     /// Step 0 is this network, with the same numbers. A repeated variable `x` is named `x@0`, `x@1` and so on.
     /// A result that would take more than [`UNROLL_MEMORY_LIMIT`](Self::UNROLL_MEMORY_LIMIT) is refused.
@@ -108,7 +144,7 @@ impl Network {
         steps: usize,
         memory_limit: u64,
     ) -> Result<Unrolled> {
-        let (roles, width) = (roles(self, pairs)?, self.variable_count());
+        let (roles, width) = (roles(self, self.pairs_or_own(pairs))?, self.variable_count());
         if steps == 0 {
             return Err(Error::InvalidArgument("unrolling needs at least one step"));
         }

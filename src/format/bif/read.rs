@@ -42,7 +42,9 @@ pub(in crate::format) fn read(text: &str, mut draft: Draft) -> Parsed<Network> {
                 return unsupported(at, "the file holds several networks; keep one to a file");
             }
         } else if is(word, "property") && has_network {
+            let start = scanner.offset;
             skip_property(&mut scanner)?;
+            draft.property(&text[start..scanner.offset], at)?;
         } else if byte == b'{' && (has_network || draft.network.variable_count() > 0) {
             let start = text[..at].trim_end().rsplit(['\n', '\r', '}']).next().unwrap_or_default();
             let kinds = "`network NAME`, `variable NAME` or `probability (...)`";

@@ -3,14 +3,21 @@
 use std::borrow::Cow;
 
 use crate::{
-    format::writing::{Output, advance, push_all, push_numbers, quoted},
+    format::{
+        pairs,
+        writing::{Output, advance, push_all, push_numbers, quoted},
+    },
     network::Network,
 };
 
 pub(in crate::format) fn write(network: &Network, out: &mut Output) {
     let variables = 0..network.variable_count();
     let states_of = |variable| network.state_names(variable).map(spelled).collect::<Vec<_>>();
-    out.push("network unknown {\n}\n");
+    out.push("network unknown {\n");
+    if let Some(value) = pairs::value(network) {
+        push_all(out, &["  property ", pairs::KEY, " \"", &value, "\";\n"]);
+    }
+    out.push("}\n");
     for variable in variables.clone() {
         let states = states_of(variable);
         let (name, count) = (spelled(network.variable_name(variable)), states.len().to_string());

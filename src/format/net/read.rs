@@ -48,6 +48,7 @@ pub(in crate::format) fn read(text: &str, mut draft: Draft) -> Parsed<Network> {
                     agrum = agrum::version(&scanner.string()?);
                 }
                 skip_value(&mut scanner)?;
+                draft.property(text[at..scanner.offset].trim_end_matches(';'), at)?;
             }
             "" if is_open && scanner.eat(b'}') => is_open = false,
             "net" | "class" if has_head => {

@@ -2,12 +2,19 @@
 
 use crate::{
     error::Result,
-    format::writing::{Output, advance, cannot_hold, push_all, push_numbers, quoted},
+    format::{
+        pairs,
+        writing::{Output, advance, cannot_hold, push_all, push_numbers, quoted},
+    },
     network::Network,
 };
 
 pub(in crate::format) fn write(network: &Network, out: &mut Output) -> Result<()> {
-    out.push("net\n{\n}\n");
+    out.push("net\n{\n");
+    if let Some(value) = pairs::value(network) {
+        push_all(out, &["    ", pairs::KEY, " = \"", &value, "\";\n"]);
+    }
+    out.push("}\n");
     for variable in 0..network.variable_count() {
         let name = network.variable_name(variable);
         if !name.chars().all(|character| character.is_alphanumeric() || character == '_') {
