@@ -65,7 +65,7 @@ def factorise(column: Any, in_pandas: bool) -> tuple[list[Any], Any, bool, bool]
         return factorise(column.array, True)
     pd = sys.modules.get("pandas")
     if pd is not None and (in_pandas or isinstance(column, pd.api.extensions.ExtensionArray)):
-        places, values = pd.factorize(column)
+        places, values = pd.factorize(column) if isinstance(column, np.ndarray) else column.factorize()
         return list(values), places, False, True
     if isinstance(column, np.ndarray) and column.ndim != 1:
         raise InvalidArgumentError(f"a column has one axis, not the shape {column.shape}")
