@@ -139,6 +139,8 @@ def test_a_filter_agrees_with_the_unrolled_network(repository: Path) -> None:
     network, pairs = Network.load(repository / "networks/umbrella.bif"), {"rain_before": "rain"}
     days, numbers = network.unroll(pairs, 5)
     assert days.variable_name(numbers[2, network.variable("rain")]) == "rain@2"
+    with pytest.raises(sepset.TooLargeError):
+        network.unroll(pairs, 1000, memory_limit=1000)
     tracker, findings = sepset.Filter(network, pairs), {}
     start = tracker.copy()
     for step, seen in enumerate(["yes", "yes", "no"]):

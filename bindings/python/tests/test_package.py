@@ -11,6 +11,7 @@ import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pytest
 import sepset
 from numpy.testing import assert_allclose
@@ -99,6 +100,15 @@ def test_threads_may_share_an_engine_and_a_network_under_edit(asia: sepset.Netwo
     assert len(asia.children("smoke")) == 602
 
 
+@pytest.fixture
+def ctrl_c():
+    """A shell starts background jobs with this signal ignored."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
+
+
+@pytest.mark.usefixtures("ctrl_c")
 @pytest.mark.parametrize("job", ["learn", "fit", "batch"])
 def test_ctrl_c_stops_long_work(job: str) -> None:
     network = sepset.Network.random(80, max_states=4, seed=2)
@@ -107,13 +117,14 @@ def test_ctrl_c_stops_long_work(job: str) -> None:
     whole = sepset.Data.from_cases(network, sepset.Sampler(network).sample(2000))
     gappy, before = sepset.Data.from_cases(network, cases), network.copy()
     batch, many = sepset.Batch(network, columns=range(60, 80), reads=0), cases[:, 60:].repeat(10_000, axis=0)
+    out = np.zeros((len(many), len(network.states(0))))
     work = {
         "learn": lambda: sepset.Network.learn(whole, effort=1e4),
         "fit": lambda: network.fit(gappy, tolerance=0, max_iterations=10**9, smooth=0),
-        "batch": lambda: batch.log_evidence(many),
+        "batch": lambda: batch.run(many, out),
     }[job]
-    # Each would take minutes.
     threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         work()
     assert network == before
+    assert not out[-1].any()

@@ -1,5 +1,6 @@
 """Pickles of this version, and of the one before versions."""
 
+import copy
 import pickle
 from math import log
 from pathlib import Path
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sepset
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from sepset import Batch, Data, Engine, Network, Tree
 
 
@@ -30,6 +31,21 @@ def test_pickles_keep_every_name_and_bit() -> None:
     assert markov.log_evidence() == pytest.approx(log(14.2))
     tree = sepset.Tree(network, sets=[[0, 29]])
     assert pickle.loads(pickle.dumps(tree)).cliques() == tree.cliques()
+
+
+def test_an_engine_keeps_its_findings_and_tables(asia: Network) -> None:
+    engine = Engine(Tree(asia, adjustable=["smoke", "bronc"]))
+    engine.set_table("smoke", [0.2, 0.8])
+    engine.set_experience("smoke", 3)
+    engine.intervene("bronc", "yes")
+    engine.set_findings({"xray": "yes"})
+    engine.set_likelihood("dysp", [0.3, 2])
+    for restored in again(engine), copy.deepcopy(engine):
+        assert_array_equal(restored.marginals(), engine.marginals())
+        assert (restored.observed("xray"), restored.intervention("bronc")) == ("yes", "yes")
+        assert restored.experience("smoke") == 3
+    first, second = again([engine, engine.copy()])
+    assert first.tree is second.tree
 
 
 def test_batches_data_and_tables(asia: Network) -> None:

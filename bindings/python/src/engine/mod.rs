@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use pyo3::{
     prelude::*,
-    types::{PyDict, PyString},
+    types::{IntoPyDict, PyDict, PyString},
 };
 
 use crate::{
@@ -17,6 +17,7 @@ use crate::{
     drawing::{Drawing, shown},
     error::{Failure, Result},
     model::Model,
+    pickle,
     shared::{Memory, Shared},
     tree::{Compiled, Tree},
 };
@@ -36,6 +37,7 @@ pub struct Engine {
     /// The tree that it runs on.
     #[pyo3(get)]
     tree: Py<Tree>,
+    threads: usize,
     last_mpe: Shared<Option<explanations::LastMpe>>,
     /// After `inner`, so that it is dropped after it.
     _memory: Option<Memory>,
@@ -75,9 +77,19 @@ impl Engine {
             model,
             marginals_len: tree.marginals_len(),
             tree: shared_tree,
+            threads,
             last_mpe: Shared::new(None, true),
             _memory: memory,
         })
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
+        let state = self.inner.lock(py)?.save();
+        pickle::reduce::<Engine>((&self.tree,), [("threads", self.threads)].into_py_dict(py)?, state)
+    }
+
+    fn _restore(&self, py: Python, state: &[u8]) -> Result<()> {
+        self.inner.ask(py, |engine| engine.restore(state))
     }
 
     fn __repr__(&self) -> String {

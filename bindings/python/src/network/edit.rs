@@ -128,15 +128,18 @@ impl Network {
     /// Repeats a two-slice network, with `pairs` as for a `Filter`.
     ///
     /// A repeated `x` is named `x@0`, `x@1` and so on. Entry `[step, v]` of the array is what `v` is at that step.
+    #[pyo3(signature = (pairs, steps, *, memory_limit = None))]
     fn unroll<'py>(
         &self,
         py: Python<'py>,
         pairs: &Object,
         steps: usize,
+        memory_limit: Option<i64>,
     ) -> Result<(Network, Array<'py, u32>)> {
         let model = self.model(py)?;
         let (pairs, width) = (model.pairs(pairs)?, model.len());
-        let unrolled = py.detach(|| model.network.unroll(&pairs, steps))?;
+        let memory_limit = positive("memory_limit", memory_limit, sepset::Network::UNROLL_MEMORY_LIMIT)?;
+        let unrolled = py.detach(|| model.network.unroll_within(&pairs, steps, memory_limit))?;
         let mut numbers = Array::empty(py, &[steps, width])?;
         for (at, number) in numbers.iter_mut().enumerate() {
             *number = unrolled.variable(at / width, at % width) as u32;
