@@ -44,6 +44,21 @@ static void failures_leave_outputs_alone(sepset_engine *engine) {
     OK(sepset_engine_retract_all(engine));
 }
 
+static void saved_bytes_bring_findings_back(sepset_engine *engine) {
+    const size_t length = sepset_engine_saved_len(engine);
+    uint8_t *bytes = exactly(length, 1);
+    uint32_t state;
+    OK(sepset_engine_observe(engine, SMOKE, 1));
+    FAILS(sepset_engine_save(engine, bytes, length - 1), SEPSET_BUFFER_TOO_SMALL);
+    OK(sepset_engine_save(engine, bytes, SIZE_MAX));
+    OK(sepset_engine_retract_all(engine));
+    FAILS(sepset_engine_restore(engine, bytes, length - 1), SEPSET_INVALID_ARGUMENT);
+    OK(sepset_engine_restore(engine, bytes, length));
+    OK(sepset_engine_observed(engine, SMOKE, &state));
+    CHECK(state == 1);
+    free(bytes);
+}
+
 static void messages(const sepset_tree *tree, sepset_engine *engine) {
     const uint32_t absent = 99, lung = LUNG;
     uint32_t state;
@@ -71,6 +86,7 @@ int main(void) {
     any_capacity_is_enough(tree, engine);
     failures_leave_outputs_alone(engine);
     messages(tree, engine);
+    saved_bytes_bring_findings_back(engine);
     sepset_engine_free(engine);
     sepset_tree_free(tree);
     sepset_network_free(network);

@@ -239,7 +239,7 @@ typedef struct sepset_compile_options {
      */
     size_t struct_size;
     /**
-     * The most bytes that the tree and one engine may take together. 2 GiB by default.
+     * The most bytes for compiling, and then for the tree, one engine and a question. 2 GiB by default.
      */
     size_t memory_limit;
     /**
@@ -1422,6 +1422,25 @@ void sepset_engine_release(struct sepset_engine *engine);
  * Makes `engine` a copy of `source`, which must be on the same tree. Safe in the loop.
  */
 sepset_status sepset_engine_copy_from(struct sepset_engine *engine, const struct sepset_engine *source);
+
+/**
+ * How many bytes `sepset_engine_save` writes, which is the same for all engines on a tree. Safe in the loop.
+ */
+size_t sepset_engine_saved_len(const struct sepset_engine *engine);
+
+/**
+ * Writes the findings, any table of counts, and the adjustable tables as they stand, as bytes. Safe in the loop.
+ */
+sepset_status sepset_engine_save(struct sepset_engine *engine,
+                                 uint8_t *out,
+                                 size_t capacity);
+
+/**
+ * Takes on exactly the bytes that `sepset_engine_save` wrote, on a tree with the same variables. Safe in the loop.
+ */
+sepset_status sepset_engine_restore(struct sepset_engine *engine,
+                                    const uint8_t *bytes,
+                                    size_t length);
 
 /**
  * Uses this instruction set in place of the best one, if the processor has it. Safe in the loop.

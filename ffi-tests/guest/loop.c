@@ -72,6 +72,12 @@ static sepset_status call_batch(subject *s) {
     return sepset_batch_add_expected_counts(s->batch, states, CASES, NULL, numbers, ROOM, NULL, NULL);
 }
 
+static sepset_status roll_back_through_bytes(sepset_engine *source, sepset_engine *engine) {
+    const size_t length = sepset_engine_saved_len(source);
+    sepset_status status = sepset_engine_save(source, (uint8_t *)numbers, ROOM * sizeof *numbers);
+    return status ? status : sepset_engine_restore(engine, (uint8_t *)numbers, length);
+}
+
 static sepset_status replace_table(subject *s, uint32_t v, size_t count) {
     sepset_status status = sepset_engine_table(s->engine, v, numbers, ROOM);
     size_t state, rows = v == 1 ? sepset_network_table_len(sepset_tree_network(s->tree), 1) / count : 1;
@@ -113,7 +119,7 @@ static sepset_status call_engine(subject *s) {
     case 17: return sepset_engine_marginal_given_others(e, v, numbers, ROOM);
     case 18: return sepset_engine_conflict(e, numbers);
     case 19: return sepset_engine_copy_from(s->saved, e);
-    case 20: return sepset_engine_copy_from(e, s->saved);
+    case 20: return draw(&seed, 2) ? sepset_engine_copy_from(e, s->saved) : roll_back_through_bytes(s->saved, e);
     case 21: return sepset_engine_set_simd_level(e, draw(&seed, 5));
     case 22: return replace_table(s, held, sepset_network_state_count(network, 1));
     case 23: return sepset_engine_restore_table(e, held);

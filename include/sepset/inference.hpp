@@ -52,6 +52,9 @@ public:
         return {sepset_engine_init(tree.get(), memory, size, &raw), Engine(raw, sepset_engine_release)};
     }
     Status copy_from(const Engine &source) { return sepset_engine_copy_from(get(), source.get()); }
+    size_t saved_len() const { return sepset_engine_saved_len(get()); }
+    Status save(Span<uint8_t> out) { return sepset_engine_save(get(), out.data(), out.size()); }
+    Status restore(Span<const uint8_t> bytes) { return sepset_engine_restore(get(), bytes.data(), bytes.size()); }
     Status set_simd_level(sepset_simd_level level) { return sepset_engine_set_simd_level(get(), level); }
     Status set_threads(uint32_t threads) {
         return detail::reported(sepset_engine_set_threads_with_error, get(), threads);

@@ -174,6 +174,37 @@ pub unsafe extern "C" fn sepset_engine_copy_from(
     }
 }
 
+/// How many bytes `sepset_engine_save` writes, which is the same for all engines on a tree. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_saved_len(engine: *const sepset_engine) -> size_t {
+    // SAFETY: the header's rules for pointers.
+    guard_or(0, || Ok(unsafe { borrow(engine) }?.engine.saved_len()))
+}
+
+/// Writes the findings, any table of counts, and the adjustable tables as they stand, as bytes. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_save(
+    engine: *mut sepset_engine,
+    out: *mut u8,
+    capacity: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        with_engine(engine, |engine| engine.save_into(lend(out, capacity, engine.saved_len())?).map(drop))
+    }
+}
+
+/// Takes on exactly the bytes that `sepset_engine_save` wrote, on a tree with the same variables. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_engine_restore(
+    engine: *mut sepset_engine,
+    bytes: *const u8,
+    length: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { with_engine(engine, |engine| engine.restore(array(bytes, length)?)) }
+}
+
 /// Uses this instruction set in place of the best one, if the processor has it. Safe in the loop.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_engine_set_simd_level(

@@ -39,7 +39,7 @@ impl sepset_variables {
 pub struct sepset_compile_options {
     /// Set by `sepset_compile_options_init`.
     pub struct_size: size_t,
-    /// The most bytes that the tree and one engine may take together. 2 GiB by default.
+    /// The most bytes for compiling, and then for the tree, one engine and a question. 2 GiB by default.
     pub memory_limit: size_t,
     /// How long to search for a good tree, as a multiple of the default, which is 1.
     pub effort: f64,

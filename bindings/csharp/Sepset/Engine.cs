@@ -240,6 +240,27 @@ namespace Sepset
         /// <summary>Takes the findings and tables of another engine on the same tree.</summary>
         public void CopyFrom(Engine source) => Check(source.Alive(sepset_engine_copy_from(Raw, source.Raw)));
 
+        /// <summary>How many bytes <see cref="Save"/> writes, which is the same for all engines on a tree.</summary>
+        public int SavedLength => checked((int)Alive(sepset_engine_saved_len(Raw)));
+
+        /// <summary>Writes the findings, any table of counts, and the adjustable tables as they stand.</summary>
+        public void Save(Span<byte> bytes)
+        {
+            fixed (byte* items = bytes)
+            {
+                Check(sepset_engine_save(Raw, items, (nuint)bytes.Length));
+            }
+        }
+
+        /// <summary>Takes on exactly the bytes that <see cref="Save"/> wrote.</summary>
+        public void Restore(ReadOnlySpan<byte> bytes)
+        {
+            fixed (byte* items = bytes)
+            {
+                Check(sepset_engine_restore(Raw, items, (nuint)bytes.Length));
+            }
+        }
+
         /// <summary>Shares each propagation of a large tree among threads, which this engine owns.</summary>
         public void SetThreads(int threads)
         {

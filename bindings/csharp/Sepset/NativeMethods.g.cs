@@ -659,6 +659,24 @@ namespace Sepset.Native
         public static extern int sepset_engine_copy_from(sepset_engine* engine, sepset_engine* source);
 
         /// <summary>
+        ///  How many bytes `sepset_engine_save` writes, which is the same for all engines on a tree. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_engine_saved_len", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_engine_saved_len(sepset_engine* engine);
+
+        /// <summary>
+        ///  Writes the findings, any table of counts, and the adjustable tables as they stand, as bytes. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_engine_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_engine_save(sepset_engine* engine, byte* @out, nuint capacity);
+
+        /// <summary>
+        ///  Takes on exactly the bytes that `sepset_engine_save` wrote, on a tree with the same variables. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_engine_restore", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_engine_restore(sepset_engine* engine, byte* bytes, nuint length);
+
+        /// <summary>
         ///  Uses this instruction set in place of the best one, if the processor has it. Safe in the loop.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_engine_set_simd_level", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -2147,7 +2165,7 @@ namespace Sepset.Native
         /// </summary>
         public nuint struct_size;
         /// <summary>
-        ///  The most bytes that the tree and one engine may take together. 2 GiB by default.
+        ///  The most bytes for compiling, and then for the tree, one engine and a question. 2 GiB by default.
         /// </summary>
         public nuint memory_limit;
         /// <summary>

@@ -20,7 +20,7 @@ namespace Sepset
         /// <summary>Sets of variables that must share a clique, for <see cref="Beliefs.Joint"/>.</summary>
         public int[][]? Sets { get; set; }
 
-        /// <summary>The most bytes that the tree and one engine may take together. 2 GiB by default.</summary>
+        /// <summary>The most bytes for compiling, and then for the tree, one engine and a question. 2 GiB by default.</summary>
         public ulong MemoryLimit { get; set; }
 
         /// <summary>How long to search for a good tree, as a multiple of the default.</summary>
