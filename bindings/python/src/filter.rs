@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pyo3::{prelude::*, types::PyDict};
-use sepset::UNOBSERVED;
+use sepset::{CompileOptions, UNOBSERVED};
 
 use crate::{
     Object,
@@ -13,7 +13,8 @@ use crate::{
     frame::{Frame, marginal_labels, marginals_frame},
     model::Model,
     network::Network,
-    options::{compile_limits, compile_options},
+    options::{compile_keywords, compile_limits, compile_options},
+    pickle,
     progress::in_parts,
     shared::Shared,
 };
@@ -26,13 +27,20 @@ pub struct Filter {
     inner: Shared<sepset::Filter>,
     model: Arc<Model>,
     marginals_len: usize,
+    recipe: Arc<Recipe>,
+}
+
+/// What a pickle needs to compile the filter again.
+struct Recipe {
+    pairs: Vec<(usize, usize)>,
+    options: CompileOptions,
 }
 
 belief_methods!(Filter, sepset::Filter);
 
 impl Filter {
-    fn wrap(filter: sepset::Filter, model: Arc<Model>) -> Filter {
-        Filter { marginals_len: filter.marginals_len(), inner: Shared::new(filter, false), model }
+    fn wrap(filter: sepset::Filter, model: Arc<Model>, recipe: Arc<Recipe>) -> Filter {
+        Filter { marginals_len: filter.marginals_len(), inner: Shared::new(filter, false), model, recipe }
     }
 }
 
@@ -56,7 +64,16 @@ impl Filter {
         let pairs = model.pairs(pairs)?;
         let options = compile_options(&model, reads, observes, sets, compile_limits(memory_limit, effort)?)?;
         let filter = py.detach(|| sepset::Filter::new_with(&model.network, &pairs, &options))?;
-        Ok(Filter::wrap(filter, model))
+        Ok(Filter::wrap(filter, model, Arc::new(Recipe { pairs, options })))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
+        let (Recipe { pairs, options }, state) = (&*self.recipe, self.inner.lock(py)?.save());
+        pickle::reduce::<Filter>((self.network(), pairs), compile_keywords(py, options)?, state)
+    }
+
+    fn _restore(&self, py: Python, state: &[u8]) -> Result<()> {
+        self.inner.ask(py, |filter| filter.restore(state))
     }
 
     fn __repr__(&self, py: Python) -> Result<String> {
@@ -66,7 +83,7 @@ impl Filter {
     /// Another filter in the same state, which shares what was compiled.
     fn copy(&self, py: Python) -> Result<Filter> {
         let filter = self.inner.lock(py)?.try_clone()?;
-        Ok(Filter::wrap(filter, self.model.clone()))
+        Ok(Filter::wrap(filter, self.model.clone(), self.recipe.clone()))
     }
 
     /// Takes on the state of a copy of this filter.

@@ -48,6 +48,15 @@ def test_an_engine_keeps_its_findings_and_tables(asia: Network) -> None:
     assert first.tree is second.tree
 
 
+def test_a_filter_keeps_its_belief(repository: Path) -> None:
+    tracker = sepset.Filter(Network.load(repository / "networks/umbrella.bif"), {"rain_before": "rain"})
+    tracker.posteriors({"umbrella": ["yes", "yes", "no"]}, "rain")
+    tracker.observe("umbrella", "yes")
+    restored = again(tracker)
+    assert (restored.step, restored.log_likelihood()) == (3, tracker.log_likelihood())
+    assert_array_equal(restored.predict(2, "rain"), tracker.predict(2, "rain"))
+
+
 def test_batches_data_and_tables(asia: Network) -> None:
     frame = pd.DataFrame({"lung": pd.Categorical(["no", None], ["yes", "no"]), "smoke": ["yes", "no"]})
     batch = again(Batch(asia, reads="lung"))
