@@ -3,7 +3,7 @@
 //! Doc comments here become the header. Every export is unsafe for the same reason, stated at the top of
 //! the header: each pointer must be null or valid for what the function does with it.
 
-#![allow(non_camel_case_types, clippy::missing_safety_doc, clippy::needless_update)]
+#![allow(non_camel_case_types, clippy::missing_safety_doc)]
 
 mod adjustable;
 #[cfg(feature = "analysis")]
