@@ -113,7 +113,7 @@ impl Graph {
     /// `None` if a leaf sends it.
     #[inline(always)]
     pub fn sender(&self, message: Message) -> Option<Sender> {
-        if let Origin::Node(sender) = self.origin(message) { Some(sender) } else { None }
+        if let Origin::Node(sender) = self.origins[message] { Some(sender) } else { None }
     }
 
     /// The messages that inner nodes send, inputs before their users.

@@ -43,7 +43,6 @@ pub(crate) trait Helpers {
     fn parts(&self) -> usize;
 
     /// A step of fewer multiply-adds is not worth cutting.
-    #[allow(dead_code)]
     fn least_terms(&self) -> usize {
         20_000
     }

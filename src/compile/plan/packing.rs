@@ -8,19 +8,10 @@ use smallvec::SmallVec;
 
 use super::{Kind, Schedule};
 use crate::{
+    compile::search::cost::flat::{GATHER, STORE, TERM, TOTALS},
     image::{Graph, Message, PerMessage, Sender},
     kernel::{LANES, flat::Form},
 };
-
-// These four are cycles on a core with two vector loads a cycle. Only their ratios matter.
-/// A product of vectors: its code word, two loads, a multiply and an add.
-const TERM: f32 = 1.2;
-/// More for an operand that takes four loads and their shuffles.
-const GATHER: f32 = 2.5;
-/// An output vector: its store, its turn of the loop, and the wait of the step that reads it.
-const STORE: f32 = 4.0;
-/// More if its lanes are the totals of four vectors.
-const TOTALS: f32 = 1.5;
 
 /// Some variables of one clique, and the number of their configurations.
 #[derive(Clone, Copy, PartialEq)]

@@ -28,7 +28,7 @@ impl State<'_> {
     pub(super) fn dense_step(
         &self,
         message: Message,
-        Sender { inputs, node, side }: Sender,
+        &Sender { inputs, node, side }: &Sender,
         room: Span,
     ) -> Scale {
         let (step, relevant) = (&self.image.steps[message], self.relevant(message));
@@ -104,7 +104,7 @@ impl State<'_> {
 
     /// A flat step with a wide input. Like the flat program, it knows nothing of windows.
     #[inline(never)]
-    pub(super) fn wide_step(&self, message: Message, sender: Sender) -> Scale {
+    pub(super) fn wide_step(&self, message: Message, &sender: &Sender) -> Scale {
         let product = Product::new(sender.inputs.map(|input| (self.fixed(input), self.scale(input))));
         let ([kept, summed], step) =
             (self.graph().nest(sender, &self.image.strides), &self.image.steps[message]);

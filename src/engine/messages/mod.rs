@@ -156,13 +156,16 @@ impl<'a> State<'a> {
 
     /// Marks a message and all that are made from it. No valid message is made from a spoilt one.
     pub fn spoil(&self, mut message: Message) {
+        if !self.is_valid(message) {
+            return;
+        }
         let mut waiting = 0;
         loop {
-            if self.is_valid(message) {
-                self.set_valid(message, false);
-                if let Some([next, later]) = self.graph().users(message) {
-                    self.stack[waiting].set(later);
-                    (message, waiting) = (next, waiting + usize::from(self.is_valid(later)));
+            self.set_valid(message, false);
+            if let Some([next, later]) = self.graph().users(message) {
+                self.stack[waiting].set(later);
+                (message, waiting) = (next, waiting + usize::from(self.is_valid(later)));
+                if self.is_valid(message) {
                     continue;
                 }
             }
@@ -172,6 +175,7 @@ impl<'a> State<'a> {
     }
 
     /// Brings a message up to date.
+    #[inline]
     pub fn ensure(&self, message: Message) {
         if !self.is_valid(message) {
             vectorised!(self.processor, simd => self.redo(simd, message));
@@ -180,18 +184,19 @@ impl<'a> State<'a> {
 
     #[inline(always)]
     fn redo<S: Simd>(&self, simd: S, mut message: Message) {
-        let mut waiting = 0;
+        let (origins, mut waiting) = (self.graph().origins.values(), 0);
         loop {
-            let scale = match self.graph().origin(message) {
+            // By reference: reading the inputs back from a copy would stall every step.
+            let scale = match &origins[message.index()] {
                 Origin::Node(sender) => {
-                    if let Some(input) = sender.inputs.into_iter().find(|&input| !self.is_valid(input)) {
+                    if let Some(&input) = sender.inputs.iter().find(|&&input| !self.is_valid(input)) {
                         self.stack[waiting].set(message);
                         (message, waiting) = (input, waiting + 1);
                         continue;
                     }
                     self.compute(simd, message, sender)
                 }
-                Origin::Leaf(Leaf::Finding(variable)) => self.write_finding(variable as usize, message),
+                &Origin::Leaf(Leaf::Finding(variable)) => self.write_finding(variable as usize, message),
                 Origin::Leaf(_) => unreachable!("the other leaves are always valid"),
             };
             self.set_scale(message, scale);
@@ -202,7 +207,7 @@ impl<'a> State<'a> {
     }
 
     #[inline(always)]
-    fn compute<S: Simd>(&self, simd: S, message: Message, sender: Sender) -> Scale {
+    fn compute<S: Simd>(&self, simd: S, message: Message, sender: &Sender) -> Scale {
         let (step, programs, constants) =
             (&self.image.steps[message], &self.image.programs, self.image.constants.get());
         self.note_findings_below(message, sender.inputs);
