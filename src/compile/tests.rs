@@ -110,7 +110,8 @@ fn code_keeps_the_zeros_of_each_table_and_stays_within_its_budget() {
 
 #[test]
 fn the_validator_refuses_broken_images() {
-    let faults: [fn(&mut Contents); 4] = [
+    let faults: [fn(&mut Contents); 5] = [
+        |image| image.regions.bytes -= 64,
         |image| image.graph.order.reverse(),
         |image| image.regions.arena.len = 4,
         |image| image.steps[image.graph.leaves[0]].work = Work::Unused,

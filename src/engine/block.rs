@@ -91,7 +91,15 @@ impl Block {
 
     #[inline(always)]
     pub fn get<T: Plain>(&self, region: Region<T>) -> &[Cell<T>] {
-        assert!(region.offset + region.len * size_of::<T>() <= self.len);
+        assert!(region.end() <= self.len);
+        // SAFETY: that was just checked.
+        unsafe { self.get_unchecked(region) }
+    }
+
+    /// # Safety
+    /// The region must end within the block.
+    #[inline(always)]
+    pub unsafe fn get_unchecked<T: Plain>(&self, region: Region<T>) -> &[Cell<T>] {
         // SAFETY: the region is in bounds, aligned by construction and initialised, and is only ever seen as cells.
         unsafe { std::slice::from_raw_parts(self.start.add(region.offset).cast().as_ptr(), region.len) }
     }
@@ -102,6 +110,10 @@ impl Block {
         assert!(size_of::<T>() <= self.len);
         // SAFETY: as in `get`; no region overlaps the head, and what changes in it is in cells.
         unsafe { self.start.cast().as_ref() }
+    }
+
+    pub fn holds(&self, bytes: usize) -> bool {
+        bytes <= self.len
     }
 
     pub fn copy_from(&mut self, other: &Block) {

@@ -111,6 +111,7 @@ impl Engine {
 
     /// An engine in a zeroed block of [`Tree::engine_bytes`].
     pub(crate) fn start(tree: &Tree, block: Block) -> Engine {
+        assert!(block.holds(tree.engine_bytes()));
         let engine =
             Engine { tree: tree.clone(), block, processor: Processor::best(), pool: Pool::default() };
         engine.fill_ports();

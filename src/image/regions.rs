@@ -18,6 +18,13 @@ pub(crate) struct Region<T> {
     of: PhantomData<T>,
 }
 
+impl<T> Region<T> {
+    #[inline(always)]
+    pub fn end(&self) -> usize {
+        self.offset + self.len * size_of::<T>()
+    }
+}
+
 impl Region<u32> {
     /// The same words, for findings.
     pub fn reused(self) -> Region<FindingCode> {
@@ -63,6 +70,26 @@ pub(crate) struct Regions {
     /// Per axis of such a message.
     pub strides: Region<u32>,
     pub bytes: usize,
+}
+
+impl Regions {
+    /// Where the last of them ends.
+    pub(super) fn end(&self) -> usize {
+        let Regions { arena, given, findings, applied, spare, log_priors, scales, valid, stack, .. } = self;
+        let always = [
+            arena.end(),
+            given.end(),
+            findings.end(),
+            applied.end(),
+            spare.end(),
+            log_priors.end(),
+            scales.end(),
+            valid.end(),
+            stack.end(),
+        ];
+        let dense = [self.windows.end(), self.findings_below.end(), self.places.end(), self.strides.end()];
+        always.into_iter().chain(dense).fold(HEADER_BYTES, usize::max)
+    }
 }
 
 /// A variable's finding in one word. That of a hard finding, or of none, is also the row that a pick step takes.

@@ -18,6 +18,7 @@ pub(super) fn check(image: &Contents) -> Result<(), &'static str> {
         "one step per message",
     )?;
     require(image.strides.len() == graph.axes.total_len(), "one stride per axis")?;
+    require(regions.end() <= regions.bytes, "regions lie within the block")?;
     require(constants.first() == Some(&1.0), "the first constant is 1")?;
     require(
         image.programs.fit(constants.len(), regions.arena.len, LANES),

@@ -61,9 +61,8 @@ impl Engine {
                 (engine.evidence().map_or((0.0, 0), normalised), engine.gradient())
             })
         });
-        let term = |part: Scaled, slope: Scaled| {
-            (part.0 * slope.0 / (total.0 * total.0), part.1 + slope.1 - 2 * total.1)
-        };
+        let [a, b] = [a, b].map(|part| (part.0 / (total.0 * total.0), part.1 - 2 * total.1));
+        let term = |part: Scaled, slope: Scaled| (part.0 * slope.0, part.1 + slope.1);
         let slopes = of_a.iter().zip(&of_b);
         let mut derivatives: Vec<f64> =
             slopes.map(|(&of_a, &of_b)| difference(term(b, of_a), term(a, of_b))).collect();

@@ -55,22 +55,25 @@ impl Engine {
     #[inline(always)]
     pub(super) fn state(&self, mode: Mode) -> State<'_> {
         let (block, regions) = (&self.block, &self.image().regions);
-        State {
-            image: self.image(),
-            header: self.header(),
-            processor: self.processor,
-            mode,
-            helpers: None,
-            arena: block.get(regions.arena),
-            given: block.get(regions.given),
-            findings: block.get(regions.findings),
-            scales: block.get(regions.scales),
-            valid: block.get(regions.valid),
-            stack: block.get(regions.stack),
-            windows: block.get(regions.windows),
-            findings_below: block.get(regions.findings_below),
-            places: block.get(regions.places),
-            strides: block.get(regions.strides),
+        // SAFETY: the validator has checked that the regions end within `regions.bytes`, and `start` that the block holds those.
+        unsafe {
+            State {
+                image: self.image(),
+                header: self.header(),
+                processor: self.processor,
+                mode,
+                helpers: None,
+                arena: block.get_unchecked(regions.arena),
+                given: block.get_unchecked(regions.given),
+                findings: block.get_unchecked(regions.findings),
+                scales: block.get_unchecked(regions.scales),
+                valid: block.get_unchecked(regions.valid),
+                stack: block.get_unchecked(regions.stack),
+                windows: block.get_unchecked(regions.windows),
+                findings_below: block.get_unchecked(regions.findings_below),
+                places: block.get_unchecked(regions.places),
+                strides: block.get_unchecked(regions.strides),
+            }
         }
     }
 
@@ -210,7 +213,9 @@ impl<'a> State<'a> {
     fn compute<S: Simd>(&self, simd: S, message: Message, sender: &Sender) -> Scale {
         let (step, programs, constants) =
             (&self.image.steps[message], &self.image.programs, self.image.constants.get());
-        self.note_findings_below(message, sender.inputs);
+        if let Some(pruning) = &self.image.pruning {
+            self.note_findings_below(pruning, message, &sender.inputs);
+        }
         let product = self.scale(sender.inputs[0]) + self.scale(sender.inputs[1]) + step.growth;
         match step.work {
             Work::Dense { room } => return self.dense_step(message, sender, room),

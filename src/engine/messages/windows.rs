@@ -70,9 +70,8 @@ impl State<'_> {
     }
 
     /// Notes which of a message's variables have findings below them.
-    #[inline(always)]
-    pub(super) fn note_findings_below(&self, message: Message, [x, y]: [Message; 2]) {
-        let Some(pruning) = &self.image.pruning else { return };
+    #[inline(never)]
+    pub(super) fn note_findings_below(&self, pruning: &Pruning, message: Message, &[x, y]: &[Message; 2]) {
         let below = self.findings_below[x.index()].get() | self.findings_below[y.index()].get();
         let add =
             |all, &(colour, ancestors): &(u64, u64)| all | if below & colour != 0 { ancestors } else { 0 };
