@@ -4,16 +4,16 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{
-    Definition, Draft, Known, Value,
-    support::{Products, Support},
-};
-use crate::kernel::{
-    Reduce,
-    nest::{Axes, Axis, places, visit},
-    range::is_zero,
-    strips::{
-        Bound, Extended, Op, Refill, StripRun, Sums, TalliedEntry, Tape, TapeParts, VECTOR, WIDEST_STRIP,
+use super::{Definition, Draft, Known, Value};
+use crate::{
+    compile::{Products, Support},
+    kernel::{
+        Reduce,
+        nest::{Axes, Axis, places, visit},
+        range::is_zero,
+        strips::{
+            Bound, Extended, Op, Refill, StripRun, Sums, TalliedEntry, Tape, TapeParts, VECTOR, WIDEST_STRIP,
+        },
     },
 };
 

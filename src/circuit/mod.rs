@@ -10,7 +10,6 @@ pub(crate) mod evidence;
 mod marginals;
 pub(crate) mod messages;
 mod orders;
-pub(crate) mod support;
 
 use std::borrow::Cow;
 

@@ -5,7 +5,7 @@
 
 use super::{
     lower::{self, FlatSize},
-    plan::{Kind, Layout, Schedule},
+    plan::{Layout, Schedule, StepKind},
     problem::Problem,
     search::shape::{Edge, Shape},
 };
@@ -135,7 +135,7 @@ pub(super) fn refusal(needed: f64, problem: &Problem, in_largest_table: Option<&
 }
 
 /// Upper bounds for one plan. All but the last two are in bytes.
-pub(super) struct Budget {
+pub(super) struct Footprint {
     search: f64,
     lists: f64,
     /// Constants, programs and the places of ports' entries.
@@ -150,12 +150,12 @@ pub(super) struct Budget {
     longest: f64,
 }
 
-impl Budget {
-    pub fn new(problem: &Problem, schedule: &Schedule, layout: &Layout) -> Budget {
+impl Footprint {
+    pub fn new(problem: &Problem, schedule: &Schedule, layout: &Layout) -> Footprint {
         let (network, graph, joins) = (problem.network(), schedule.graph(), lower::may_join(schedule));
         let (mut all, mut traced) = (FlatSize::default(), 0.0);
         for (message, sender) in graph.steps() {
-            if schedule.kind(message) == Kind::Flat {
+            if schedule.kind(message) == StepKind::Flat {
                 all = all.and(FlatSize::of(schedule, layout, message, sender));
             }
             if !schedule.has_dense_steps() {
@@ -182,9 +182,9 @@ impl Budget {
         } else {
             0.0
         };
-        let supports = constants + 2.0 * fixed;
+        let supports = 2.0 * (constants + fixed);
         let states = graph.domains.state_count() as f64;
-        Budget {
+        Footprint {
             search: to_search(network),
             lists: to_plan(graph.messages().len() as f64, graph.axes.total_len() as f64) + PER_STATE * states,
             kept: 8.0 * constants + GROWTH * kept_copies * code + picks + ports + traced + pruning,
@@ -199,7 +199,7 @@ impl Budget {
             longest: [layout.regions().arena.len, layout.regions().given.len]
                 .map(|len| len as f64)
                 .into_iter()
-                .fold(constants.max(kept_copies * all.words), f64::max),
+                .fold((constants + fixed).max(kept_copies * all.words), f64::max),
         }
     }
 

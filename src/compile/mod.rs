@@ -16,8 +16,9 @@ mod tests;
 
 use crate::{error::Result, image::Graph, network::Network};
 pub use crate::{image::Tree, options::CompileOptions};
-use budget::Budget;
+use budget::Footprint;
 use lower::Code;
+pub(crate) use lower::{Products, Support};
 pub(crate) use plan::Thresholds;
 use plan::{Layout, Schedule};
 use problem::Problem;
@@ -67,20 +68,20 @@ fn plan_within_limit(
     problem: &Problem,
     mut graph: Graph,
     thresholds: Thresholds,
-) -> Result<(Schedule, Layout, Budget, f64)> {
+) -> Result<(Schedule, Layout, Footprint, f64)> {
     let mut refused = Vec::new();
     for thresholds in thresholds.ever_leaner() {
         let schedule = Schedule::new(problem, graph, thresholds);
         let layout = Layout::new(problem, &schedule);
-        let budget = Budget::new(problem, &schedule, &layout);
+        let budget = Footprint::new(problem, &schedule, &layout);
         if budget.can_be_indexed() && budget.peak() <= problem.options().memory_limit as f64 {
-            return Ok((schedule, layout, budget, refused.iter().map(Budget::peak).fold(0.0, f64::max)));
+            return Ok((schedule, layout, budget, refused.iter().map(Footprint::peak).fold(0.0, f64::max)));
         }
         refused.push(budget);
         graph = schedule.into_graph();
     }
     let possible = refused.iter().filter(|budget| budget.can_be_indexed());
-    let least = possible.map(Budget::peak).reduce(f64::min).unwrap_or(refused[0].peak());
+    let least = possible.map(Footprint::peak).reduce(f64::min).unwrap_or(refused[0].peak());
     let largest = graph.messages().max_by_key(|&message| graph.entries(message));
     Err(budget::refusal(least, problem, largest.and_then(|message| graph.axes(message).first())))
 }

@@ -1,7 +1,7 @@
 //! Each stage alone, on what the stages before it make of random models.
 
 use super::{
-    plan::{Kind, Layout, Schedule, Thresholds},
+    plan::{Layout, Schedule, StepKind, Thresholds},
     *,
 };
 use crate::{
@@ -67,8 +67,8 @@ fn a_schedule_computes_just_what_the_ports_need() {
         let ports = schedule.graph().leaves().filter(|leaf| !leaf.1.is_constant());
         let needed = schedule.graph().needed_for(ports.map(|port| port.0.reverse()));
         for (message, _) in schedule.graph().steps() {
-            assert_eq!(schedule.kind(message) != Kind::Unused, needed[message]);
-            assert!(thresholds.flat_step >= 0.0 || schedule.kind(message) != Kind::Flat);
+            assert_eq!(schedule.kind(message) != StepKind::Unused, needed[message]);
+            assert!(thresholds.flat_step >= 0.0 || schedule.kind(message) != StepKind::Flat);
         }
     });
 }
@@ -79,8 +79,8 @@ fn a_layout_gives_no_place_away_twice() {
         let schedule = Schedule::new(problem, graph, thresholds);
         let (layout, mut spans) = (Layout::new(problem, &schedule), [Vec::new(), Vec::new()]);
         for message in schedule.graph().messages() {
-            spans[usize::from(schedule.kind(message) == Kind::Constant)].push(layout.table(message));
-            spans[usize::from(schedule.kind(message) != Kind::Dense)].push(layout.extra(message));
+            spans[usize::from(schedule.kind(message) == StepKind::Constant)].push(layout.table(message));
+            spans[usize::from(schedule.kind(message) != StepKind::Dense)].push(layout.extra(message));
         }
         for mut spans in spans {
             spans.sort_by_key(|span| (span.start, span.len));
@@ -89,7 +89,7 @@ fn a_layout_gives_no_place_away_twice() {
     });
 }
 
-fn image(problem: &Problem, graph: Graph, thresholds: Thresholds) -> (Image, Budget) {
+fn image(problem: &Problem, graph: Graph, thresholds: Thresholds) -> (Image, Footprint) {
     let (schedule, layout, budget, _) = plan_within_limit(problem, graph, thresholds).unwrap();
     let code = Code::new(problem, &schedule, &layout, budget.constants());
     (lower::link(problem, schedule, layout, code), budget)

@@ -26,7 +26,7 @@ macro_rules! plain {
     // SAFETY: these are numbers, or structs of numbers without padding.
     ($($type:ty),*) => { $(unsafe impl Plain for $type {})* };
 }
-plain!(u8, u32, u64, f64, FindingCode, Message, Window, Scale, super::Header);
+plain!(u8, u32, u64, f64, FindingCode, Message, Window, Scale, super::Counters);
 
 pub(crate) struct Block {
     start: NonNull<u8>,

@@ -56,7 +56,7 @@ const RECENT: usize = 16;
 
 /// The counters at the start of the block.
 #[repr(C)]
-struct Header {
+struct Counters {
     /// P(e) is `total * 2^exponent`, once `answered`.
     total: Cell<f64>,
     exponent: Cell<i64>,
@@ -75,7 +75,7 @@ struct Header {
     priors_known: Cell<u64>,
 }
 
-impl Header {
+impl Counters {
     #[inline(always)]
     fn counted_set(&self) -> Option<usize> {
         (self.counted.get() as usize).checked_sub(1)
@@ -87,7 +87,7 @@ impl Header {
     }
 }
 
-const _: () = assert!(size_of::<Header>() <= HEADER_BYTES);
+const _: () = assert!(size_of::<Counters>() <= HEADER_BYTES);
 
 impl Engine {
     /// The alignment that [`new_in`](Self::new_in) needs.
@@ -171,7 +171,7 @@ impl Engine {
     }
 
     #[inline(always)]
-    fn header(&self) -> &Header {
+    fn header(&self) -> &Counters {
         self.block.head()
     }
 }

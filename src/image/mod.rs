@@ -8,6 +8,7 @@ mod ids;
 mod lists;
 mod parts;
 mod regions;
+mod site;
 mod structure;
 mod tree;
 mod validate;
@@ -18,6 +19,7 @@ pub(crate) use ids::{EdgeId, Message, NodeId, PerMessage, Side};
 pub(crate) use lists::{Lists, Span};
 pub(crate) use parts::*;
 pub(crate) use regions::{ALIGNMENT, Cursor, FindingCode, HEADER_BYTES, Region, Regions};
+pub(crate) use site::Site;
 pub use structure::{Separator, Structure};
 pub use tree::Tree;
 
@@ -43,7 +45,7 @@ pub(crate) struct Contents {
     pub pruning: Option<Pruning>,
     /// There if all steps are small.
     pub joined: Option<Joined>,
-    pub outputs: Outputs,
+    pub outputs: ResultPlaces,
     pub regions: Regions,
     /// There if a propagation is worth waking threads: the multiply-adds from which a step is cut in parts.
     pub least_shared_terms: Option<usize>,

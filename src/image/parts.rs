@@ -1,6 +1,6 @@
 //! What an image holds beside its graph. Each of these comes from one file of the compiler.
 
-use super::{Lists, Message, NodeId, PerMessage, Span, lists::bytes};
+use super::{Lists, Message, NodeId, PerMessage, Site, Span, lists::bytes};
 use crate::kernel::{flat::Program, nest::Axis, posterior::Ends, range::Scale};
 
 /// How a message comes about.
@@ -126,9 +126,9 @@ impl Pruning {
 pub(crate) struct Joined {
     pub ends: Ends,
     /// Every message that a posterior needs.
-    pub sums: Pass,
+    pub sums: JoinedPass,
     /// The messages towards the root.
-    pub maxima: Pass,
+    pub maxima: JoinedPass,
     /// The scale of the product on any edge, leaving out what engines hold. If it is narrow, no hard
     /// findings can take a message out of range, and the passes have no checks.
     pub scale: Scale,
@@ -140,13 +140,13 @@ pub(crate) struct Joined {
 
 impl Joined {
     pub(super) fn bytes(&self) -> usize {
-        let of_pass = |pass: &Pass| bytes(&pass.checks) + bytes(&pass.due);
+        let of_pass = |pass: &JoinedPass| bytes(&pass.checks) + bytes(&pass.due);
         self.ends.bytes() + of_pass(&self.sums) + of_pass(&self.maxima) + bytes(&self.picks)
     }
 }
 
 #[derive(Default)]
-pub(crate) struct Pass {
+pub(crate) struct JoinedPass {
     pub program: Program,
     pub checks: Vec<ScaleCheck>,
     /// How many checks are due before the first run, and then after each.
@@ -193,20 +193,20 @@ pub(crate) struct Walks {
     pub open_places: Vec<[u32; 2]>,
     /// Per variable: the nodes whose cliques hold it, and from which a joint can be read.
     pub sites: Lists<NodeId>,
-    /// Per leaf: such a node that holds all of its variables.
-    pub homes: Vec<Option<NodeId>>,
+    /// Per factor, if the tree is whole: where its expected counts are read.
+    pub factor_sites: Vec<Site>,
 }
 
 impl Walks {
     pub(super) fn bytes(&self) -> usize {
         let traceback = bytes(&self.traceback) + bytes(&self.traced_axes) + bytes(&self.open_places);
-        bytes(&self.tour) + traceback + self.sites.bytes() + bytes(&self.homes)
+        bytes(&self.tour) + traceback + self.sites.bytes() + bytes(&self.factor_sites)
     }
 }
 
 /// Where reads leave their results, in the arena.
 #[derive(Clone)]
-pub(crate) struct Outputs {
+pub(crate) struct ResultPlaces {
     /// Per readable variable: its posterior over live states, after a propagation.
     pub posteriors: Vec<u32>,
     /// All of those, if they are just what `marginals` returns.

@@ -17,9 +17,9 @@ use crate::{
 /// It is immutable, so any number of threads and [`Engine`](crate::Engine)s can share it, and a
 /// clone is only another reference. Later edits to the network do not reach it.
 #[derive(Clone)]
-pub struct Tree(Arc<Compiled>);
+pub struct Tree(Arc<TreeData>);
 
-struct Compiled {
+struct TreeData {
     image: Image,
     network: Network,
     options: CompileOptions,
@@ -51,7 +51,7 @@ impl Tree {
         let priors = if options.adjustable.is_empty() { image.graph.domains.state_count() + 1 } else { 0 };
         let log_priors = (0..priors).map(|_| f64::NEG_INFINITY.to_bits().into()).collect();
         let (memo, tables_len) = (Memo { log_priors, ..Memo::default() }, network.tables_len());
-        Tree(Arc::new(Compiled { image, network, options, unconstrained_bytes, tables_len, memo }))
+        Tree(Arc::new(TreeData { image, network, options, unconstrained_bytes, tables_len, memo }))
     }
 
     #[inline(always)]
@@ -97,7 +97,7 @@ impl Tree {
 
     fn own_bytes(&self) -> usize {
         let tables = self.network().factors().map(|(scope, values)| size_of_val(scope) + size_of_val(values));
-        size_of::<Compiled>()
+        size_of::<TreeData>()
             + tables.sum::<usize>()
             + self.image().bytes()
             + size_of_val(&*self.memo().log_priors)

@@ -176,9 +176,9 @@ impl Programs {
     }
 
     #[inline(always)]
-    fn decoder(&self, constants: &[f64], arena: &Table, width: usize) -> Decoder {
+    fn reader(&self, constants: &[f64], arena: &Table, width: usize) -> RunReader {
         assert!(self.fit(constants.len(), arena.len(), width));
-        Decoder {
+        RunReader {
             code: self.code.as_ptr(),
             end: self.code.as_ptr(),
             first: constants.as_ptr(),
@@ -198,10 +198,10 @@ impl Programs {
         arena: &Table,
         mut after_run: impl FnMut() -> bool,
     ) -> bool {
-        let whole = self.decoder(constants, arena, LANES);
+        let whole = self.reader(constants, arena, LANES);
         for run in &self.runs[program.first as usize..program.end as usize] {
             let at = whole.at(run);
-            // SAFETY: `decoder` checked the places, and `push` checked that the run holds whole outputs.
+            // SAFETY: `reader` checked the places, and `push` checked that the run holds whole outputs.
             unsafe {
                 jump!(run, !MAX, terms,
                     VectorVector => at.sums::<S, f64x4<S>, VECTOR, VECTOR, MAX>(simd, terms),
@@ -234,7 +234,7 @@ impl Programs {
 }
 
 #[derive(Clone, Copy)]
-struct Decoder {
+struct RunReader {
     code: *const u32,
     end: *const u32,
     /// Where first operands are.
@@ -243,10 +243,10 @@ struct Decoder {
 }
 
 /// Every method needs `code..end` to hold whole outputs of its form, and their places to be in bounds.
-impl Decoder {
+impl RunReader {
     #[inline(always)]
-    fn at(self, run: &Run) -> Decoder {
-        Decoder {
+    fn at(self, run: &Run) -> RunReader {
+        RunReader {
             code: self.code.wrapping_add(run.start as usize),
             end: self.code.wrapping_add(run.end as usize),
             first: if run.class.constant { self.first } else { self.arena },

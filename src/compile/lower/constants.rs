@@ -2,7 +2,7 @@
 
 use crate::{
     compile::{
-        plan::{Kind, Layout, Schedule},
+        plan::{Layout, Schedule, StepKind},
         problem::Problem,
     },
     image::{Graph, Leaf, Message, PerMessage, Sender},
@@ -45,14 +45,14 @@ pub(super) fn fill(
     for (message, sender) in graph.steps() {
         let product = scales[sender.inputs[0]] + scales[sender.inputs[1]] + growth(graph, message);
         scales[message] = if product.is_narrow() { product } else { Scale::TOO_WIDE };
-        if schedule.kind(message) == Kind::Constant {
+        if schedule.kind(message) == StepKind::Constant {
             let ([kept, summed], constants) = (graph.nest(sender, layout.strides()), cells(constants));
             let table = |message| &constants[layout.table(message).range()];
             let product =
                 Product::new(sender.inputs.map(|input| (Source::from(table(input)), scales[input])));
             product.contract(Reduce::Sum, &kept, &summed, table(message));
             scales[message] = settle(table(message), product.exponent());
-        } else if let Kind::Pick(variable) = schedule.kind(message) {
+        } else if let StepKind::Pick(variable) = schedule.kind(message) {
             write_rows(schedule, layout, (message, sender), variable as usize, constants);
         }
     }
@@ -68,7 +68,7 @@ fn write_rows(
     constants: &mut [f64],
 ) {
     let (graph, constant) =
-        (schedule.graph(), usize::from(schedule.kind(sender.inputs[0]) != Kind::Constant));
+        (schedule.graph(), usize::from(schedule.kind(sender.inputs[0]) != StepKind::Constant));
     let (earlier, rows) =
         constants[..layout.extra(message).range().end].split_at_mut(layout.extra(message).start as usize);
     let values = &earlier[layout.table(sender.inputs[constant]).range()];

@@ -1,7 +1,4 @@
 //! Writes the flat programs: one per small step, without the terms that can never count.
-//!
-//! A term is left out if one of its factors is always zero, or if all that reads its result
-//! multiplies that by zero. Ports may hold anything, so this depends on the constants alone.
 
 use std::collections::BTreeMap;
 
@@ -9,22 +6,20 @@ use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::products::{Place, Products, Support, add, list_places};
 use crate::{
-    compile::plan::{Kind, Layout, Reading, Schedule},
+    compile::plan::{Layout, Reading, Schedule, StepKind},
     image::{Message, PerMessage, Sender},
     kernel::{
         LANES,
         flat::{Class, Form, Program, Programs},
-        nest::{Axes, places, visit},
+        nest::{Axes, Axis, places},
         range::is_zero,
     },
 };
 
 /// The arena starts with a vector of zeros, which padding lanes read.
 const ZEROS: u32 = 0;
-
-/// Where the two operands and the output keep one entry.
-type Place = [u32; 3];
 
 pub(super) struct Emitted {
     pub programs: Programs,
@@ -38,7 +33,7 @@ pub(super) struct Emitted {
 pub struct FlatSize {
     pub words: f64,
     pub constant_vectors: f64,
-    /// For their [`Loops`].
+    /// For their [`LaneLoops`].
     pub place_bytes: f64,
     /// Only while one step is written.
     pub scratch_bytes: f64,
@@ -57,11 +52,13 @@ impl FlatSize {
         let (entries, lanes) = (graph.entries(message) as f64, f64::from(packing.in_lanes(message).entries));
         let dotted = if form.dots() > 0 { f64::from(packing.in_lanes(second).entries) } else { 1.0 };
         // Each of these lists grows by doubling.
-        let place_bytes =
-            2.0 * size_of::<Place>() as f64 * (entries / lanes + lanes + clique / entries / dotted + dotted);
+        let places = entries / lanes + lanes + clique / entries / dotted + dotted;
+        let place_bytes = 2.0
+            * (size_of::<Place>() as f64 * places
+                + (size_of::<Axis<3>>() * graph.loops(sender.node).len()) as f64);
         let dot_lists =
             if form.dots() > 0 { 2.0 * size_of::<(Place, &[Place])>() as f64 * products } else { 0.0 };
-        let constant_vectors = if schedule.kind(first) == Kind::Constant { products } else { 0.0 };
+        let constant_vectors = if schedule.kind(first) == StepKind::Constant { products } else { 0.0 };
         FlatSize {
             words,
             constant_vectors,
@@ -81,22 +78,20 @@ impl FlatSize {
 }
 
 /// A flat step's loops, split four ways: kept or summed, and along the lanes or not.
-struct Loops<'a> {
+struct LaneLoops<'a> {
     message: Message,
     form: Form,
     /// The first operand is a constant.
     constant: bool,
+    /// All the loops, for [`Products`]. The entries of constants are numbered after those of the fixed tables.
+    nest: &'a [Axis<3>],
     outer: &'a [Place],
     lanes: &'a [Place],
     terms: &'a [Place],
     term_lanes: &'a [Place],
 }
 
-fn add(a: Place, b: Place) -> Place {
-    [a[0] + b[0], a[1] + b[1], a[2] + b[2]]
-}
-
-impl<'a> Loops<'a> {
+impl<'a> LaneLoops<'a> {
     fn new(
         schedule: &Schedule,
         layout: &Layout,
@@ -115,111 +110,70 @@ impl<'a> Loops<'a> {
                 .push(axis);
         }
         let list = |part: usize, start| {
-            let all = store.alloc_slice_fill_copy(places(&parts[part]), Place::default());
-            let mut next = all.iter_mut();
-            visit(&parts[part], start, &mut |at| {
-                next.next().into_iter().for_each(|place| *place = at.map(|at| at as u32))
-            });
-            &*all
+            list_places(&parts[part], start, store.alloc_slice_fill_copy(places(&parts[part]), [0; 3]))
         };
-        Loops {
+        let (constant, mut starts) =
+            (schedule.kind(x) == StepKind::Constant, [x, y, message].map(|m| layout.table(m).start));
+        starts[0] += if constant { layout.fixed_len() as u32 } else { 0 };
+        let mut nest = parts.iter().flatten();
+        LaneLoops {
             message,
             form,
-            constant: schedule.kind(x) == Kind::Constant,
-            outer: list(0, [x, y, message].map(|m| layout.table(m).start as usize)),
+            constant,
+            nest: store.alloc_slice_fill_with(parts.iter().map(|part| part.len()).sum(), |_| {
+                *nest.next().expect("they were counted")
+            }),
+            outer: list(0, starts),
             lanes: list(1, [0; 3]),
             terms: list(2, [0; 3]),
             term_lanes: list(3, [0; 3]),
         }
     }
+}
 
-    /// Visits every product of the step.
-    #[inline]
-    fn each(&self, mut body: impl FnMut([usize; 3])) {
-        for &outer in self.outer {
-            for &lane in self.term_lanes {
-                for &term in self.terms {
-                    let from = add(add(outer, lane), term);
-                    self.lanes
-                        .iter()
-                        .map(|&entry| add(from, entry))
-                        .for_each(|[x, y, out]| body([x as usize, y as usize, out as usize]));
+/// Which entries count, in the arena's fixed tables and then among the constants. `None` if no constant is zero, so that all do.
+fn find_support(
+    schedule: &Schedule,
+    layout: &Layout,
+    constants: &[f64],
+    steps: &[LaneLoops],
+) -> Option<Support> {
+    let (graph, fixed) = (schedule.graph(), layout.fixed_len());
+    let tables =
+        graph.messages().filter(|&m| schedule.kind(m) == StepKind::Constant).map(|m| layout.table(m));
+    tables.flat_map(|table| &constants[table.range()]).find(|&&entry| is_zero(entry))?;
+    let mut support = Support {
+        possible: vec![false; fixed + constants.len()],
+        wanted: vec![false; fixed + constants.len()],
+    };
+    let (in_arena, among_constants) = support.possible.split_at_mut(fixed);
+    among_constants.iter_mut().zip(constants).for_each(|(possible, &entry)| *possible = !is_zero(entry));
+    for message in graph.messages().filter(|&message| schedule.needs_table(message)) {
+        let possible = &mut in_arena[layout.table(message).range()];
+        match schedule.kind(message) {
+            StepKind::Flat => {}
+            StepKind::Pick(_) => {
+                for row in among_constants[layout.extra(message).range()].chunks(possible.len()) {
+                    possible.iter_mut().zip(row).for_each(|(possible, entry)| *possible |= entry);
                 }
             }
+            _ => possible.fill(true),
         }
+        let read_whole =
+            |users: [Message; 2]| users.iter().any(|&user| schedule.kind(user) == StepKind::Dense);
+        support.wanted[layout.table(message).range()].fill(graph.users(message).is_none_or(read_whole));
     }
+    support.complete(
+        steps.iter().map(|step| Products { starts: step.outer[0].map(|at| at as usize), nest: step.nest }),
+    );
+    Some(support)
 }
 
-/// Which entries can be non-zero, among the constants and in the arena's fixed tables, and which of those count.
-struct Support {
-    constants: Vec<bool>,
-    possible: Vec<bool>,
-    wanted: Vec<bool>,
-}
-
-impl Support {
-    fn find(schedule: &Schedule, layout: &Layout, constants: &[f64], steps: &[Loops]) -> Support {
-        let (graph, fixed) = (schedule.graph(), layout.fixed_len());
-        let constants: Vec<bool> = constants.iter().map(|&entry| !is_zero(entry)).collect();
-        // Without a zero among the constants there is nothing to find.
-        let mut tables =
-            graph.messages().filter(|&m| schedule.kind(m) == Kind::Constant).map(|m| layout.table(m));
-        let full = tables.all(|table| !constants[table.range()].contains(&false));
-        let mut support = Support { constants, possible: vec![full; fixed], wanted: vec![full; fixed] };
-        if full {
-            return support;
-        }
-        for message in graph.messages().filter(|&message| schedule.needs_table(message)) {
-            let possible = &mut support.possible[layout.table(message).range()];
-            match schedule.kind(message) {
-                Kind::Flat => {}
-                Kind::Pick(_) => {
-                    for row in support.constants[layout.extra(message).range()].chunks(possible.len()) {
-                        possible.iter_mut().zip(row).for_each(|(possible, entry)| *possible |= entry);
-                    }
-                }
-                _ => possible.fill(true),
-            }
-            let read_whole =
-                |users: [Message; 2]| users.iter().any(|&user| schedule.kind(user) == Kind::Dense);
-            support.wanted[layout.table(message).range()].fill(graph.users(message).is_none_or(read_whole));
-        }
-        for loops in steps {
-            loops.each(|at| support.possible[at[2]] |= support.is_possible(loops.constant, at));
-        }
-        for loops in steps.iter().rev() {
-            loops.each(|at| {
-                let counts = support.counts(loops.constant, at);
-                support.wanted[at[1]] |= counts;
-                support.wanted[if loops.constant { at[1] } else { at[0] }] |= counts;
-            });
-        }
-        support
-    }
-
-    #[inline(always)]
-    fn is_possible(&self, constant: bool, [x, y, _]: [usize; 3]) -> bool {
-        (if constant { self.constants[x] } else { self.possible[x] }) & self.possible[y]
-    }
-
-    #[inline(always)]
-    fn counts(&self, constant: bool, at: [usize; 3]) -> bool {
-        self.wanted[at[2]] & self.is_possible(constant, at)
-    }
-
-    #[inline(always)]
-    fn any_counts(&self, constant: bool, from: Place, lanes: &[Place]) -> bool {
-        lanes
-            .iter()
-            .map(|&lane| add(from, lane))
-            .any(|[x, y, out]| self.counts(constant, [x as usize, y as usize, out as usize]))
-    }
-}
-
-struct Emitter<'a> {
+struct FlatEmitter<'a> {
     constants: &'a mut Vec<f64>,
     emitted: Emitted,
-    support: Support,
+    support: Option<Support>,
+    first_constant: u32,
     /// Constant vectors, each stored once.
     known: FxHashMap<[u64; LANES], u32>,
     words: Vec<u32>,
@@ -228,19 +182,34 @@ struct Emitter<'a> {
 /// The vectors of constants that the programs read are added to `constants`.
 pub(super) fn emit(schedule: &Schedule, layout: &Layout, constants: &mut Vec<f64>) -> Emitted {
     let (graph, store) = (schedule.graph(), Bump::new());
-    let flat = graph.steps().filter(|step| schedule.kind(step.0) == Kind::Flat);
-    let steps: Vec<Loops> = flat.map(|step| Loops::new(schedule, layout, step, &store)).collect();
-    let support = Support::find(schedule, layout, constants, &steps);
+    let flat = graph.steps().filter(|step| schedule.kind(step.0) == StepKind::Flat);
+    let steps: Vec<LaneLoops> = flat.map(|step| LaneLoops::new(schedule, layout, step, &store)).collect();
+    let support = find_support(schedule, layout, constants, &steps);
     let (of_step, written) =
         (graph.per_message(|_| Program::default()), vec![false; layout.fixed_len() / LANES]);
     let emitted = Emitted { programs: Programs::default(), of_step, written };
-    let mut emitter = Emitter { constants, emitted, support, known: FxHashMap::default(), words: Vec::new() };
+    let mut emitter = FlatEmitter {
+        constants,
+        emitted,
+        support,
+        first_constant: layout.fixed_len() as u32,
+        known: FxHashMap::default(),
+        words: Vec::new(),
+    };
     emitter.constant([0.0; LANES]);
     steps.iter().for_each(|loops| emitter.step(loops));
     emitter.emitted
 }
 
-impl Emitter<'_> {
+impl FlatEmitter<'_> {
+    #[inline(always)]
+    fn any_counts(&self, from: Place, lanes: &[Place]) -> bool {
+        let counts = |support: &Support| {
+            lanes.iter().any(|&lane| support.counts(add(from, lane).map(|at| at as usize)))
+        };
+        self.support.as_ref().is_none_or(counts)
+    }
+
     fn constant(&mut self, values: [f64; LANES]) -> u32 {
         let constants = &mut *self.constants;
         *self.known.entry(values.map(f64::to_bits)).or_insert_with(|| {
@@ -250,7 +219,7 @@ impl Emitter<'_> {
         })
     }
 
-    fn step(&mut self, loops: &Loops) {
+    fn step(&mut self, loops: &LaneLoops) {
         let (form, constant) = (loops.form, loops.constant);
         let per_term = Class { form, constant, terms: 1 }.words() - 1;
         // The outputs, by their number of terms.
@@ -267,7 +236,7 @@ impl Emitter<'_> {
                 self.dots(loops, outer, entries);
             } else {
                 for from in loops.terms.iter().map(|&term| add(outer, term)) {
-                    if self.support.any_counts(constant, from, entries) {
+                    if self.any_counts(from, entries) {
                         self.term(form, constant, from, entries);
                     }
                 }
@@ -288,7 +257,8 @@ impl Emitter<'_> {
         let (mut x, mut y, mut values) = ([ZEROS; LANES], [ZEROS; LANES], [0.0; LANES]);
         for (lane, at) in lanes.iter().map(|&lane| add(from, lane)).enumerate() {
             (x[lane], y[lane]) = (at[0], at[1]);
-            values[lane] = if constant { self.constants[at[0] as usize] } else { 0.0 };
+            values[lane] =
+                if constant { self.constants[(at[0] - self.first_constant) as usize] } else { 0.0 };
         }
         if constant {
             x[0] = self.constant(values);
@@ -298,12 +268,12 @@ impl Emitter<'_> {
     }
 
     /// One output vector whose entries are each a dot product. Shorter ones are filled up with zeros.
-    fn dots(&mut self, loops: &Loops, outer: Place, entries: &[Place]) {
+    fn dots(&mut self, loops: &LaneLoops, outer: Place, entries: &[Place]) {
         let mut lists = [(); LANES].map(|()| SmallVec::<[(Place, &[Place]); 16]>::new());
         for (list, &entry) in lists.iter_mut().zip(entries) {
             let starts = loops.terms.iter().map(|&term| add(add(outer, entry), term));
             let all = starts.flat_map(|from| loops.term_lanes.chunks(LANES).map(move |lanes| (from, lanes)));
-            list.extend(all.filter(|&(from, lanes)| self.support.any_counts(loops.constant, from, lanes)));
+            list.extend(all.filter(|&(from, lanes)| self.any_counts(from, lanes)));
         }
         for index in 0..lists.iter().map(SmallVec::len).max().unwrap_or(0) {
             for list in &lists[..loops.form.dots()] {

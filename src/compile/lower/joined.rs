@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{constants::growth, emit::Emitted};
 use crate::{
-    compile::plan::{Kind, Layout, Schedule},
-    image::{Graph, Joined, Leaf, Message, Origin, Pass, PerMessage, ScaleCheck, Span},
+    compile::plan::{Layout, Schedule, StepKind},
+    image::{Graph, Joined, JoinedPass, Leaf, Message, Origin, PerMessage, ScaleCheck, Span},
     kernel::{LANES, flat::Class, posterior::Ends, range::Scale},
 };
 
@@ -54,7 +54,7 @@ pub(super) fn join(
         (Ends::default(), vec![None; graph.domains.len()], FxHashMap::default());
     for message in graph.messages().filter(|&message| needed[message] || needed[message.reverse()]) {
         let (variable, rows) = match (schedule.kind(message), graph.origin(message)) {
-            (Kind::Pick(variable), _) if needed[message] => {
+            (StepKind::Pick(variable), _) if needed[message] => {
                 picks[variable as usize] = Some(message);
                 (variable as usize, layout.extra(message).start)
             }
@@ -77,7 +77,7 @@ pub(super) fn join(
 
     let mut pass = |needed| join_pass(schedule, flat, needed, (!scale.is_narrow()).then_some(scales));
     let sums = pass(needed);
-    let maxima = if graph.is_whole() { pass(graph.needed_for([to_root])) } else { Pass::default() };
+    let maxima = if graph.is_whole() { pass(graph.needed_for([to_root])) } else { JoinedPass::default() };
     // Joints and filters go on to use the messages of a lazy read.
     let eager = terms_per_message(schedule) < EAGER_TERMS
         && !graph.leaves().any(|leaf| matches!(leaf.1, Leaf::Set(_)));
@@ -92,21 +92,22 @@ fn join_pass(
     flat: &mut Emitted,
     needed: PerMessage<bool>,
     scales: Option<&PerMessage<Scale>>,
-) -> Pass {
+) -> JoinedPass {
     let graph = schedule.graph();
     let runs = graph
         .per_message(|m| if needed[m] { flat.programs.runs(flat.of_step[m]).collect() } else { Vec::new() });
     let check = |&message: &Message| {
-        let computed = needed[message] && matches!(schedule.kind(message), Kind::Flat | Kind::Pick(_));
+        let computed =
+            needed[message] && matches!(schedule.kind(message), StepKind::Flat | StepKind::Pick(_));
         let (scales, [x, y]) = (scales?, graph.sender(message).filter(|_| computed)?.inputs);
         let is_constant_leaf =
-            |input| schedule.kind(input) == Kind::Constant && graph.sender(input).is_none();
+            |input| schedule.kind(input) == StepKind::Constant && graph.sender(input).is_none();
         let ([x, y], growth) = (if is_constant_leaf(x) { [y, x] } else { [x, y] }, growth(graph, message));
         let (other, growth) =
             if is_constant_leaf(y) { (None, growth + scales[y]) } else { (Some(y), growth) };
         Some(ScaleCheck { message, inputs: (x, other), growth })
     };
-    let (mut pass, mut joined) = (Pass::default(), Vec::new());
+    let (mut pass, mut joined) = (JoinedPass::default(), Vec::new());
     interleave(graph, &runs, |finished, class, code| {
         let due = Span::of(&mut pass.checks, finished.iter().filter_map(check)).len;
         pass.due.extend(scales.map(|_| due));
@@ -118,7 +119,7 @@ fn join_pass(
             flat.programs.end_run();
         }
     }
-    Pass { program: flat.programs.finish(), ..pass }
+    JoinedPass { program: flat.programs.finish(), ..pass }
 }
 
 /// A finding's message for each of its codes: ones for none, a single one per state, and ones again.
@@ -139,9 +140,9 @@ pub fn finding_rows_len(graph: &Graph) -> usize {
 /// Orders every message's runs so that like ones join, starting always with the longest way still to go.
 ///
 /// Each call of `emit` gives the messages finished since the last, and the next run; the last call has none.
-pub fn interleave<Words: AsRef<[u32]>>(
+fn interleave(
     graph: &Graph,
-    runs: &PerMessage<Vec<(Class, Words)>>,
+    runs: &PerMessage<Vec<(Class, &[u32])>>,
     mut emit: impl FnMut(&[Message], Option<Class>, &[u32]),
 ) {
     let users = |message| graph.users(message).into_iter().flatten();
@@ -161,7 +162,7 @@ pub fn interleave<Words: AsRef<[u32]>>(
             for (class, code) in &runs[message] {
                 let (round, messages, all_code) = ready.entry(*class).or_default();
                 messages.push(message);
-                all_code.extend_from_slice(code.as_ref());
+                all_code.extend_from_slice(code);
                 queue.push((heights[message], *class, *round));
             }
             finished.extend((runs_left[message] == 0).then_some(message));

@@ -3,11 +3,12 @@
 mod constants;
 mod emit;
 mod joined;
+mod products;
 mod pruning;
 mod walks;
 
 use super::{
-    plan::{Kind, Layout, Schedule},
+    plan::{Layout, Schedule, StepKind},
     problem::Problem,
 };
 use crate::{
@@ -23,6 +24,7 @@ use crate::{
 use emit::Emitted;
 pub(super) use emit::FlatSize;
 pub(super) use joined::{finding_rows_len, may_join};
+pub(crate) use products::{Products, Support};
 
 /// A tree's constants and flat programs.
 pub(super) struct Code {
@@ -51,12 +53,12 @@ pub(super) fn link(problem: &Problem, schedule: Schedule, layout: Layout, code: 
     let Code { constants, scales, flat, joined } = code;
     let steps = schedule.graph().per_message(|message| {
         let work = match schedule.kind(message) {
-            Kind::Unused => Work::Unused,
-            Kind::Constant => Work::Constant,
-            Kind::Port => Work::Port,
-            Kind::Pick(variable) => Work::Pick { variable, rows: layout.extra(message).start },
-            Kind::Flat => Work::Flat(flat.of_step[message]),
-            Kind::Dense => Work::Dense { room: layout.extra(message) },
+            StepKind::Unused => Work::Unused,
+            StepKind::Constant => Work::Constant,
+            StepKind::Port => Work::Port,
+            StepKind::Pick(variable) => Work::Pick { variable, rows: layout.extra(message).start },
+            StepKind::Flat => Work::Flat(flat.of_step[message]),
+            StepKind::Dense => Work::Dense { room: layout.extra(message) },
         };
         let is_constant = matches!(work, Work::Constant);
         let growth = if is_constant { scales[message] } else { constants::growth(schedule.graph(), message) };
@@ -64,11 +66,12 @@ pub(super) fn link(problem: &Problem, schedule: Schedule, layout: Layout, code: 
     });
     let valid_at_start = schedule.graph().per_message(|message| match schedule.graph().origin(message) {
         Origin::Leaf(leaf) => !matches!(leaf, Leaf::Finding(_)),
-        Origin::Node(_) => schedule.kind(message) == Kind::Constant,
+        Origin::Node(_) => schedule.kind(message) == StepKind::Constant,
     });
     let pruning =
         schedule.has_dense_steps().then(|| pruning::prepare(problem, &schedule, &layout, &constants));
-    let (walks, least_shared_terms) = (walks::prepare(&schedule, &layout), schedule.least_shared_terms());
+    let (walks, least_shared_terms) =
+        (walks::prepare(&schedule, &layout, &steps), schedule.least_shared_terms());
     let port_entries = list_port_entries(problem, schedule.graph(), &layout);
     let ((strides, mut ports, outputs, regions), graph) = (layout.into_parts(), schedule.into_graph());
     ports.entries = port_entries;

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::{
     compile::{
-        plan::{Kind, Layout, Schedule},
+        plan::{Layout, Schedule, StepKind},
         problem::Problem,
     },
     image::{FINDINGS_BEHIND, Graph, Lists, NodeId, PerMessage, Pruning, Relevance, Span},
@@ -16,8 +16,9 @@ use crate::{
 
 pub(super) fn prepare(problem: &Problem, schedule: &Schedule, layout: &Layout, constants: &[f64]) -> Pruning {
     let graph = schedule.graph();
-    let is_dense =
-        |node: &NodeId| graph.inbound[node.index()].iter().any(|m| schedule.kind(m.reverse()) == Kind::Dense);
+    let is_dense = |node: &NodeId| {
+        graph.inbound[node.index()].iter().any(|m| schedule.kind(m.reverse()) == StepKind::Dense)
+    };
     let dense_nodes = super::walks::by_variable(graph, graph.nodes().filter(is_dense));
 
     // (parent, child, where the child's states start in `allowed`)

@@ -1,13 +1,17 @@
 //! Lists the ways in which questions find their way about the tree.
 
 use crate::{
-    compile::plan::{Kind, Layout, Schedule},
-    image::{Graph, Leaf, Lists, Message, NodeId, Origin, Sender, Span, TracedAxis, TracedLoops, Walks},
+    compile::plan::{Layout, Schedule, StepKind},
+    image::{
+        Graph, Leaf, Lists, Message, NodeId, Origin, PerMessage, Sender, Site, Span, Step, TracedAxis,
+        TracedLoops, Walks,
+    },
     kernel::nest::{Axes, Axis, visit},
 };
 
-pub(super) fn prepare(schedule: &Schedule, layout: &Layout) -> Walks {
-    let (graph, is_used) = (schedule.graph(), |message: &Message| schedule.kind(*message) != Kind::Unused);
+pub(super) fn prepare(schedule: &Schedule, layout: &Layout, steps: &PerMessage<Step>) -> Walks {
+    let (graph, is_used) =
+        (schedule.graph(), |message: &Message| schedule.kind(*message) != StepKind::Unused);
     // Among constants alone no message comes back, so there is no product to read.
     let is_site =
         |node: &NodeId| graph.inbound[node.index()].iter().any(|m| m.both_ways().iter().all(is_used));
@@ -18,13 +22,22 @@ pub(super) fn prepare(schedule: &Schedule, layout: &Layout) -> Walks {
         let onward = inputs.into_iter().find(|input| !is_used(input));
         homes[message] = onward.map_or(Some(node), |unused| homes[unused.reverse()]);
     }
+    let sites = by_variable(graph, graph.nodes().filter(is_site));
+    let factors = graph
+        .leaves()
+        .filter(|leaf| graph.is_whole() && matches!(leaf.1, Leaf::Table(_) | Leaf::Adjustable(_)));
+    let site = |(leaf, _)| {
+        Site::find(graph, steps, &sites, graph.axes(leaf).iter().map(|&v| v as usize), homes[leaf])
+    };
+    let factor_sites =
+        factors.map(|factor| site(factor).expect("a factor's home holds its variables")).collect();
     let mut walks = Walks {
         tour: vec![graph.root() as u32],
         traceback: Vec::new(),
         traced_axes: Vec::new(),
         open_places: Vec::new(),
-        sites: by_variable(graph, graph.nodes().filter(is_site)),
-        homes: graph.leaves.iter().map(|&leaf| homes[leaf]).collect(),
+        sites,
+        factor_sites,
     };
     let mut waiting = vec![graph.finding(graph.root()).reverse()];
     while let Some(message) = waiting.pop() {
@@ -68,6 +81,6 @@ fn trace(walks: &mut Walks, schedule: &Schedule, layout: &Layout, sender: Sender
         (walks.traced_axes[open.range()].iter().map(|of| of.axis).collect(), walks.open_places.len());
     visit(&axes, [0; 2], &mut |at| walks.open_places.push(at.map(|at| at as u32)));
     let inputs =
-        sender.inputs.map(|input| (schedule.kind(input) == Kind::Constant, layout.table(input).start));
+        sender.inputs.map(|input| (schedule.kind(input) == StepKind::Constant, layout.table(input).start));
     TracedLoops { inputs, known, open, places: Span::new(first, walks.open_places.len() - first) }
 }

@@ -1,17 +1,17 @@
 //! Gives every message, constant, posterior and port its place.
 
-use super::{Kind, Schedule, packing::Packing};
+use super::{Schedule, StepKind, packing::LanePacking};
 use crate::{
     compile::problem::Problem,
     image::{
-        ALIGNMENT, Cursor, Graph, HEADER_BYTES, Leaf, Message, Outputs, PerMessage, Port, Ports, Regions,
-        Span,
+        ALIGNMENT, Cursor, Graph, HEADER_BYTES, Leaf, Message, PerMessage, Port, Ports, Regions,
+        ResultPlaces, Span,
     },
     kernel::LANES,
 };
 
 pub struct Layout {
-    packing: Packing,
+    packing: LanePacking,
     /// Per message: its fixed table, and a dense step's room in the arena or a pick step's rows among the constants.
     tables: PerMessage<Span>,
     extras: PerMessage<Span>,
@@ -20,7 +20,7 @@ pub struct Layout {
     constants_len: usize,
     /// Without their entries, which take memory in proportion to the tables.
     ports: Ports,
-    outputs: Outputs,
+    outputs: ResultPlaces,
     regions: Regions,
 }
 
@@ -40,7 +40,7 @@ impl Shelf {
 
 impl Layout {
     pub(in crate::compile) fn new(problem: &Problem, schedule: &Schedule) -> Layout {
-        let (graph, packing) = (schedule.graph(), Packing::new(schedule));
+        let (graph, packing) = (schedule.graph(), LanePacking::new(schedule));
         let mut tables = graph.per_message(|_| Span::default());
         let (mut extras, mut strides) = (tables.clone(), vec![0; graph.axes.total_len()]);
         // The arena starts with a vector of zeros, and the constants with a 1.
@@ -56,17 +56,17 @@ impl Layout {
                 tables[message] = arena.take(packing.vectors(message) * LANES);
                 packing.write_strides(graph, message, &mut strides[graph.axis_range(message)]);
             }
-            if let Kind::Pick(variable) = schedule.kind(message) {
+            if let StepKind::Pick(variable) = schedule.kind(message) {
                 extras[message] = constants.take(
                     (graph.domains[variable as usize].states as usize + 2) * tables[message].len as usize,
                 );
-            } else if schedule.kind(message) == Kind::Constant && graph.sender(message).is_some() {
+            } else if schedule.kind(message) == StepKind::Constant && graph.sender(message).is_some() {
                 tables[message] =
                     constants.take(write_plain_strides(graph, message, graph.axes(message), &mut strides));
             }
         }
         let (fixed_len, outputs) = (arena.len, place_outputs(graph, &mut arena));
-        for message in graph.messages().filter(|&message| schedule.kind(message) == Kind::Dense) {
+        for message in graph.messages().filter(|&message| schedule.kind(message) == StepKind::Dense) {
             extras[message] = arena.take(graph.entries(message));
         }
         let (ports, given) = place_ports(problem, graph);
@@ -84,7 +84,7 @@ impl Layout {
         }
     }
 
-    pub fn packing(&self) -> &Packing {
+    pub fn packing(&self) -> &LanePacking {
         &self.packing
     }
 
@@ -116,7 +116,7 @@ impl Layout {
         self.ports.all().map(|port| port.entries.len as usize).sum()
     }
 
-    pub fn outputs(&self) -> &Outputs {
+    pub fn outputs(&self) -> &ResultPlaces {
         &self.outputs
     }
 
@@ -125,7 +125,7 @@ impl Layout {
     }
 
     /// What an image keeps of it.
-    pub fn into_parts(self) -> (Vec<u32>, Ports, Outputs, Regions) {
+    pub fn into_parts(self) -> (Vec<u32>, Ports, ResultPlaces, Regions) {
         (self.strides, self.ports, self.outputs, self.regions)
     }
 }
@@ -139,7 +139,7 @@ fn write_plain_strides(graph: &Graph, message: Message, scope: &[u32], strides: 
     })
 }
 
-fn place_outputs(graph: &Graph, arena: &mut Shelf) -> Outputs {
+fn place_outputs(graph: &Graph, arena: &mut Shelf) -> ResultPlaces {
     let live_states = graph.readable.iter().map(|&v| graph.card(v) as usize).sum::<usize>();
     // Posteriors are written as whole vectors, so the last may run over.
     let all = Span { len: live_states as u32, ..arena.take(live_states + LANES - 1) };
@@ -148,7 +148,7 @@ fn place_outputs(graph: &Graph, arena: &mut Shelf) -> Outputs {
     graph.readable.iter().for_each(|&v| posteriors[v as usize] = next.take(graph.card(v) as usize).start);
     let is_all = graph.is_whole() && live_states == graph.domains.state_count();
     let most_states = (0..graph.domains.len()).map(|v| graph.domains.card(v) as usize).max().unwrap_or(1);
-    Outputs {
+    ResultPlaces {
         posteriors,
         all_posteriors: is_all.then_some(all),
         scratch: arena.take(most_states.next_multiple_of(LANES)),

@@ -9,4 +9,4 @@ pub(super) use connect::connect;
 pub(super) use layout::Layout;
 pub(super) use packing::Reading;
 pub(crate) use schedule::Thresholds;
-pub(super) use schedule::{Kind, Schedule};
+pub(super) use schedule::{Schedule, StepKind};

@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Kind, Schedule};
+use super::{Schedule, StepKind};
 use crate::{
     compile::search::cost::flat::{GATHER, STORE, TERM, TOTALS},
     image::{Graph, Message, PerMessage, Sender},
@@ -58,21 +58,21 @@ enum Access {
     Splat,
 }
 
-pub struct Packing {
+pub struct LanePacking {
     in_lanes: PerMessage<AxisSet>,
     scopes: PerMessage<AxisSet>,
     /// Per node: how many entries its clique has.
     cliques: Vec<f32>,
 }
 
-impl Packing {
+impl LanePacking {
     /// Starts each table as suits its own step, then lets its users have a say.
-    pub(super) fn new(schedule: &Schedule) -> Packing {
+    pub(super) fn new(schedule: &Schedule) -> LanePacking {
         let graph = schedule.graph();
         let scopes =
             graph.per_message(|message| AxisSet::each_of(graph, message).fold(AxisSet::EMPTY, AxisSet::and));
         let cliques = graph.nodes().map(|node| graph.clique_entries(node) as f32).collect();
-        let mut packing = Packing { in_lanes: scopes.clone(), scopes, cliques };
+        let mut packing = LanePacking { in_lanes: scopes.clone(), scopes, cliques };
         let free = graph.order().iter().filter(|&&m| schedule.needs_table(m) && graph.axes(m).len() > 1);
         let free: Vec<Message> = free.copied().collect();
         free.iter().for_each(|&message| packing.improve(schedule, message, &[]));
@@ -124,7 +124,7 @@ impl Packing {
     }
 
     fn cycles(&self, schedule: &Schedule, message: Message) -> f32 {
-        let flat = schedule.graph().sender(message).filter(|_| schedule.kind(message) == Kind::Flat);
+        let flat = schedule.graph().sender(message).filter(|_| schedule.kind(message) == StepKind::Flat);
         STORE * self.vectors(message) as f32
             + flat.map_or(0.0, |sender| self.reading(schedule, message, sender).cycles)
     }
@@ -137,7 +137,7 @@ impl Packing {
     ) -> Reading {
         let (lanes, scope) = (self.in_lanes[message], self.scopes[message]);
         let accesses = inputs.map(|input| match schedule.kind(input) {
-            Kind::Constant => Access::Constant,
+            StepKind::Constant => Access::Constant,
             _ if self.in_lanes[input].colours == lanes.colours => Access::Vector,
             _ if self.scopes[input].colours & lanes.colours == 0 => Access::Splat,
             _ => Access::Gather,

@@ -46,7 +46,7 @@ const MOST_TERMS_EMITTED: f64 = 1e7;
 const STEPS_PER_CONSTANT: f64 = 3.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum StepKind {
     /// No port lies ahead of it, so nothing needs it.
     Unused,
     /// No port lies behind it.
@@ -60,7 +60,7 @@ pub enum Kind {
 
 pub struct Schedule {
     graph: Graph,
-    kinds: PerMessage<Kind>,
+    kinds: PerMessage<StepKind>,
     /// The share of a message's entries that are non-zero: exact for a leaf, and a guess for a product of constants.
     densities: PerMessage<f64>,
     flat_terms: f64,
@@ -70,12 +70,13 @@ pub struct Schedule {
 
 impl Schedule {
     pub(in crate::compile) fn new(problem: &Problem, graph: Graph, thresholds: Thresholds) -> Schedule {
-        let (mut kinds, mut densities) = (graph.per_message(|_| Kind::Unused), graph.per_message(|_| 1.0));
+        let (mut kinds, mut densities) =
+            (graph.per_message(|_| StepKind::Unused), graph.per_message(|_| 1.0));
         // Per message: whether a port lies behind it.
         let mut ported = graph.per_message(|_| false);
         for (&message, potential) in graph.leaves.iter().zip(problem.potentials()) {
             (ported[message], densities[message]) = (!potential.leaf.is_constant(), potential.density);
-            kinds[message] = if ported[message] { Kind::Port } else { Kind::Constant };
+            kinds[message] = if ported[message] { StepKind::Port } else { StepKind::Constant };
         }
         for (message, Sender { inputs: [x, y], .. }) in graph.steps() {
             ported[message] = ported[x] || ported[y];
@@ -105,11 +106,11 @@ impl Schedule {
                 flat_terms += terms[node.index()] + size(message);
                 flat_kind(&graph, message, inputs.map(|input| (kinds[input], graph.origin(input))))
             } else {
-                Kind::Dense
+                StepKind::Dense
             };
-            operations += if kinds[message] == Kind::Constant { 0.0 } else { graph.clique_entries(node) };
+            operations += if kinds[message] == StepKind::Constant { 0.0 } else { graph.clique_entries(node) };
         }
-        let has_dense_steps = kinds.values().contains(&Kind::Dense);
+        let has_dense_steps = kinds.values().contains(&StepKind::Dense);
         let least_shared_terms = (operations > thresholds.shared_tree).then_some(thresholds.shared_step);
         Schedule { graph, kinds, densities, flat_terms, has_dense_steps, least_shared_terms }
     }
@@ -123,7 +124,7 @@ impl Schedule {
     }
 
     #[inline]
-    pub fn kind(&self, message: Message) -> Kind {
+    pub fn kind(&self, message: Message) -> StepKind {
         self.kinds[message]
     }
 
@@ -147,10 +148,10 @@ impl Schedule {
 
     /// Whether a message needs a fixed table in the arena.
     pub fn needs_table(&self, message: Message) -> bool {
-        let reads_any_layout = |user: Message| matches!(self.kind(user), Kind::Dense | Kind::Unused);
+        let reads_any_layout = |user: Message| matches!(self.kind(user), StepKind::Dense | StepKind::Unused);
         match self.kind(message) {
-            Kind::Unused | Kind::Constant => false,
-            Kind::Dense => {
+            StepKind::Unused | StepKind::Constant => false,
+            StepKind::Dense => {
                 !self.graph.users(message).is_some_and(|users| users.into_iter().all(reads_any_layout))
             }
             _ => true,
@@ -158,15 +159,15 @@ impl Schedule {
     }
 }
 
-fn flat_kind(graph: &Graph, message: Message, inputs: [(Kind, Origin); 2]) -> Kind {
+fn flat_kind(graph: &Graph, message: Message, inputs: [(StepKind, Origin); 2]) -> StepKind {
     match inputs {
-        [(Kind::Constant, _), (Kind::Constant, _)] => Kind::Constant,
-        [(Kind::Constant, _), (_, Origin::Leaf(Leaf::Finding(variable)))]
-        | [(_, Origin::Leaf(Leaf::Finding(variable))), (Kind::Constant, _)]
+        [(StepKind::Constant, _), (StepKind::Constant, _)] => StepKind::Constant,
+        [(StepKind::Constant, _), (_, Origin::Leaf(Leaf::Finding(variable)))]
+        | [(_, Origin::Leaf(Leaf::Finding(variable))), (StepKind::Constant, _)]
             if !graph.axes(message).contains(&variable) =>
         {
-            Kind::Pick(variable)
+            StepKind::Pick(variable)
         }
-        _ => Kind::Flat,
+        _ => StepKind::Flat,
     }
 }

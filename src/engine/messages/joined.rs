@@ -7,7 +7,7 @@ use std::cell::Cell;
 use super::{Mode, State};
 use crate::{
     engine::Engine,
-    image::{FindingCode, Joined, Message, Pass, ScaleCheck, Work},
+    image::{FindingCode, Joined, JoinedPass, Message, ScaleCheck, Work},
     kernel::{
         range::{self, Scale},
         vectorised,
@@ -128,7 +128,7 @@ struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     #[inline(always)]
-    fn new(engine: &'a Engine, pass: &'a Pass) -> Self {
+    fn new(engine: &'a Engine, pass: &'a JoinedPass) -> Self {
         Checker {
             engine,
             scales: engine.block.get(engine.image().regions.scales),

@@ -9,7 +9,7 @@ use std::cell::Cell;
 
 use fearless_simd::Simd;
 
-use super::{Engine, Header, RECENT};
+use super::{Counters, Engine, RECENT};
 use crate::{
     image::{FindingCode, Graph, Image, Leaf, Message, Origin, Sender, Window, Work},
     kernel::{
@@ -34,7 +34,7 @@ pub(super) enum Mode {
 #[derive(Clone, Copy)]
 pub(super) struct State<'a> {
     pub image: &'a Image,
-    pub header: &'a Header,
+    pub header: &'a Counters,
     pub processor: Processor,
     pub mode: Mode,
     pub helpers: Option<&'a dyn Helpers>,

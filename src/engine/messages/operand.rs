@@ -10,7 +10,7 @@ use crate::{
 const CONSTANT: u64 = 1 << 63;
 
 #[derive(Clone, Copy)]
-pub struct Operand {
+pub struct StridedMessage {
     /// Where the entry is for the first state of each window that has been passed to [`State::stride`].
     pub place: u64,
     pub scale: Scale,
@@ -24,17 +24,17 @@ pub struct Operand {
 impl<'a> State<'a> {
     /// The message that is 1 everywhere.
     #[inline(always)]
-    pub fn one(&self) -> Operand {
-        Operand { place: CONSTANT, scale: Scale::default(), relevant: 0, first_axis: 0, fixed: false }
+    pub fn one(&self) -> StridedMessage {
+        StridedMessage { place: CONSTANT, scale: Scale::default(), relevant: 0, first_axis: 0, fixed: false }
     }
 
     #[inline(always)]
-    pub fn operand(&self, message: Message) -> Operand {
+    pub fn operand(&self, message: Message) -> StridedMessage {
         self.operand_over(message, self.relevant(message))
     }
 
     #[inline(always)]
-    fn operand_over(&self, message: Message, relevant: u64) -> Operand {
+    fn operand_over(&self, message: Message, relevant: u64) -> StridedMessage {
         let step = &self.image.steps[message];
         let place = match step.work {
             _ if relevant == 0 => return self.one(),
@@ -42,7 +42,7 @@ impl<'a> State<'a> {
             _ if step.is_fixed() => u64::from(step.table.start),
             _ => self.places[message.index()].get(),
         };
-        Operand {
+        StridedMessage {
             place,
             scale: self.scale(message),
             relevant,
@@ -54,7 +54,7 @@ impl<'a> State<'a> {
     /// An operand for a query's own loops. It keeps every axis of a fixed table, because a flat step
     /// may skip the one entry that would stand for a whole axis.
     #[inline(always)]
-    pub fn query_operand(&self, message: Message) -> Operand {
+    pub fn query_operand(&self, message: Message) -> StridedMessage {
         self.operand_over(
             message,
             if self.image.steps[message].is_fixed() { u64::MAX } else { self.relevant(message) },
@@ -63,7 +63,7 @@ impl<'a> State<'a> {
 
     /// An operand's stride along a loop of the node that it reaches on edge `side`. Moves it to the window's start.
     #[inline(always)]
-    pub fn stride(&self, operand: &mut Operand, side: Side, of: &Loop, first: u32) -> u32 {
+    pub fn stride(&self, operand: &mut StridedMessage, side: Side, of: &Loop, first: u32) -> u32 {
         let Some(slot) = of.slot(side).filter(|_| operand.relevant != 0) else { return 0 };
         let axis = operand.first_axis + slot;
         let stride = if operand.fixed { self.image.strides[axis] } else { self.strides[axis].get() };

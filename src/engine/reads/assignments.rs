@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::{
     joint::Variables,
     marginals::possible,
-    traceback::{Best, Random},
+    traceback::{Best, Sampled},
 };
 use crate::{
     engine::{
@@ -126,6 +126,6 @@ impl State<'_> {
     }
 
     fn draw(&self, seed: u64, first: u64, rows: &[Cell<u32>]) {
-        self.trace_back(Random::new(seed, first), &self.edge_product(self.graph().root()), false, rows);
+        self.trace_back(Sampled::new(seed, first), &self.edge_product(self.graph().root()), false, rows);
     }
 }

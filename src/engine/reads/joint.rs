@@ -8,7 +8,7 @@ use crate::{
         messages::{Mode, State},
     },
     error::{Error, Result},
-    image::{Image, Message, NodeId, Side, Window, Work},
+    image::{Side, Site, Window},
     kernel::{
         Reduce,
         nest::{Axes, Axis, MAX_AXES, advance},
@@ -17,18 +17,6 @@ use crate::{
     },
     weights::check_weights,
 };
-
-/// Where a set of variables lies together.
-#[derive(Clone, Copy)]
-enum Site {
-    /// Each has one live state, so they are in no table and need none.
-    Anywhere,
-    Clique(NodeId),
-    Edge(NodeId, Side),
-}
-
-/// A factor's counts come from the best of its home and this many other nodes, so that all of them take linear time.
-const MOST_SITES_TRIED: usize = 128;
 
 /// A variable of the answer, as the walk over its states sees it.
 struct Kept<'a> {
@@ -59,7 +47,7 @@ impl Engine {
         out: &mut [f64],
     ) -> Result<()> {
         let out = Error::check_buffer(out, self.table_len(variables.clone())?)?;
-        let site = site_of(self.image(), variables.clone(), None).ok_or(Error::NotCompiled(APART))?;
+        let site = self.site_of(variables.clone()).ok_or(Error::NotCompiled(APART))?;
         let evidence = self.evidence()?;
         out.fill(0.0);
         self.current(Mode::Sum).add_joint(site, variables, if normalised { evidence } else { (1.0, 0) }, out);
@@ -82,18 +70,21 @@ impl Engine {
         let (total, exponent) =
             if state.header.counted_set().is_none() { (total, exponent) } else { (1.0, 0) };
         let ((total, above), (weight, below)) = (range::split(total), range::split(weight.abs()));
-        for ((scope, table), &home) in self.tree.network().factors().zip(&image.walks.homes) {
+        for ((scope, table), &site) in self.tree.network().factors().zip(&image.walks.factor_sites) {
             let own;
             (own, counts) = counts.split_at_mut(table.len());
-            let site =
-                site_of(image, scope.iter().copied(), home).expect("a factor's variables share a clique");
             state.add_joint(site, scope.iter().copied(), (total / weight, exponent + above - below), own);
         }
         Ok(())
     }
 
+    fn site_of(&self, variables: impl Variables) -> Option<Site> {
+        let image = self.image();
+        Site::find(&image.graph, &image.steps, &image.walks.sites, variables, None)
+    }
+
     pub(crate) fn share_a_clique(&self, variables: &[usize]) -> bool {
-        site_of(self.image(), variables.iter().copied(), None).is_some()
+        self.site_of(variables.iter().copied()).is_some()
     }
 
     /// The number of configurations of some readable variables, none of them named twice.
@@ -123,42 +114,6 @@ pub(crate) trait Variables: DoubleEndedIterator<Item = usize> + Clone {}
 impl<T: DoubleEndedIterator<Item = usize> + Clone> Variables for T {}
 
 const APART: &str = "these variables share no clique; declare them as a set when compiling";
-
-/// The smallest table that holds the variables. `home` is a node that is known to hold them.
-fn site_of(image: &Image, variables: impl Variables, home: Option<NodeId>) -> Option<Site> {
-    let (graph, open) = (&image.graph, variables.filter(|&v| image.graph.domains.card(v) > 1));
-    let Some(nodes) = open.clone().map(|v| &image.walks.sites[v]).min_by_key(|nodes| nodes.len()) else {
-        return Some(Site::Anywhere);
-    };
-    let (wanted, least) =
-        (open.clone().count(), open.clone().map(|v| f64::from(graph.domains.card(v))).product::<f64>());
-    let is_used = |message: Message| !matches!(image.steps[message].work, Work::Unused);
-    let mut best = (f64::INFINITY, None);
-    for &node in nodes.iter().take(home.map_or(usize::MAX, |_| MOST_SITES_TRIED)).chain(&home) {
-        // For each edge and then the clique: its entries, and how many of the variables it holds.
-        let mut tables = [(1.0, 0); 4];
-        for of in graph.loops(node) {
-            let (card, is_wanted) =
-                (f64::from(graph.card(of.variable)), open.clone().any(|v| v == of.variable as usize));
-            let [first, second, third] = of.slots.map(|slot| slot.is_some());
-            for (table, _) in tables.iter_mut().zip([first, second, third, true]).filter(|table| table.1) {
-                *table = (table.0 * card, table.1 + usize::from(is_wanted));
-            }
-        }
-        let inbound = graph.inbound[node.index()];
-        let edges = Side::ALL.map(|side| {
-            (Site::Edge(node, side), inbound[side as usize].both_ways().into_iter().all(is_used))
-        });
-        let sites = edges.into_iter().chain([(Site::Clique(node), inbound.into_iter().all(is_used))]);
-        for ((site, used), (entries, held)) in sites.zip(tables) {
-            best = if used && held == wanted && entries < best.0 { (entries, Some(site)) } else { best };
-        }
-        if best.0 == least {
-            break;
-        }
-    }
-    best.1
-}
 
 impl State<'_> {
     /// Adds P(x, e), over `divisor.0 * 2^divisor.1`, to a table over all states of the variables.

@@ -47,7 +47,7 @@ impl Choice for Best {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Random {
+pub(super) struct Sampled {
     /// Mixed from the seed, plus the number of the first sample.
     stream: u64,
 }
@@ -56,9 +56,9 @@ fn mixed(value: u64) -> u64 {
     SplitMix64::seed_from_u64(value).next_u64()
 }
 
-impl Random {
-    pub fn new(seed: u64, first_sample: u64) -> Random {
-        Random { stream: mixed(seed).wrapping_add(first_sample) }
+impl Sampled {
+    pub fn new(seed: u64, first_sample: u64) -> Sampled {
+        Sampled { stream: mixed(seed).wrapping_add(first_sample) }
     }
 
     /// Each sample and step has its own random number, so a longer run starts with the samples of a shorter one.
@@ -69,7 +69,7 @@ impl Random {
     }
 }
 
-impl Choice for Random {
+impl Choice for Sampled {
     fn in_nest(self, product: &Product<2>, axes: &[Axis<2>], start: [usize; 2], occasion: Occasion) -> usize {
         product.draw(axes, start, self.share(occasion))
     }
@@ -84,12 +84,12 @@ impl Choice for Random {
 
 /// Assignments under way, a row of `width` cells each. Until the end they hold numbers among the live states.
 #[derive(Clone, Copy)]
-struct Rows<'a> {
+struct Assignments<'a> {
     cells: &'a [Cell<u32>],
     width: usize,
 }
 
-impl Rows<'_> {
+impl Assignments<'_> {
     /// In each row, `choose` numbers a configuration of the `open` variables, at the offsets of the `known` ones.
     #[inline(always)]
     fn settle(self, known: &[TracedAxis], open: &[TracedAxis], choose: impl Fn(usize, [usize; 2]) -> usize) {
@@ -126,7 +126,7 @@ impl State<'_> {
             return;
         }
         cells.iter().for_each(|state| state.set(0));
-        let (root, rows) = (graph.root(), Rows { cells, width });
+        let (root, rows) = (graph.root(), Assignments { cells, width });
         let axis = Axis { len: graph.domains.card(root), strides: [1; 2] };
         let of = TracedAxis { variable: root as u32, first: 0, axis };
         rows.settle(&[], &[of], |row, at| choice.in_nest(edge, &[axis], at, (row, graph.finding(root))));
@@ -167,7 +167,7 @@ impl State<'_> {
 
     /// Lays the step's loops out afresh, for tables of any layout and range.
     #[inline(never)]
-    fn settle_in_windows(&self, choice: impl Choice, rows: Rows, message: Message) {
+    fn settle_in_windows(&self, choice: impl Choice, rows: Assignments, message: Message) {
         let step = self.graph().sender(message).expect("a traceback meets only steps");
         let [x_side, y_side] = step.side.others();
         let (mut x, mut y) = (self.query_operand(step.inputs[0]), self.query_operand(step.inputs[1]));

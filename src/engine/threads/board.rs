@@ -11,23 +11,23 @@ use std::{
 use super::spin;
 
 /// Takes work from a common supply, and returns when there is none left to take.
-pub type Job<'a> = dyn Fn() + Sync + 'a;
+pub type Offer<'a> = dyn Fn() + Sync + 'a;
 
 /// On a cache line of its own, since idle threads poll it.
 #[derive(Default)]
 #[repr(align(128))]
 pub struct Board {
     /// Helpers hold the read lock while they work.
-    job: RwLock<Option<&'static Job<'static>>>,
+    job: RwLock<Option<&'static Offer<'static>>>,
     open: AtomicBool,
     helper_panicked: AtomicBool,
 }
 
 impl Board {
     /// Runs `job` here and on whichever threads [`help`](Self::help) in time, and waits for those.
-    pub fn offer(&self, job: &Job, announce: impl FnOnce()) {
+    pub fn offer(&self, job: &Offer, announce: impl FnOnce()) {
         // SAFETY: helpers use it only under the lock, and it is taken down below, even after a panic.
-        self.post(Some(unsafe { std::mem::transmute::<&Job, &'static Job<'static>>(job) }));
+        self.post(Some(unsafe { std::mem::transmute::<&Offer, &'static Offer<'static>>(job) }));
         self.open.store(true, Ordering::Release);
         let own = catch_unwind(AssertUnwindSafe(|| {
             announce();
@@ -40,7 +40,7 @@ impl Board {
         assert!(!helper_panicked, "a worker thread panicked");
     }
 
-    fn post(&self, job: Option<&'static Job<'static>>) {
+    fn post(&self, job: Option<&'static Offer<'static>>) {
         let wait = || self.job.write().unwrap_or_else(PoisonError::into_inner);
         *spin(|| self.job.try_write().ok()).unwrap_or_else(wait) = job;
     }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    board::{Board, Job},
+    board::{Board, Offer},
     os_thread::OsThread,
     spin,
 };
@@ -38,7 +38,7 @@ impl Crew {
         self.helpers.len() + 1
     }
 
-    pub fn run(&self, job: &Job) {
+    pub fn run(&self, job: &Offer) {
         self.shared.board.offer(job, || self.shared.tell(false));
     }
 }

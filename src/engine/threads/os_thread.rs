@@ -3,7 +3,7 @@
 //! `std::thread` registers a thread-local destructor on the spawning thread, and takes a key that it never
 //! returns. Either outlives `dlclose`, and the first keeps the library from unloading at all.
 
-type Work = Box<dyn FnOnce() + Send>;
+type Task = Box<dyn FnOnce() + Send>;
 
 #[cfg(unix)]
 pub(super) use unix::OsThread;
@@ -14,7 +14,7 @@ pub(super) struct OsThread(Option<std::thread::JoinHandle<()>>);
 
 #[cfg(not(unix))]
 impl OsThread {
-    pub fn spawn(work: Work) -> std::io::Result<OsThread> {
+    pub fn spawn(work: Task) -> std::io::Result<OsThread> {
         std::thread::Builder::new().spawn(work).map(|thread| OsThread(Some(thread)))
     }
 }
@@ -33,7 +33,7 @@ mod unix {
 
     use libc::c_void;
 
-    use super::Work;
+    use super::Task;
 
     /// Some systems' default is far smaller than Rust's, which this is.
     const STACK_BYTES: usize = 2 << 20;
@@ -46,12 +46,12 @@ mod unix {
 
     extern "C" fn run(work: *mut c_void) -> *mut c_void {
         // SAFETY: `spawn` hands the box to this thread alone.
-        (unsafe { Box::from_raw(work.cast::<Work>()) })();
+        (unsafe { Box::from_raw(work.cast::<Task>()) })();
         ptr::null_mut()
     }
 
     impl OsThread {
-        pub fn spawn(work: Work) -> io::Result<OsThread> {
+        pub fn spawn(work: Task) -> io::Result<OsThread> {
             let (mut thread, mut attributes) = (MaybeUninit::uninit(), MaybeUninit::uninit());
             let check = |code| if code == 0 { Ok(()) } else { Err(io::Error::from_raw_os_error(code)) };
             // SAFETY: each value is read only after the call that fills it has succeeded, and the box is
