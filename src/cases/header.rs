@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::matching::{Unique, match_columns};
+use super::matching::{Unique, match_columns, variable_finder};
 use super::text::{csv_cell, fold};
 use crate::error::{Error, Result};
 use crate::network::{Network, suggestion};
@@ -64,6 +64,20 @@ impl Header {
             }
         }
         Ok(roles)
+    }
+
+    /// As [`Header::roles`], with the column that names the sequence. That is evidence too only if it is a variable's.
+    pub fn roles_in_log(
+        &self,
+        network: &Network,
+        ignore: &[&str],
+        targets: &[usize],
+        sequence: Option<&str>,
+    ) -> Result<(Roles, Option<usize>)> {
+        let column = sequence.map(|name| self.find(name)).transpose()?;
+        let name = column.map(|column| self.names[column].as_str());
+        let apart = name.filter(|name| variable_finder(network)(name).is_none());
+        Ok((self.roles(network, &Vec::from_iter(ignore.iter().copied().chain(apart)), targets)?, column))
     }
 
     /// These names and then the `added` ones, as a line of CSV. An added name that is taken, as in a file that has

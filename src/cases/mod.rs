@@ -8,6 +8,7 @@ pub(crate) mod header;
 pub(crate) mod matching;
 pub(crate) mod options;
 pub(crate) mod progress;
+mod sequences;
 mod slips;
 mod states;
 mod table;

@@ -45,6 +45,15 @@ impl Default for FitOptions<'_> {
     }
 }
 
+impl FitOptions<'_> {
+    pub(super) fn check(&self) -> Result<()> {
+        if self.tolerance.is_nan() || self.tolerance < 0.0 {
+            return Err(Error::InvalidArgument("the tolerance must not be negative"));
+        }
+        check_smooth(self.smooth)
+    }
+}
+
 /// How well a network explains a data set.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Score {
@@ -89,10 +98,7 @@ impl Network {
     /// Replaces the tables by those that best explain `data`, whose columns and states are matched by name.
     /// A variable without a column is unobserved. A failure leaves the network as it was.
     pub fn fit(&mut self, data: &Data, options: &FitOptions) -> Result<Fit> {
-        check_smooth(options.smooth)?;
-        if options.tolerance.is_nan() || options.tolerance < 0.0 {
-            return Err(Error::InvalidArgument("the tolerance must not be negative"));
-        }
+        options.check()?;
         let cases = Cases::new(self, data)?;
         let counts = cases.count_whole_families(self, options.progress)?;
         if cases.missing_cells == 0 {
@@ -119,13 +125,25 @@ impl Network {
         };
         Ok(Score::new(self, &cases, log_likelihood))
     }
+
+    pub(super) fn free_entries(&self, variable: usize) -> usize {
+        self.table(variable).len() / self.state_count(variable) * (self.state_count(variable) - 1)
+    }
 }
 
 impl Score {
     fn new(network: &Network, cases: &Cases, log_likelihood: f64) -> Score {
-        let free = |v: usize| network.table(v).len() / network.state_count(v) * (network.state_count(v) - 1);
-        let parameters = (0..network.variable_count()).map(free).sum();
-        let bic = log_likelihood - parameters as f64 / 2.0 * libm::log(cases.data.total_weight().max(1.0));
-        Score { log_likelihood, bic, parameters, missing_cells: cases.missing_cells }
+        let parameters = (0..network.variable_count()).map(|variable| network.free_entries(variable)).sum();
+        Score::of(log_likelihood, parameters, cases.data.total_weight(), cases.missing_cells)
+    }
+
+    pub(super) fn of(
+        log_likelihood: f64,
+        parameters: usize,
+        total_weight: f64,
+        missing_cells: usize,
+    ) -> Score {
+        let bic = log_likelihood - parameters as f64 / 2.0 * libm::log(total_weight.max(1.0));
+        Score { log_likelihood, bic, parameters, missing_cells }
     }
 }

@@ -14,7 +14,7 @@ mod tally;
 
 pub use self::cherry::{CherryTree, Search, SearchOptions};
 pub use self::fit::{Fit, FitOptions, Score};
-pub use self::log::{EmptyRows, LogOptions};
+pub use self::log::{EmptyRows, Log, LogOptions};
 pub use self::predict::{PredictOptions, Predictions};
 pub use crate::cases::public::*;
 

@@ -2,6 +2,8 @@
 
 mod assignment;
 mod builder;
+#[cfg(any(feature = "formats", feature = "learn"))]
+pub(crate) mod clocks;
 mod graph;
 mod intervention;
 mod names;

@@ -1,6 +1,7 @@
 //! Data sets from CSV files.
 
 mod dialect;
+pub(crate) mod kept;
 mod quoting;
 mod records;
 mod repeats;

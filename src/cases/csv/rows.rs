@@ -10,8 +10,9 @@ use super::spellings::Spellings;
 use crate::batch::UNOBSERVED;
 use crate::cases::header::Header;
 use crate::cases::matching::variable_finder;
-use crate::cases::options::CsvOptions;
+use crate::cases::options::{CsvOptions, LetterCase};
 use crate::cases::progress::Stage;
+use crate::cases::sequences::SequenceNames;
 use crate::cases::states::StateMatcher;
 use crate::cases::text::{clean, csv_cell};
 use crate::error::{Error, Result};
@@ -40,7 +41,7 @@ pub(crate) struct Rows<'a> {
     /// What a row with the header's cells is. Files that are joined end to end repeat their header, which is no row.
     repeat: Option<Row>,
     missing: &'a [&'a str],
-    row: ByteRecord,
+    pub(super) row: ByteRecord,
     line: u64,
     /// Empty rows are known for what they are only once the next case, or the end, has been read. It waits here.
     waiting: Option<(Row, ByteRecord)>,
@@ -48,7 +49,7 @@ pub(crate) struct Rows<'a> {
     owed: (u64, Row),
     has_had_empty_row: bool,
     /// In a file of one column a blank line is owed an answer, but it adds nothing to a data set.
-    keeps_blank_lines: bool,
+    pub keeps_blank_lines: bool,
     /// The rows of bare separators that [`Rows::next_case`] has left out.
     pub padding_rows: u64,
 }
@@ -316,5 +317,31 @@ impl<'a> Evidence<'a> {
         let state =
             |text: &str| Ok(self.matcher.read(text, rows.missing)?.map_or(UNOBSERVED, |state| state as u32));
         rows.code(self.cell, &mut self.known, state)
+    }
+}
+
+/// The column that names each row's sequence.
+pub(crate) struct SequenceColumn {
+    cell: usize,
+    pub names: SequenceNames,
+    known: Spellings<u32>,
+}
+
+impl SequenceColumn {
+    /// So many names are recognised by their bytes alone.
+    const REMEMBERED: usize = 1 << 16;
+
+    pub fn new(cell: usize, letter_case: LetterCase) -> Self {
+        SequenceColumn {
+            cell,
+            names: SequenceNames::new(letter_case),
+            known: Spellings::for_states(Self::REMEMBERED),
+        }
+    }
+
+    /// The number of the current row's sequence.
+    #[inline]
+    pub fn number(&mut self, rows: &Rows) -> Result<u32> {
+        rows.code(self.cell, &mut self.known, |text| self.names.number(text))
     }
 }

@@ -31,15 +31,17 @@ impl<T: Copy> Spellings<T> {
         }
     }
 
-    pub(super) fn remember(&mut self, row: &ByteRecord, cell: usize, meaning: T) {
-        if self.short.len() + self.long.len() < MAX_SPELLINGS + self.states
-            && row[cell].len() <= MAX_SPELLING_BYTES
-        {
+    /// Returns whether there was room.
+    pub(super) fn remember(&mut self, row: &ByteRecord, cell: usize, meaning: T) -> bool {
+        let has_room = self.short.len() + self.long.len() < MAX_SPELLINGS + self.states
+            && row[cell].len() <= MAX_SPELLING_BYTES;
+        if has_room {
             match packed(row, cell) {
                 Some(key) => self.short.insert(key, meaning),
                 None => self.long.insert(row[cell].into(), meaning),
             };
         }
+        has_room
     }
 }
 

@@ -12,6 +12,7 @@ use super::data::{Data, GAP};
 use super::header::{Header, Roles};
 use super::options::CsvOptions;
 use super::progress::Stage;
+use super::sequences::SequenceNames;
 use super::states::StateMatcher;
 use super::text::clean;
 use crate::batch::UNOBSERVED;
@@ -40,7 +41,9 @@ pub struct FindingsOptions<'a> {
     pub require_columns: bool,
     /// The variables to predict, whose own columns are labels and no evidence.
     pub targets: &'a [usize],
-    /// The missing markers, the columns to ignore, and the progress callback.
+    /// The column that tells the sequences of a log apart.
+    pub sequence: Option<&'a str>,
+    /// The missing markers, the columns to ignore, the letter case of the sequences' names, and the progress callback.
     pub csv: CsvOptions<'a>,
     #[doc(hidden)]
     pub extensible: Extensible,
@@ -60,6 +63,10 @@ pub struct Findings {
     pub unread_variables: Vec<usize>,
     /// The columns that name no variable and were not ignored.
     pub unknown_columns: Vec<String>,
+    /// With a sequence column, the sequence of each row. They are numbered as they first appear.
+    pub sequences: Vec<u32>,
+    /// The name of each sequence.
+    pub sequence_names: Vec<String>,
 }
 
 impl<'a> Table<'a> {
@@ -106,7 +113,8 @@ impl<'a> Table<'a> {
 
     /// The findings that [`Network::predict`] would take from the same cells: a case for every row.
     pub fn into_findings(mut self, network: &Network, options: &FindingsOptions) -> Result<Findings> {
-        let Roles { evidence, unknown } = self.header.roles(network, options.csv.ignore, options.targets)?;
+        let (Roles { evidence, unknown }, sequence) =
+            self.header.roles_in_log(network, options.csv.ignore, options.targets, options.sequence)?;
         let found = evidence.iter().map(|&(_, variable)| variable);
         let variables = options.variables.map_or_else(|| found.clone().collect(), Vec::from);
         network.check_variables(options.targets)?;
@@ -114,10 +122,21 @@ impl<'a> Table<'a> {
         check_distinct(&variables)?;
 
         let mut columns: FxHashMap<usize, usize> = evidence.iter().map(|&(column, v)| (v, column)).collect();
-        let mut readers = Vec::new();
+        let (mut readers, mut names, mut sequences) =
+            (Vec::new(), SequenceNames::new(options.csv.letter_case), Vec::new());
+        if let Some(column) = sequence {
+            sequences = self.codes(column, |text| names.number(text))?;
+        }
         for (place, &variable) in variables.iter().enumerate() {
             if let Some(column) = columns.remove(&variable) {
-                let decoder = Decoder::new((self.fetch)(column)?, &self.header.names[column], self.rows);
+                // No column is fetched twice.
+                let cells = if sequence == Some(column) {
+                    let names = Cells::text(names.names.iter().map(|name| Some(name.as_str())));
+                    Cells::dictionary(names, sequences.clone())
+                } else {
+                    (self.fetch)(column)?
+                };
+                let decoder = Decoder::new(cells, &self.header.names[column], self.rows);
                 readers.push((place, decoder, StateMatcher::new(network, variable)));
             } else if options.require_columns && !options.targets.contains(&variable) {
                 return Err(Error::UnknownName(format!(
@@ -143,7 +162,15 @@ impl<'a> Table<'a> {
             }
         }
         let unread_variables = found.filter(|variable| columns.contains_key(variable)).collect();
-        Ok(Findings { rows: self.rows, variables, cases, unread_variables, unknown_columns: unknown })
+        Ok(Findings {
+            rows: self.rows,
+            variables,
+            cases,
+            unread_variables,
+            unknown_columns: unknown,
+            sequences,
+            sequence_names: names.names,
+        })
     }
 
     /// The first row and the length of each block. There is always one, so that lengths are always checked.
@@ -178,15 +205,26 @@ impl<'a> Table<'a> {
     }
 
     fn weights(&mut self, column: usize) -> Result<Vec<f64>> {
+        let mut distinct = Vec::new();
+        let places = self.codes(column, |text| {
+            distinct.push(weight(text)?);
+            Ok(distinct.len() as u32 - 1)
+        })?;
+        Ok(places.into_iter().map(|place| distinct[place as usize]).collect())
+    }
+
+    /// What `read` makes of each cell of a column, in which a null is empty text.
+    fn codes(
+        &mut self,
+        column: usize,
+        mut read: impl FnMut(&str) -> Result<u32, String>,
+    ) -> Result<Vec<u32>> {
         let mut decoder = Decoder::new((self.fetch)(column)?, &self.header.names[column], self.rows);
-        let (mut distinct, mut weights, mut block) = (Vec::new(), Vec::new(), [0; BLOCK]);
+        let (mut codes, mut block) = (Vec::new(), [0; BLOCK]);
         for (_, count) in self.blocks() {
-            decoder.next(&mut block[..count], &mut |text, _| {
-                distinct.push(weight(text.unwrap_or_default())?);
-                Ok(distinct.len() as u32 - 1)
-            })?;
-            weights.extend(block[..count].iter().map(|&place| distinct[place as usize]));
+            decoder.next(&mut block[..count], &mut |text, _| read(text.unwrap_or_default()))?;
+            codes.extend_from_slice(&block[..count]);
         }
-        Ok(weights)
+        Ok(codes)
     }
 }

@@ -76,7 +76,7 @@ pub struct sepset_csv_options {
 unsafe impl Options for sepset_csv_options {}
 
 /// Calls `work` with the translated options, which borrow from this frame.
-unsafe fn with_csv_options<T>(
+pub(super) unsafe fn with_csv_options<T>(
     options: *const sepset_csv_options,
     work: impl FnOnce(&CsvOptions) -> Result<T>,
 ) -> Result<T> {

@@ -86,6 +86,28 @@ impl sepset_fit {
     }
 }
 
+/// Calls `work` with the translated options, which borrow from this frame.
+pub(super) unsafe fn with_fit_options(
+    options: *const sepset_fit_options,
+    work: impl FnOnce(&FitOptions) -> Result<Fit>,
+) -> Result<Fit> {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        let (given, default) = (read_options(options)?, FitOptions::default());
+        check_reserved(given.reserved)?;
+        let progress = relay(given.progress, given.context);
+        work(&FitOptions {
+            smooth: smoothing(given.smooth, default.smooth),
+            max_iterations: or_default(given.max_iterations, default.max_iterations),
+            tolerance: or_default(given.tolerance, default.tolerance),
+            warm_start: flag(given.warm_start)?,
+            seed: given.seed,
+            progress: Progress(Some(&progress)),
+            ..default
+        })
+    }
+}
+
 /// Sets the options to their defaults. Pass `sizeof *options` as `size`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_fit_options_init(
@@ -109,19 +131,11 @@ pub unsafe extern "C" fn sepset_network_fit(
     // SAFETY: the header's rules for pointers.
     unsafe {
         guard_reporting(error, || {
-            let (given, default) = (read_options(options)?, FitOptions::default());
-            check_reserved(given.reserved)?;
-            let progress = relay(given.progress, given.context);
-            let options = FitOptions {
-                smooth: smoothing(given.smooth, default.smooth),
-                max_iterations: or_default(given.max_iterations, default.max_iterations),
-                tolerance: or_default(given.tolerance, default.tolerance),
-                warm_start: flag(given.warm_start)?,
-                seed: given.seed,
-                progress: Progress(Some(&progress)),
-                ..default
-            };
-            sepset_fit::report(&borrow_mut(network)?.0.fit(&borrow(data)?.data, &options)?, fit)
+            let data = &borrow(data)?.data;
+            sepset_fit::report(
+                &with_fit_options(options, |options| borrow_mut(network)?.0.fit(data, options))?,
+                fit,
+            )
         })
     }
 }

@@ -1,21 +1,30 @@
-//! A filter run over a CSV log.
+//! Logs: answers for each row of a file, and tables that explain the rows.
 
-use libc::{c_char, size_t};
+use std::{fs::File, path::Path};
 
-use super::data::{sepset_csv_options, with_csv_file};
+use libc::{c_char, c_void, size_t};
+
+use super::{
+    data::{sepset_csv_options, with_csv_file, with_csv_options},
+    fit::{sepset_fit, sepset_fit_options, sepset_score, with_fit_options},
+};
 use crate::ffi::{
     filter::{read_pairs, sepset_pair},
     guard::{guard, guard_reporting},
     network::sepset_network,
     options::{Options, check_reserved, init_options, read_options},
-    pointer::{borrow, file_path, indices, write_optional},
+    pointer::{Out, array, borrow, borrow_mut, file_path, free, indices, text, write_optional},
     status::{sepset_error, sepset_status},
     tree::{sepset_compile_options, sepset_variables},
 };
 use crate::{
-    error::Error,
-    learn::{EmptyRows, LogOptions},
+    error::{Error, Result},
+    learn::{CsvOptions, EmptyRows, Log, LogOptions},
+    network::Network,
 };
+
+/// The findings of a network over time, in any number of sequences. It never changes, so threads may share it.
+pub struct sepset_log(Log);
 
 /// What to make of an empty row in a log. Each row is a step, so dropping one changes the answers.
 pub type sepset_empty_rows = u32;
@@ -37,12 +46,20 @@ pub struct sepset_log_options {
     pub csv: *const sepset_csv_options,
     /// How to compile a step. Which variables are read and observed follows from the targets and the file.
     pub compile: *const sepset_compile_options,
-    /// Write each target's distribution this many steps after the row's.
+    /// Filtering writes each target's distribution this many steps after the row's.
     pub ahead: size_t,
     /// For empty rows above the last filled one.
     pub empty_rows: sepset_empty_rows,
     /// Must be 0.
     pub reserved: u32,
+    /// The name of the column that tells sequences apart, whose rows may be interleaved. If null, all rows are one.
+    pub sequence: *const c_char,
+    /// Filtering keeps these groups of paired variables apart, which is approximate.
+    pub groups: *const sepset_variables,
+    /// The length of `groups`.
+    pub group_count: size_t,
+    /// Filtering writes each target's distribution this many steps before the row's.
+    pub lag: size_t,
 }
 
 // SAFETY: integers and nullable pointers only, without padding, and `struct_size` is first.
@@ -58,8 +75,62 @@ pub unsafe extern "C" fn sepset_log_options_init(
     guard(|| unsafe { init_options(options, size) })
 }
 
-/// Copies a CSV log with one row per step, in constant memory. Each row gains the targets' distributions given
-/// the rows so far, and then the log-likelihood of those rows. After a failure any old output is whole.
+/// Calls `work` with the translated options, but for the pairs and for how to read the file.
+unsafe fn with_log_options<T>(
+    options: *const sepset_log_options,
+    work: impl FnOnce(LogOptions, *const sepset_csv_options) -> Result<T>,
+) -> Result<T> {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        let given = read_options(options)?;
+        check_reserved(given.reserved)?;
+        let empty_rows = match given.empty_rows {
+            SEPSET_EMPTY_ROWS_ASK => EmptyRows::Ask,
+            SEPSET_EMPTY_ROWS_SKIP => EmptyRows::Skip,
+            SEPSET_EMPTY_ROWS_STEP => EmptyRows::Step,
+            _ => return Err(Error::InvalidArgument("empty_rows must be a SEPSET_EMPTY_ROWS_ constant")),
+        };
+        let groups =
+            array(given.groups, given.group_count)?.iter().map(|group| indices(group.items, group.count));
+        let options = LogOptions {
+            targets: &indices(given.targets.items, given.targets.count)?,
+            sequence: (!given.sequence.is_null()).then(|| text(given.sequence)).transpose()?,
+            ahead: given.ahead as u64,
+            lag: given.lag,
+            groups: &groups.collect::<Result<Vec<_>>>()?,
+            empty_rows,
+            compile: read_options(given.compile)?.translate()?,
+            ..Default::default()
+        };
+        work(options, given.csv)
+    }
+}
+
+type Question = fn(&Network, File, &Path, &LogOptions) -> Result<Vec<String>>;
+
+unsafe fn answer(
+    question: Question,
+    network: *const sepset_network,
+    pairs: &[(usize, usize)],
+    [input_path, output_path]: [*const c_char; 2],
+    options: *const sepset_log_options,
+    unknown_columns: *mut size_t,
+) -> Result<()> {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        let (network, output) = (&borrow(network)?.0, file_path(output_path)?);
+        let unknown = with_log_options(options, |options, csv| {
+            with_csv_file(input_path, csv, |file, csv| {
+                question(network, file, output, &LogOptions { pairs, csv, ..options })
+            })
+        })?;
+        write_optional(unknown.len(), unknown_columns)
+    }
+}
+
+/// Copies a CSV log with one row per step, in constant memory for each sequence. Each row gains the targets'
+/// distributions given its sequence so far, and then the log-likelihood of those rows. No pairs mean the network's own.
+/// After a failure any old output is whole.
 ///
 /// Unless it is null, `unknown_columns` gets how many columns name no variable, and so were only copied.
 #[unsafe(no_mangle)]
@@ -73,27 +144,203 @@ pub unsafe extern "C" fn sepset_network_filter_log(
     unknown_columns: *mut size_t,
     error: *mut sepset_error,
 ) -> sepset_status {
+    let question: Question = |network, file, path, options| network.filter_log_to_file(file, path, options);
     // SAFETY: the header's rules for pointers.
     unsafe {
         guard_reporting(error, || {
-            let (network, given, output) =
-                (&borrow(network)?.0, read_options(options)?, file_path(output_path)?);
-            check_reserved(given.reserved)?;
-            let empty_rows = match given.empty_rows {
-                SEPSET_EMPTY_ROWS_ASK => EmptyRows::Ask,
-                SEPSET_EMPTY_ROWS_SKIP => EmptyRows::Skip,
-                SEPSET_EMPTY_ROWS_STEP => EmptyRows::Step,
-                _ => return Err(Error::InvalidArgument("empty_rows must be a SEPSET_EMPTY_ROWS_ constant")),
-            };
-            let (pairs, targets) =
-                (&read_pairs(pairs, pair_count)?, &indices(given.targets.items, given.targets.count)?);
-            let (compile, ahead) = (read_options(given.compile)?.translate()?, given.ahead as u64);
-            let unknown = with_csv_file(input_path, given.csv, |file, csv| {
-                let options =
-                    LogOptions { pairs, targets, ahead, empty_rows, csv, compile, ..Default::default() };
-                network.filter_log_to_file(file, output, &options)
-            })?;
-            write_optional(unknown.len(), unknown_columns)
+            answer(
+                question,
+                network,
+                &read_pairs(pairs, pair_count)?,
+                [input_path, output_path],
+                options,
+                unknown_columns,
+            )
+        })
+    }
+}
+
+/// As `sepset_network_filter_log`, but the distributions are given the row's whole sequence. The rows are kept in
+/// memory, within the limit of the compile options.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_smooth_log(
+    network: *const sepset_network,
+    pairs: *const sepset_pair,
+    pair_count: size_t,
+    input_path: *const c_char,
+    output_path: *const c_char,
+    options: *const sepset_log_options,
+    unknown_columns: *mut size_t,
+    error: *mut sepset_error,
+) -> sepset_status {
+    let question: Question = |network, file, path, options| network.smooth_log_to_file(file, path, options);
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            answer(
+                question,
+                network,
+                &read_pairs(pairs, pair_count)?,
+                [input_path, output_path],
+                options,
+                unknown_columns,
+            )
+        })
+    }
+}
+
+/// As `sepset_network_smooth_log`, but each row gains its step of the likeliest sequence of the current variables,
+/// with all else summed out. The targets choose which of those are written.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_path_log(
+    network: *const sepset_network,
+    pairs: *const sepset_pair,
+    pair_count: size_t,
+    input_path: *const c_char,
+    output_path: *const c_char,
+    options: *const sepset_log_options,
+    unknown_columns: *mut size_t,
+    error: *mut sepset_error,
+) -> sepset_status {
+    let question: Question = |network, file, path, options| network.path_log_to_file(file, path, options);
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            answer(
+                question,
+                network,
+                &read_pairs(pairs, pair_count)?,
+                [input_path, output_path],
+                options,
+                unknown_columns,
+            )
+        })
+    }
+}
+
+/// Reads a CSV log for a network. Of the options it uses `sequence`, `empty_rows`, `csv` and the memory limit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_log_load(
+    network: *const sepset_network,
+    path: *const c_char,
+    options: *const sepset_log_options,
+    out: *mut *mut sepset_log,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let (network, out) = (&borrow(network)?.0, Out::new(out)?);
+            out.give(sepset_log(with_log_options(options, |options, csv| {
+                with_csv_file(path, csv, |file, csv| Log::read(file, network, &LogOptions { csv, ..options }))
+            })?))
+        })
+    }
+}
+
+/// Reads the content of a CSV log from `size` bytes of memory.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_log_load_memory(
+    network: *const sepset_network,
+    bytes: *const c_void,
+    size: size_t,
+    options: *const sepset_log_options,
+    out: *mut *mut sepset_log,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let (network, bytes, out) =
+                (&borrow(network)?.0, array(bytes.cast::<u8>(), size)?, Out::new(out)?);
+            out.give(sepset_log(with_log_options(options, |options, csv| {
+                with_csv_options(csv, |&csv| {
+                    let csv = CsvOptions { length: size as u64, ..csv };
+                    Log::read(bytes, network, &LogOptions { csv, ..options })
+                })
+            })?))
+        })
+    }
+}
+
+/// Copies `row_count` rows, each with the state of each of `variables` or `SEPSET_UNOBSERVED`. Rows with the same number
+/// in `sequences` are the steps of one sequence; if it is null, all rows are.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_log_new(
+    network: *const sepset_network,
+    variables: *const u32,
+    variable_count: size_t,
+    states: *const u32,
+    row_count: size_t,
+    sequences: *const u32,
+    out: *mut *mut sepset_log,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let (variables, out) = (indices(variables, variable_count)?, Out::new(out)?);
+            let states = array(states, row_count.saturating_mul(variable_count))?;
+            let sequences = array(sequences, if sequences.is_null() { 0 } else { row_count })?;
+            Error::check_room((size_of_val(states) + size_of_val(sequences)) as f64)?;
+            out.give(sepset_log(Log::new(
+                &borrow(network)?.0,
+                &variables,
+                row_count,
+                states.into(),
+                sequences,
+            )?))
+        })
+    }
+}
+
+/// Frees a log.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_log_free(log: *mut sepset_log) {
+    // SAFETY: the header's rules for pointers.
+    unsafe { free(log) }
+}
+
+/// Replaces the tables by those that best explain a log, each table being the same at all steps. No pairs mean the
+/// network's own. `fit` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_fit_log(
+    network: *mut sepset_network,
+    pairs: *const sepset_pair,
+    pair_count: size_t,
+    log: *const sepset_log,
+    options: *const sepset_fit_options,
+    fit: *mut sepset_fit,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let (network, log, pairs) =
+                (&mut borrow_mut(network)?.0, &borrow(log)?.0, read_pairs(pairs, pair_count)?);
+            sepset_fit::report(
+                &with_fit_options(options, |options| network.fit_log(log, &pairs, options))?,
+                fit,
+            )
+        })
+    }
+}
+
+/// Writes the log-likelihood and BIC of a log. No pairs mean the network's own.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_network_score_log(
+    network: *const sepset_network,
+    pairs: *const sepset_pair,
+    pair_count: size_t,
+    log: *const sepset_log,
+    out: *mut sepset_score,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let (network, log, out) = (&borrow(network)?.0, &borrow(log)?.0, Out::new(out)?);
+            out.put(network.score_log(log, &read_pairs(pairs, pair_count)?)?.into())
         })
     }
 }

@@ -28,6 +28,8 @@ pub(in crate::learn) struct Start {
     hidden: Vec<bool>,
     /// The weight of one case.
     case: f64,
+    /// (previous, current), in a model over time.
+    pairs: Vec<(usize, usize)>,
 }
 
 impl Start {
@@ -43,7 +45,18 @@ impl Start {
                 || (family.len() > 1 && own.iter().all(|&count| count == 0.0))
         };
         let open = network.factors().map(is_open).collect();
-        Start { counts, open, hidden, case: if mean_weight > 0.0 { mean_weight } else { 1.0 } }
+        Start {
+            counts,
+            open,
+            hidden,
+            case: if mean_weight > 0.0 { mean_weight } else { 1.0 },
+            pairs: Vec::new(),
+        }
+    }
+
+    /// Most processes tend to stay as they are, so most starts make a current variable a noisy copy of its previous one.
+    pub fn over_time(self, pairs: &[(usize, usize)]) -> Start {
+        Start { pairs: pairs.into(), ..self }
     }
 
     /// The share of the tables that are open. Unless it is 0, different starts may well reach different optima.
@@ -118,7 +131,9 @@ impl Start {
             let is_copy = self.open[variable] && (self.hidden[variable] || attempt % 2 == 1);
             for &parent in parents.iter().rev().filter(|_| is_copy) {
                 let children = network.children(parent);
-                let theirs = if children.iter().min() == Some(&variable) {
+                let theirs = if attempt % 3 < 2 && self.pairs.contains(&(parent, variable)) {
+                    own.clone()
+                } else if children.iter().min() == Some(&variable) {
                     ranks[parent].clone()
                 } else {
                     shuffled(parent)

@@ -6,10 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use sepset::{
-    Network,
-    learn::{CsvOptions, Data, LetterCase, Progress, Score},
+    CompileOptions, Network,
+    learn::{CsvOptions, Data, LetterCase, Log, LogOptions, Progress, Score},
 };
 use serde_json::{Value, json};
 
@@ -45,14 +45,30 @@ fn parse_separator(text: &str) -> Result<char, &'static str> {
     }
 }
 
+#[derive(clap::Args)]
+pub struct LetterCaseArg {
+    /// Whether values such as Yes and yes are one state or sequence (merge) or two (keep), in a file that has both
+    #[arg(long, value_parser = ["merge", "keep"], help_heading = HEADING)]
+    letter_case: Option<String>,
+}
+
+impl LetterCaseArg {
+    pub fn read(&self) -> LetterCase {
+        match self.letter_case.as_deref() {
+            Some("merge") => LetterCase::Merge,
+            Some(_) => LetterCase::Keep,
+            None => LetterCase::Ask,
+        }
+    }
+}
+
 /// A data set that is read whole.
 #[derive(clap::Args)]
 pub struct WeightedDataFile {
     #[command(flatten)]
     file: DataFile,
-    /// Whether values such as Yes and yes are one state (merge) or two (keep), in a file that has both
-    #[arg(long, value_parser = ["merge", "keep"], help_heading = HEADING)]
-    letter_case: Option<String>,
+    #[command(flatten)]
+    letter_case: LetterCaseArg,
     /// The column that says how many times each row counts
     #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
     weights: Option<String>,
@@ -97,18 +113,12 @@ impl DataFile {
 impl WeightedDataFile {
     /// Also tells the user which variables have no column, or without a network which states look like gaps.
     pub fn load(&self, network: Option<&Network>, bar: &Bar) -> Result<Data> {
-        let weights = self.weights.as_deref();
-        let letter_case = match self.letter_case.as_deref() {
-            Some("merge") => LetterCase::Merge,
-            Some(_) => LetterCase::Keep,
-            None => LetterCase::Ask,
-        };
+        let (weights, letter_case) = (self.weights.as_deref(), self.letter_case.read());
         let data = self.file.read(bar, |input, options| {
             Data::read(input, &CsvOptions { weights, letter_case, network, ..options })
         })?;
         if let Some(network) = network {
-            let names = data.variables_without_column(network)?.into_iter().map(|v| network.variable_name(v));
-            bar.note("no column, so taken as unobserved", &Vec::from_iter(names));
+            note_unobserved(network, &data.variables_without_column(network)?, bar);
         } else {
             let states =
                 data.gap_like_states().map(|(column, state)| format!("{}={state}", data.column_name(column)));
@@ -116,6 +126,31 @@ impl WeightedDataFile {
         }
         Ok(data)
     }
+
+    /// As `load`, for a network with pairs.
+    pub fn load_log(&self, network: &Network, options: LogOptions, bar: &Bar) -> Result<Log> {
+        let (weights, letter_case) = (self.weights.as_deref(), self.letter_case.read());
+        let log = self.file.read(bar, |input, csv| {
+            // As with any data set, nothing but the system limits the rows.
+            let compile = CompileOptions { memory_limit: u64::MAX, ..Default::default() };
+            Log::read(
+                input,
+                network,
+                &LogOptions { csv: CsvOptions { weights, letter_case, ..csv }, compile, ..options },
+            )
+        })?;
+        if log.row_count() == 0 {
+            bail!("{}: there are no rows below the header", self.file.data.display());
+        }
+        note_unobserved(network, &log.variables_without_column(network, &[])?, bar);
+        bar.note("not in the network, so left out", log.unknown_columns());
+        Ok(log)
+    }
+}
+
+fn note_unobserved(network: &Network, variables: &[usize], bar: &Bar) {
+    let names = variables.iter().map(|&variable| network.variable_name(variable));
+    bar.note("no column, so taken as unobserved", &Vec::from_iter(names));
 }
 
 #[derive(clap::Args)]
@@ -143,12 +178,22 @@ impl CsvOutput {
 
 /// The fields that every report on a data set has.
 pub fn describe(data: &Data, score: &Score) -> Value {
+    describe_rows(data.row_count(), data.total_weight(), score)
+}
+
+pub fn describe_log(log: &Log, score: &Score) -> Value {
+    let mut report = describe_rows(log.row_count(), log.row_count() as f64, score);
+    report["sequences"] = json!(log.sequence_count());
+    report
+}
+
+fn describe_rows(rows: usize, total_weight: f64, score: &Score) -> Value {
     json!({
-        "rows": data.row_count(),
+        "rows": rows,
         "missing_cells": score.missing_cells,
         "parameters": score.parameters,
         "log_likelihood": score.log_likelihood,
-        "log_likelihood_per_row": score.log_likelihood / data.total_weight(),
+        "log_likelihood_per_row": score.log_likelihood / total_weight,
         "bic": score.bic,
     })
 }

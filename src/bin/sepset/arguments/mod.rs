@@ -5,5 +5,6 @@ pub mod dataset;
 pub mod destination;
 pub mod findings;
 pub mod input;
+pub mod log;
 pub mod pairs;
 pub mod question;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use sepset::FileFormat;
 
 use crate::{
-    arguments::{destination::note_lost_names, input::NetworkFile},
+    arguments::{destination::note_lost_names, input::NetworkFile, pairs::PairArgs},
     output::file::claim,
 };
 
@@ -14,7 +14,8 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sepset convert networks/asia.bif asia.xdsl
-  sepset convert networks/asia.bif - --to net")]
+  sepset convert networks/asia.bif - --to net
+  sepset convert networks/umbrella.bif umbrella.xdsl --pair rain_before=rain")]
 pub struct Args {
     #[command(flatten)]
     network: NetworkFile,
@@ -23,6 +24,8 @@ pub struct Args {
     /// bif, xmlbif, net, xdsl or uai [default: by the extension of OUTPUT, or bif for -]
     #[arg(long, value_name = "FORMAT", value_parser = parse_format)]
     to: Option<FileFormat>,
+    #[command(flatten)]
+    pairs: PairArgs,
 }
 
 fn parse_format(name: &str) -> Result<FileFormat> {
@@ -39,7 +42,8 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     if !is_piped {
         claim(&args.output)?;
     }
-    let network = args.network.load()?;
+    let mut network = args.network.load()?;
+    args.pairs.give_to(&mut network)?;
     if is_piped {
         out.write_all(network.to_text(format)?.as_bytes())?;
     } else {

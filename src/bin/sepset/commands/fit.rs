@@ -8,16 +8,18 @@ use serde_json::{Value, json};
 
 use crate::{
     arguments::{
-        dataset::describe,
+        dataset::{describe, describe_log},
         destination::{self, Destination},
     },
-    commands::score::Scoring,
+    commands::score::{Rows, Scoring},
     output::{bar::Bar, record::write_record},
 };
 
 /// Fit a network's tables to a CSV file: by counting, or by EM where cells or columns are missing
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  sepset fit networks/asia.bif asia.csv --smooth 1 -o fitted.bif")]
+#[command(after_help = "Examples:
+  sepset fit networks/asia.bif asia.csv --smooth 1 -o fitted.bif
+  sepset fit networks/umbrella.bif towns.csv --pair rain_before=rain --sequence town -o fitted.bif")]
 pub struct Args {
     /// The pseudo-count added to every table entry
     #[arg(long, default_value_t = FitOptions::default().smooth)]
@@ -42,22 +44,28 @@ pub struct Args {
 
 pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
     let Args { smooth, max_iterations, tolerance, warm_start, seed, .. } = args;
-    let (mut network, bar) = (args.scoring.network.load()?, Bar::new());
+    let bar = Bar::new();
     let progress = Progress(Some(&|stage, done| bar.show(stage, done)));
-    let data = args.scoring.data.load(Some(&network), &bar)?;
-    let fit = network.fit(
-        &data,
-        &FitOptions { smooth, max_iterations, tolerance, warm_start, seed, progress, ..Default::default() },
-    )?;
+    let options =
+        FitOptions { smooth, max_iterations, tolerance, warm_start, seed, progress, ..Default::default() };
+    let (mut network, rows) = args.scoring.load(&bar)?;
+    let report = match rows {
+        Rows::Cases(data) => describe_fit(&data, &network.fit(&data, &options)?),
+        Rows::Steps(log) => {
+            let fit = network.fit_log(&log, &[], &options)?;
+            with_iterations(describe_log(&log, &fit.score), &fit)
+        }
+    };
     drop(bar);
-
-    let report = |out: &mut dyn Write| Ok(write_record(out, args.scoring.format, describe_fit(&data, &fit))?);
-    args.output.write_with_report(&network, out, report)
+    args.output.write_with_report(&network, out, |out| Ok(write_record(out, args.scoring.format, report)?))
 }
 
 pub fn describe_fit(data: &Data, fit: &Fit) -> Value {
-    let mut report = describe(data, &fit.score);
-    if fit.score.missing_cells > 0 {
+    with_iterations(describe(data, &fit.score), fit)
+}
+
+fn with_iterations(mut report: Value, fit: &Fit) -> Value {
+    if !fit.objectives.is_empty() {
         report["iterations"] = json!(fit.iterations());
         report["converged"] = json!(fit.converged);
     }

@@ -14,6 +14,7 @@ mod intervene;
 mod joint;
 mod learn;
 mod mpe;
+mod path;
 mod predict;
 mod probability;
 mod query;
@@ -23,6 +24,7 @@ mod score;
 mod sensitivity;
 mod separated;
 mod shell;
+mod smooth;
 mod unroll;
 
 use std::io::Write;
@@ -44,6 +46,8 @@ pub enum Command {
     Convert(convert::Args),
     Probability(probability::Args),
     Filter(filter::Args),
+    Smooth(smooth::Args),
+    Path(path::Args),
     Unroll(unroll::Args),
     Separated(separated::Args),
     Blanket(blanket::Args),
@@ -72,6 +76,8 @@ pub fn run(command: Command, out: &mut dyn Write) -> anyhow::Result<()> {
         Command::Convert(args) => convert::run(args, out),
         Command::Probability(args) => probability::run(args, out),
         Command::Filter(args) => filter::run(args, out),
+        Command::Smooth(args) => smooth::run(args, out),
+        Command::Path(args) => path::run(args, out),
         Command::Unroll(args) => unroll::run(args, out),
         Command::Separated(args) => separated::run(args, out),
         Command::Blanket(args) => blanket::run(args, out),

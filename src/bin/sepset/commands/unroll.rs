@@ -11,7 +11,7 @@ use crate::arguments::{
     pairs::PairArgs,
 };
 
-/// Write a two-slice network repeated over some steps, for smoothing
+/// Write a two-slice network repeated over some steps
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  sepset unroll networks/umbrella.bif --pair rain_before=rain --steps 3 | \
@@ -33,10 +33,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut dyn Write) -> Result<()> {
-    let network = args.network.load()?;
-    let (pairs, limit) =
-        (args.pairs.read(&network)?, args.memory_limit.unwrap_or(Network::UNROLL_MEMORY_LIMIT));
-    let unrolled = network.unroll_within(&pairs, args.steps, limit).map_err(|error| match error {
+    let mut network = args.network.load()?;
+    args.pairs.require(&mut network)?;
+    let limit = args.memory_limit.unwrap_or(Network::UNROLL_MEMORY_LIMIT);
+    let unrolled = network.unroll_within(&[], args.steps, limit).map_err(|error| match error {
         Error::MemoryLimit { .. } => anyhow!("{error}; raise --memory-limit, or take fewer steps"),
         _ => error.into(),
     })?;
