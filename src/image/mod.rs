@@ -48,6 +48,7 @@ pub(crate) struct Contents {
     pub outputs: ResultPlaces,
     pub regions: Regions,
     /// There if a propagation is worth waking threads: the multiply-adds from which a step is cut in parts.
+    #[cfg_attr(not(feature = "threads"), allow(dead_code))]
     pub least_shared_terms: Option<usize>,
 }
 
