@@ -142,6 +142,43 @@ static void check_filtering_a_log(void) {
     sepset_network_free(network);
 }
 
+/* The same two sequences, from a file, from memory and from arrays. */
+static void check_sequences(void) {
+    const char *path = getenv("SEPSET_SCRATCH"), *csv = "town,umbrella\nOslo,yes\nLima,no\nOslo,yes\n";
+    const uint32_t states[] = {0, 1, 0}, towns[] = {7, 3, 7};
+    char text[300] = {0};
+    uint32_t umbrella;
+    sepset_pair pair;
+    sepset_log_options options;
+    sepset_log *logs[3];
+    sepset_score scores[3];
+    sepset_fit fit;
+    sepset_network *network;
+    FILE *file = fopen(path, "w");
+    CHECK(file && fputs(csv, file) >= 0 && !fclose(file));
+    OK(sepset_network_load("networks/umbrella.bif", &network, NULL));
+    OK(sepset_network_variable(network, "rain_before", &pair.previous, NULL));
+    OK(sepset_network_variable(network, "rain", &pair.current, NULL));
+    OK(sepset_network_variable(network, "umbrella", &umbrella, NULL));
+    OK(sepset_log_options_init(&options, sizeof options));
+    options.sequence = "town";
+    OK(sepset_log_load(network, path, &options, &logs[0], NULL));
+    OK(sepset_log_load_memory(network, csv, strlen(csv), &options, &logs[1], NULL));
+    OK(sepset_log_new(network, &umbrella, 1, states, 3, towns, &logs[2], NULL));
+    for (int i = 0; i < 3; i++) {
+        OK(sepset_network_score_log(network, &pair, 1, logs[i], &scores[i], NULL));
+        CHECK(scores[i].log_likelihood == scores[0].log_likelihood);
+    }
+    OK(sepset_network_path_log(network, &pair, 1, path, path, &options, NULL, NULL));
+    OK(sepset_network_smooth_log(network, &pair, 1, path, path, &options, NULL, NULL));
+    CHECK((file = fopen(path, "r")) && fread(text, 1, sizeof text - 1, file) && !fclose(file));
+    CHECK(strstr(text, "best(rain),P(rain=yes)") && strstr(text, "\nOslo,yes,yes,0.9") && strstr(text, "\nLima,no,no,0.1"));
+    OK(sepset_network_fit_log(network, &pair, 1, logs[0], NULL, &fit, NULL));
+    CHECK(fit.converged && fit.score.log_likelihood > scores[0].log_likelihood);
+    for (int i = 0; i < 3; i++) sepset_log_free(logs[i]);
+    sepset_network_free(network);
+}
+
 int main(void) {
     sepset_data *data = read_data();
     sepset_network *network = learn_step_by_step(data);
@@ -155,5 +192,6 @@ int main(void) {
     sepset_network_free(network);
     sepset_data_free(data);
     check_filtering_a_log();
+    check_sequences();
     return 0;
 }

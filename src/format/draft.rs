@@ -96,6 +96,11 @@ impl Draft {
         Ok(Family { child, parents: parents.into(), size })
     }
 
+    /// Lets a variable get another table.
+    pub(super) fn reopen(&mut self, variable: usize) {
+        self.table_at[variable] = None;
+    }
+
     pub(super) fn check_length(&self, family: &Family, length: usize, at: usize) -> Parsed<()> {
         self.network.check_table_size(family.child, &family.parents, length).at(at)
     }

@@ -1,6 +1,6 @@
 //! Names that a format holds, but that the programs which read it refuse.
 
-use super::{FileFormat, fault::excerpt};
+use super::{FileFormat, fault::excerpt, xdsl};
 use crate::{
     error::{Error, Result},
     network::Network,
@@ -14,10 +14,18 @@ const NET_WORDS: &str = "NaN class continuous data decision discrete experience 
 const MOST_NAMED: usize = 8;
 
 impl Network {
-    /// Whether other programs can read this network's names in a format. sepset reads whatever it writes.
+    /// Whether other programs can read this network in a format. sepset reads whatever it writes.
     ///
-    /// If not, the message of [`Error::Unsupported`] gives the names, and the programs that refuse them.
+    /// If not, the message of [`Error::Unsupported`] gives the names, and the programs that refuse them. It also
+    /// tells of [pairs](Self::pairs) that UAI drops, or that GeNIe will not see.
     pub fn check_portable(&self, format: FileFormat) -> Result<()> {
+        let refuse = |message: String| Err(Error::Unsupported { line: 0, column: 0, message });
+        if format == FileFormat::Uai && !self.pairs().is_empty() {
+            return refuse("UAI holds no pairs, so they are lost; every other format keeps them".into());
+        }
+        if format == FileFormat::Xdsl && xdsl::hides_pairs(self) {
+            return refuse("GeNIe has no plate that means these pairs, so it will see a plain network; sepset keeps them".into());
+        }
         type Rule = fn(&str) -> bool;
         let (readers, takes_variable, takes_state): (_, Rule, Rule) = match format {
             FileFormat::Bif => ("pyAgrum will not read this BIF", is_bif_word, is_bif_state),
@@ -41,9 +49,7 @@ impl Network {
         let list: Vec<String> =
             names.iter().take(MOST_NAMED).map(|name| format!("`{}`", excerpt(name))).collect();
         let more = if names.len() > MOST_NAMED { " and others" } else { "" };
-        let message =
-            format!("{readers} file, because of {}{more}; XMLBIF has no rules for names", list.join(", "));
-        Err(Error::Unsupported { line: 0, column: 0, message })
+        refuse(format!("{readers} file, because of {}{more}; XMLBIF has no rules for names", list.join(", ")))
     }
 }
 

@@ -24,3 +24,7 @@ const DEFAULT_SMOOTH: f64 = 0.1;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/learning.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/logs.md")]
+struct LogsManual;

@@ -123,3 +123,41 @@ fn answers_each_row_of_a_pipe_before_the_next_arrives() {
     assert!(child.wait().unwrap().success());
     assert_close(&answers(&output), &forward(&[Some(true), Some(false)], 0), 1e-12, "filtered");
 }
+
+#[test]
+fn a_file_that_remembers_its_pairs_needs_none() {
+    let folder = scratch("remembered");
+    let (plain, log) = (MODEL[0], "networks/umbrella.csv");
+    assert!(stderr(&mut sepset(&["smooth", plain, log])).contains("--pair PREVIOUS=CURRENT"));
+    for name in ["paired.bif", "paired.xdsl"] {
+        stdout(sepset(&["convert"]).args(MODEL).arg(folder.join(name)));
+        for command in ["filter", "smooth", "path", "score"] {
+            let expected = stdout(sepset(&[command]).args(MODEL).arg(log));
+            assert_eq!(stdout(sepset(&[command]).arg(folder.join(name)).arg(log)), expected, "{command}");
+        }
+    }
+    let output = sepset(&["convert"]).args(MODEL).arg(folder.join("paired.uai")).output().unwrap();
+    assert!(String::from_utf8(output.stderr).unwrap().contains("UAI holds no pairs"));
+}
+
+#[test]
+fn a_temporal_file_is_filtered_and_fitted_in_its_own_terms() {
+    let folder = scratch("temporal");
+    let [model, log, fitted] = ["wear.xdsl", "log.csv", "fitted.xdsl"].map(|name| folder.join(name));
+    let text = "<smile><nodes><cpt id='part' dynamic='plate'><state id='good'/><state id='worn'/>\
+                <probabilities>1 0</probabilities></cpt></nodes><dynamic><cpt id='part' order='1'>\
+                <parents>part</parents><probabilities>0.5 0.5 0 1</probabilities></cpt></dynamic></smile>";
+    fs::write(&model, text).unwrap();
+    fs::write(&log, "part\n?\n?\n").unwrap();
+    let output = stdout(sepset(&["filter"]).arg(&model).arg(&log));
+    assert!(output.starts_with("part,P(part=good),P(part=worn),ln P(e)\n"), "{output}");
+    assert_close(&answers(&output), &[1.0, 0.0, 0.0, 0.5, 0.5, 0.0], 1e-12, "filtered");
+
+    fs::write(&log, "unit,part\n1,good\n2,worn\n1,good\n2,worn\n1,worn\n").unwrap();
+    stdout(sepset(&["fit", "--sequence", "unit", "--smooth", "0", "-o"]).arg(&fitted).arg(&model).arg(&log));
+    let text = fs::read_to_string(fitted).unwrap();
+    assert!(
+        text.contains(">0.5 0.5<") && text.contains(">0.5 0.5 0.0 1.0<") && !text.contains("clock"),
+        "{text}"
+    );
+}

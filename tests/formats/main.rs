@@ -9,6 +9,7 @@ mod limits;
 mod refusals;
 mod round_trip;
 mod saving;
+mod temporal;
 
 use sepset::{FileFormat, Network};
 

@@ -60,7 +60,7 @@ fn other_formats() {
         ),
         (Net, "net\n{", "net { software = \"aGrUM 0.21.0\";", "reverse order"),
         (Xdsl, "<nodes>", "<nodes><noisyadder id='n'/>", "`n` is of the kind `noisyadder`"),
-        (Xdsl, "</nodes>", "</nodes><dynamic/>", "temporal arcs"),
+        (Xdsl, "</nodes>", "</nodes><dynamic><decision id='d'/></dynamic>", "`decision`"),
         (Xdsl, "sepset", "aGrUM 9.0.0", "reverse order"),
         (Uai, "0.15 0.85", "0.15 0.8", "line 20, column 1: the row of `2` for 0 = 1, 1 = 1 sums to 0.95"),
         (Uai, "\n12\n", "\n11\n", "has 11 numbers, but its scope needs 12"),

@@ -6,6 +6,7 @@ mod expectation;
 mod fitting;
 mod gaps;
 mod hidden;
+mod logs;
 mod predicting;
 mod reading;
 mod reference;

@@ -1,14 +1,16 @@
-//! GeNIe's XDSL, with `cpt`, `deterministic` and `noisymax` nodes.
+//! The nodes of a file. Tables are read last, because they may name nodes that come after them.
 
 use super::{
-    agrum,
-    draft::{Draft, Family, Order, zeros},
-    fault::{At, Parsed, excerpt, unsupported, wrong},
-    writing::{Output, cannot_hold, push_all, push_numbers},
-    xml::{Content, Element, Xml, escaped},
+    HIGHEST_ORDER,
+    plate::{Place, Plate, Table},
 };
 use crate::{
-    error::Result,
+    format::{
+        agrum,
+        draft::{Draft, Family, Order, zeros},
+        fault::{At, NOWHERE, Parsed, excerpt, unsupported, wrong},
+        xml::{Content, Element, Xml},
+    },
     network::{Network, noisy::noisy_max_table},
 };
 
@@ -27,49 +29,141 @@ const KINDS: [(Kind, &str, &str); 3] = [
 ];
 
 struct Node<'a> {
+    id: String,
     kind: Kind,
     at: usize,
+    /// The attribute that tells of time: `dynamic` in `<nodes>`, and `order` in `<dynamic>`.
+    time: Option<String>,
     parents: Option<Content<'a>>,
     strengths: Option<Content<'a>>,
     values: Content<'a>,
 }
 
 /// Reads what is inside the `smile` element.
-pub(super) fn read(xml: &mut Xml, mut draft: Draft) -> Parsed<Network> {
-    let mut nodes = Vec::new();
-    let mut agrum = None;
+pub(in crate::format) fn read(xml: &mut Xml, mut draft: Draft) -> Parsed<Network> {
+    let (mut nodes, mut later, mut agrum) = (Vec::new(), None, None);
     while let Some(section) = xml.child()? {
         if section.is("nodes") {
             while let Some(element) = xml.child()? {
-                nodes.push(read_node(xml, &element, &mut draft)?);
+                let (node, states) = read_node(xml, &element, "dynamic", &draft)?;
+                draft.declare(&node.id, &states, node.at)?;
+                nodes.push(node);
             }
         } else if section.is("extensions") {
             while let Some(extension) = xml.child()? {
                 agrum = agrum.or(extension.attribute("app")?.as_deref().and_then(agrum::version));
-                xml.skip()?;
+                draft.property(xml.inner()?, extension.at)?;
             }
         } else if section.is("dynamic") {
-            return unsupported(
-                section.at,
-                "the temporal arcs in `<dynamic>` are not supported; unroll the network",
-            );
+            let later = later.get_or_insert_with(Vec::new);
+            while let Some(element) = xml.child()? {
+                draft.budget.check_list(later, element.at)?;
+                later.push(read_node(xml, &element, "order", &draft)?.0);
+            }
         } else {
             xml.skip()?;
         }
     }
     for (variable, node) in nodes.iter().enumerate() {
-        let outcome = read_table(variable, node, agrum, &mut draft);
+        let outcome = node
+            .parents(&draft.network)
+            .and_then(|parents| read_table(variable, &parents, node, agrum, &mut draft));
         draft.budget.go_on(outcome)?;
     }
-    draft.finish()
+    match later {
+        Some(later) => read_plate(&nodes, &later, agrum, draft),
+        None => draft.finish(),
+    }
 }
 
-fn read_table(variable: usize, node: &Node, agrum: Option<agrum::Version>, draft: &mut Draft) -> Parsed<()> {
-    let find = |list: &Content| -> Parsed<Vec<usize>> {
-        list.text.split_ascii_whitespace().map(|name| draft.network.variable(name).at(list.at)).collect()
+fn read_plate(
+    nodes: &[Node],
+    later: &[Node],
+    agrum: Option<agrum::Version>,
+    mut draft: Draft,
+) -> Parsed<Network> {
+    draft.budget.table(draft.network.tables_len(), NOWHERE)?;
+    let first = draft.network.clone();
+    let mut plate = Plate {
+        places: nodes.iter().map(Node::place).collect::<Parsed<_>>()?,
+        offsets: nodes.iter().map(|node| node.at).collect(),
+        lags: vec![Vec::new(); nodes.len()],
+        later: vec![Vec::new(); nodes.len()],
     };
-    let parents = node.parents.as_ref().map(find).transpose()?.unwrap_or_default();
-    let family = draft.family(variable, &parents, node.at)?;
+    let mut later = later.iter().map(|node| Ok((node.order()?, node))).collect::<Parsed<Vec<_>>>()?;
+    later.sort_by_key(|(order, _)| *order);
+    for (order, node) in later {
+        let (child, sources) = (first.variable(&node.id).at(node.at)?, node.parents(&first)?);
+        if let Some(&other) = sources.iter().chain([&child]).find(|&&v| plate.places[v] != Place::Plate) {
+            return wrong(
+                node.at,
+                format!("`{}` has a temporal arc, but is not on the plate", first.variable_name(other)),
+            );
+        }
+        // The table also covers the parents within a step, and those of lower orders.
+        let mut parents: Vec<usize> = match plate.later[child].last() {
+            Some((same, _)) if *same == order => {
+                return wrong(node.at, format!("`{}` has two tables of order {order}", node.id));
+            }
+            Some((_, table)) => table.scope[..table.scope.len() - 1].into(),
+            None => {
+                first.parents(child).iter().copied().filter(|&v| plate.places[v] != Place::Anchor).collect()
+            }
+        };
+        for source in sources {
+            parents.push(plate.lagged(&mut draft, source, order, node.at)?);
+        }
+        draft.reopen(child);
+        read_table(child, &parents, node, agrum, &mut draft)?;
+        plate.later[child].push((order, Table::of(&draft.network, child)));
+    }
+    plate.finish(first, draft)
+}
+
+impl Node<'_> {
+    fn parents(&self, network: &Network) -> Parsed<Vec<usize>> {
+        let Some(list) = &self.parents else { return Ok(Vec::new()) };
+        list.text.split_ascii_whitespace().map(|name| network.variable(name).at(list.at)).collect()
+    }
+
+    fn place(&self) -> Parsed<Place> {
+        match self.time.as_deref().map(str::to_ascii_lowercase).as_deref() {
+            None => Ok(Place::Constant),
+            Some("plate") => Ok(Place::Plate),
+            Some("anchor") => Ok(Place::Anchor),
+            Some("terminal") => unsupported(
+                self.at,
+                format!(
+                    "`{}` is a terminal node, but a model over time has no last step; move it onto the plate",
+                    self.id
+                ),
+            ),
+            Some(other) => unsupported(
+                self.at,
+                format!("`{}` has the unknown temporal type `{}`", self.id, excerpt(other)),
+            ),
+        }
+    }
+
+    fn order(&self) -> Parsed<usize> {
+        match self.time.as_deref().and_then(|text| text.trim().parse().ok()) {
+            Some(order @ 1..=HIGHEST_ORDER) => Ok(order),
+            _ => wrong(
+                self.at,
+                format!("in `<dynamic>`, `{}` needs an `order` from 1 to {HIGHEST_ORDER}", self.id),
+            ),
+        }
+    }
+}
+
+fn read_table(
+    variable: usize,
+    parents: &[usize],
+    node: &Node,
+    agrum: Option<agrum::Version>,
+    draft: &mut Draft,
+) -> Parsed<()> {
+    let family = draft.family(variable, parents, node.at)?;
     let table = match node.kind {
         Kind::Table => {
             let order = agrum::xdsl_order(agrum, &draft.network, &family, node.at)?;
@@ -81,7 +175,13 @@ fn read_table(variable: usize, node: &Node, agrum: Option<agrum::Version>, draft
     draft.set_table(&family, table, Order::Standard, &|_| node.values.at)
 }
 
-fn read_node<'a>(xml: &mut Xml<'a>, node: &Element, draft: &mut Draft) -> Parsed<Node<'a>> {
+/// A node and its states. `time` names the attribute that tells of time.
+fn read_node<'a>(
+    xml: &mut Xml<'a>,
+    node: &Element,
+    time: &str,
+    draft: &Draft,
+) -> Parsed<(Node<'a>, Vec<String>)> {
     let Some(id) = node.attribute("id")? else { return wrong(node.at, "this node has no `id`") };
     let Some(&(kind, _, values_tag)) = KINDS.iter().find(|(_, tag, _)| node.is(tag)) else {
         return Draft::refuse_node(&id, &excerpt(node.name()), node.at);
@@ -103,9 +203,8 @@ fn read_node<'a>(xml: &mut Xml<'a>, node: &Element, draft: &mut Draft) -> Parsed
             xml.skip()?;
         }
     }
-    draft.declare(&id, &states, node.at)?;
     let Some(values) = values else { return wrong(node.at, format!("`{id}` has no `<{values_tag}>`")) };
-    Ok(Node { kind, at: node.at, parents, strengths, values })
+    Ok((Node { id, kind, at: node.at, time: node.attribute(time)?, parents, strengths, values }, states))
 }
 
 fn deterministic_table(network: &Network, family: &Family, results: &Content) -> Parsed<Vec<f64>> {
@@ -163,55 +262,4 @@ fn row_places(strengths: &str, state_counts: &[usize]) -> Option<Vec<usize>> {
         }
     }
     words.next().is_none().then_some(places)
-}
-
-pub(super) fn write(network: &Network, out: &mut Output) -> Result<()> {
-    out.push(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<smile version=\"1.0\" id=\"unknown\">\n  <nodes>\n",
-    );
-    // GeNIe needs each node after its parents.
-    for variable in network.topological_order() {
-        let name = network.variable_name(variable);
-        if name.contains(char::is_whitespace) {
-            return cannot_hold("XDSL", name, "a node's id has no white space");
-        }
-        push_all(out, &["    <cpt id=\"", &escaped(name)?, "\">\n"]);
-        for state in network.state_names(variable) {
-            push_all(out, &["      <state id=\"", &escaped(state)?, "\" />\n"]);
-        }
-        let parents = network.parents(variable).iter().map(|&parent| escaped(network.variable_name(parent)));
-        let parents = parents.collect::<Result<Vec<_>>>()?;
-        if !parents.is_empty() {
-            push_all(out, &["      <parents>", &parents.join(" "), "</parents>\n"]);
-        }
-        out.push("      <probabilities>");
-        push_numbers(out, network.table(variable), " ");
-        out.push("</probabilities>\n    </cpt>\n");
-    }
-    out.push("  </nodes>\n");
-    write_layout(network, out)?;
-    out.push("</smile>\n");
-    Ok(())
-}
-
-/// Draws each node in the row below its parents, so that GeNIe does not pile them up.
-fn write_layout(network: &Network, out: &mut Output) -> Result<()> {
-    const STYLE: &str = r#"<interior color="e5f6f7" /><outline color="000080" /><font color="000000" name="Arial" size="8" />"#;
-    let mut rows = vec![0; network.variable_count()];
-    let mut row_lengths = rows.clone();
-    out.push("  <extensions>\n    <genie version=\"1.0\" app=\"sepset\" name=\"unknown\">\n");
-    for variable in network.topological_order() {
-        let row = network.parents(variable).iter().map(|&parent| rows[parent] + 1).max().unwrap_or(0);
-        let (left, top) = (20 + 130 * row_lengths[row], 20 + 90 * row);
-        rows[variable] = row;
-        row_lengths[row] += 1;
-        let name = escaped(network.variable_name(variable))?;
-        let position = format!("<position>{left} {top} {} {}</position>", left + 100, top + 40);
-        push_all(
-            out,
-            &["      <node id=\"", &name, "\"><name>", &name, "</name>", STYLE, &position, "</node>\n"],
-        );
-    }
-    out.push("    </genie>\n  </extensions>\n");
-    Ok(())
 }
