@@ -63,7 +63,7 @@ fn claimed_counts_are_refused() {
     assert_refused(&format!("MARKOV 1 2 1 {huge} 0"), "of only 1 variables");
     assert_refused("MARKOV 2 1000000 1000000 1 2 0 1 1000000000000 1 2 3", "the text ends");
     assert_refused(&format!("MARKOV 100 {} 0", "1000000 ".repeat(100)), "over the limit of 1.0 GiB");
-    assert_refused(&fan(40, "default 1 0;"), "needs 16.0 TiB");
+    assert_refused(&fan(40, "default 1 0;"), "needs 16.1 TiB");
     assert_refused(&fan(70, "default 1 0;"), "too large");
     assert_refused(&fan(25, ""), "is missing");
     assert_refused(&format!("MARKOV 2 {huge} {huge} 0"), "over the limit");
