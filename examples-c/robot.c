@@ -1,5 +1,6 @@
 /* A robot circles a track of eight cells, and three noisy sensors each say which cell it is in. A filter fuses
- * them over time, along with a belief in each sensor's health. When one sticks, the filter singles it out. */
+ * them over time, along with a belief in each sensor's health. When one sticks, the filter singles it out.
+ * Afterwards a smoother reads the whole log, and tells when that happened. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -78,9 +79,34 @@ static uint32_t sense(int sensor, int tick, uint32_t cell) {
     return one_in(5) ? (cell + (one_in(2) ? 1 : CELLS - 1)) % CELLS : cell;
 }
 
+/* Hindsight: each tick's posterior given all readings, and the likeliest history. Returns its first tick with a fault. */
+static int review(const sepset_filter_model *model, const uint32_t *log, uint32_t suspect) {
+    double health[TICKS][2];
+    uint32_t path[TICKS][1 + SENSORS];
+    sepset_sequence sequence = {TICKS, log, NULL};
+    sepset_smoother_options options;
+    sepset_smoother *smoother;
+    int failed_at = TICKS;
+
+    /* The columns are by default the unpaired variables, which here are the readings. */
+    require(sepset_smoother_options_init(&options, sizeof options));
+    options.reads = (sepset_variables){&suspect, 1};
+    require(sepset_smoother_new(model, &options, &smoother, &error));
+    require(sepset_smoother_smooth(smoother, &sequence, health[0], TICKS * 2, NULL, &error));
+    require(sepset_smoother_path(smoother, &sequence, path[0], TICKS * (1 + SENSORS), NULL, &error));
+    sepset_smoother_free(smoother);
+
+    while (failed_at > 0 && path[failed_at - 1][1 + STUCK_SENSOR] == BROKEN) failed_at--;
+    for (int tick = STICKS_AT - 4; tick <= STICKS_AT + 4; tick++)
+        printf("in hindsight, tick %d: cell %u, broken %.2f%s\n", tick, (unsigned)path[tick][0], health[tick][BROKEN],
+               tick == failed_at ? ", most likely from here on" : "");
+    return failed_at;
+}
+
 int main(void) {
     sepset_pair pairs[1 + SENSORS], *health = pairs + 1;
-    uint32_t readings[SENSORS], cell = 5;
+    uint32_t readings[SENSORS], log[TICKS][SENSORS], cell = 5;
+    sepset_filter_model *model;
     sepset_filter *filter;
     unsigned suspects = 0;
 
@@ -90,15 +116,18 @@ int main(void) {
         health[sensor] = add_health(sensor);
         readings[sensor] = add_reading(sensor, health[sensor].current, pairs[0].current);
     }
-    require(sepset_filter_new(network, pairs, 1 + SENSORS, NULL, &filter, &error));
+    require(sepset_filter_model_new(network, pairs, 1 + SENSORS, NULL, &model, &error));
+    require(sepset_filter_new_on(model, &filter, &error));
     sepset_network_free(network);
 
     /* Apart from printing, nothing in this loop allocates or calls the system. */
     for (int tick = 0; tick < TICKS; tick++) {
         double where[CELLS], state[2];
         cell = (cell + !one_in(10)) % CELLS;
-        for (int sensor = 0; sensor < SENSORS; sensor++)
-            require(sepset_filter_observe(filter, readings[sensor], sense(sensor, tick, cell)));
+        for (int sensor = 0; sensor < SENSORS; sensor++) {
+            log[tick][sensor] = sense(sensor, tick, cell);
+            require(sepset_filter_observe(filter, readings[sensor], log[tick][sensor]));
+        }
 
         require(sepset_filter_marginal(filter, pairs[0].current, where, CELLS));
         printf("tick %2d: belief in the true cell %.2f; broken:", tick, where[cell]);
@@ -112,6 +141,8 @@ int main(void) {
         require(sepset_filter_advance(filter));
     }
 
+    int failed_at = review(model, log[0], health[STUCK_SENSOR].current);
     sepset_filter_free(filter);
-    return suspects == 1u << STUCK_SENSOR ? 0 : 1;
+    sepset_filter_model_free(model);
+    return suspects == 1u << STUCK_SENSOR && abs(failed_at - STICKS_AT) <= 2 ? 0 : 1;
 }

@@ -61,6 +61,13 @@ typedef struct sepset_batch sepset_batch;
 typedef struct sepset_cherry_tree sepset_cherry_tree;
 
 /**
+ * Many agents on one model, stepped in one call. It serves one thread at a time, but for `sepset_crowd_step_range`.
+ *
+ * An agent is a number, which is also its row in a step. After `SEPSET_INTERNAL_ERROR` a crowd gives only that status.
+ */
+typedef struct sepset_crowd sepset_crowd;
+
+/**
  * Rows of discrete observations. One thread may edit it, or many may read it.
  */
 typedef struct sepset_data sepset_data;
@@ -85,9 +92,9 @@ typedef struct sepset_engine sepset_engine;
 typedef struct sepset_filter sepset_filter;
 
 /**
- * The findings of a network over time, in any number of sequences. It never changes, so threads may share it.
+ * A two-slice network with its pairs. It never changes, and any number of threads, filters, crowds and smoothers may share it.
  */
-typedef struct sepset_log sepset_log;
+typedef struct sepset_filter_model sepset_filter_model;
 
 /**
  * The editable model. One thread may edit it, or many may read it.
@@ -98,6 +105,13 @@ typedef struct sepset_network sepset_network;
  * A stream of independent cases from a network's prior. It serves one thread at a time.
  */
 typedef struct sepset_sampler sepset_sampler;
+
+/**
+ * Answers questions about whole sequences of a model, always exactly. It serves one thread at a time.
+ *
+ * The first question of each kind compiles what it needs. After `SEPSET_INTERNAL_ERROR` it gives only that status.
+ */
+typedef struct sepset_smoother sepset_smoother;
 
 /**
  * A compiled network. It never changes, and any number of threads and engines may share it.
@@ -214,12 +228,51 @@ typedef struct sepset_batch_options {
      * 1 prepares for `sepset_batch_add_expected_counts` too.
      */
     uint32_t expected_counts;
+    /**
+     * The variables for which each case has a likelihood. One that also has a column gets both findings.
+     */
+    struct sepset_variables likelihoods;
 } sepset_batch_options;
 
 /**
  * An instruction set for the kernels. All give the same bits.
  */
 typedef uint32_t sepset_simd_level;
+
+/**
+ * What a crowd takes and gives. Zero means the default in every field.
+ */
+typedef struct sepset_crowd_options {
+    /**
+     * Set by `sepset_crowd_options_init`.
+     */
+    size_t struct_size;
+    /**
+     * How many agents it starts with.
+     */
+    size_t agents;
+    /**
+     * How many it has room for, if that is more.
+     */
+    size_t capacity;
+    /**
+     * The variable of each column of a step's states. If `items` is null, those that the model's hint `observes`
+     * names, or else the unpaired ones, in order and without those that have likelihoods.
+     */
+    struct sepset_variables columns;
+    /**
+     * The variables for which each agent has a likelihood. One that also has a column gets both findings.
+     */
+    struct sepset_variables likelihoods;
+    /**
+     * The variables whose posteriors a step writes. If `items` is null, the current ones, in the order of the pairs.
+     */
+    struct sepset_variables reads;
+    /**
+     * How many ranges may be stepped at the same time.
+     */
+    size_t jobs;
+} sepset_crowd_options;
 
 /**
  * Two variables of a two-slice network. A variable that never changes is paired with itself.
@@ -502,7 +555,7 @@ typedef struct sepset_log_options {
      */
     const struct sepset_compile_options *compile;
     /**
-     * Filtering writes each target's distribution this many steps after the row's.
+     * Write each target's distribution this many steps after the row's.
      */
     size_t ahead;
     /**
@@ -513,22 +566,6 @@ typedef struct sepset_log_options {
      * Must be 0.
      */
     uint32_t reserved;
-    /**
-     * The name of the column that tells sequences apart, whose rows may be interleaved. If null, all rows are one.
-     */
-    const char *sequence;
-    /**
-     * Filtering keeps these groups of paired variables apart, which is approximate.
-     */
-    const struct sepset_variables *groups;
-    /**
-     * The length of `groups`.
-     */
-    size_t group_count;
-    /**
-     * Filtering writes each target's distribution this many steps before the row's.
-     */
-    size_t lag;
 } sepset_log_options;
 
 /**
@@ -604,6 +641,33 @@ typedef struct sepset_load_options {
 } sepset_load_options;
 
 /**
+ * How to track a process. Zero means the default in every field.
+ */
+typedef struct sepset_filter_options {
+    /**
+     * Set by `sepset_filter_options_init`.
+     */
+    size_t struct_size;
+    /**
+     * Hints, adjustable variables and the memory limit, which holds for each filter, crowd or smoother. May be null.
+     */
+    const struct sepset_compile_options *compile;
+    /**
+     * Groups of paired variables that filters and crowds keep apart even though they are coupled. That is approximate.
+     * The pairs that no group names make one more.
+     */
+    const struct sepset_variables *groups;
+    /**
+     * How many groups there are.
+     */
+    size_t group_count;
+    /**
+     * How many steps back `sepset_filter_smoothed` can look.
+     */
+    size_t lag;
+} sepset_filter_options;
+
+/**
  * The shape of a random network. Zero means the default in every field.
  */
 typedef struct sepset_random_options {
@@ -645,6 +709,51 @@ typedef struct sepset_random_options {
  * A file format: one of the `SEPSET_FORMAT_` constants.
  */
 typedef uint32_t sepset_format;
+
+/**
+ * What a smoother takes and gives. Zero means the default in every field.
+ */
+typedef struct sepset_smoother_options {
+    /**
+     * Set by `sepset_smoother_options_init`.
+     */
+    size_t struct_size;
+    /**
+     * The variable of each column of a sequence's states. If `items` is null, as in `sepset_crowd_options`.
+     */
+    struct sepset_variables columns;
+    /**
+     * The variables for which each step has a likelihood. One that also has a column gets both findings.
+     */
+    struct sepset_variables likelihoods;
+    /**
+     * The variables whose posteriors are written. If `items` is null, the current ones, in the order of the pairs.
+     */
+    struct sepset_variables reads;
+} sepset_smoother_options;
+
+/**
+ * The findings of some steps, from step 0 on: one row for each.
+ */
+typedef struct sepset_sequence {
+    /**
+     * How many steps there are.
+     */
+    size_t steps;
+    /**
+     * A state or `SEPSET_UNOBSERVED` for each column.
+     */
+    const uint32_t *states;
+    /**
+     * `sepset_smoother_likelihoods_len` weights for each step, or null.
+     */
+    const double *likelihoods;
+} sepset_sequence;
+
+/**
+ * Is handed a step's posteriors, which last until it returns. It returns 0 to go on, and must not use the smoother.
+ */
+typedef int32_t (*sepset_step_visitor)(void *context, size_t step, const double *marginals, size_t length);
 
 /**
  * Variable elimination.
@@ -947,6 +1056,88 @@ sepset_status sepset_engine_experience(struct sepset_engine *engine,
  */
 sepset_status sepset_engine_adapt(struct sepset_engine *engine,
                                   double fading);
+
+/**
+ * Adds an agent before its first step, if there is room, and writes its number: the lowest that is free. Safe in the loop.
+ */
+sepset_status sepset_crowd_add(struct sepset_crowd *crowd,
+                               size_t *out);
+
+/**
+ * Removes an agent. The others keep their numbers, and steps pass over its row. Safe in the loop.
+ */
+sepset_status sepset_crowd_remove(struct sepset_crowd *crowd, size_t agent);
+
+/**
+ * 1 if an agent has this number, and otherwise 0. Safe in the loop.
+ */
+uint32_t sepset_crowd_contains(const struct sepset_crowd *crowd, size_t agent);
+
+/**
+ * Takes an agent back to before its first step. Safe in the loop.
+ */
+sepset_status sepset_crowd_reset(struct sepset_crowd *crowd, size_t agent);
+
+/**
+ * Makes `agent` a copy of `source`. Safe in the loop.
+ */
+sepset_status sepset_crowd_copy_agent(struct sepset_crowd *crowd, size_t agent, size_t source);
+
+/**
+ * Writes how many steps an agent has taken. Safe in the loop.
+ */
+sepset_status sepset_crowd_steps(const struct sepset_crowd *crowd, size_t agent, uint64_t *out);
+
+/**
+ * Writes the natural logarithm of the probability of all of an agent's findings. Safe in the loop.
+ */
+sepset_status sepset_crowd_log_likelihood(const struct sepset_crowd *crowd, size_t agent, double *out);
+
+/**
+ * Writes an agent's posterior of a current variable, as of its latest step. Safe in the loop.
+ */
+sepset_status sepset_crowd_marginal(const struct sepset_crowd *crowd,
+                                    size_t agent,
+                                    uint32_t variable,
+                                    double *out,
+                                    size_t capacity);
+
+/**
+ * Writes an agent's belief: `sepset_filter_model_belief_len` numbers. Safe in the loop.
+ */
+sepset_status sepset_crowd_belief(const struct sepset_crowd *crowd,
+                                  size_t agent,
+                                  double *out,
+                                  size_t capacity);
+
+/**
+ * Replaces an agent's belief. Each group's numbers are divided by their total. Safe in the loop.
+ */
+sepset_status sepset_crowd_set_belief(struct sepset_crowd *crowd,
+                                      size_t agent,
+                                      const double *belief,
+                                      size_t length);
+
+/**
+ * How many bytes `sepset_crowd_save_agent` writes. Safe in the loop.
+ */
+size_t sepset_crowd_saved_agent_len(const struct sepset_crowd *crowd);
+
+/**
+ * Writes one agent as bytes. Any agent or filter with the same groups can take them on. Safe in the loop.
+ */
+sepset_status sepset_crowd_save_agent(const struct sepset_crowd *crowd,
+                                      size_t agent,
+                                      uint8_t *out,
+                                      size_t capacity);
+
+/**
+ * Makes an agent what another was, or a filter that had no findings at its step. Safe in the loop.
+ */
+sepset_status sepset_crowd_restore_agent(struct sepset_crowd *crowd,
+                                         size_t agent,
+                                         const uint8_t *bytes,
+                                         size_t length);
 
 /**
  * Writes the joint posterior of any variables, in their order, the last fastest.
@@ -1318,6 +1509,11 @@ void sepset_batch_release(struct sepset_batch *batch);
 size_t sepset_batch_column_count(const struct sepset_batch *batch);
 
 /**
+ * How many weights a case's likelihoods take: the states of their variables. Safe in the loop.
+ */
+size_t sepset_batch_likelihoods_len(const struct sepset_batch *batch);
+
+/**
  * How many numbers a case's marginals take: the states of the variables that are read. Safe in the loop.
  */
 size_t sepset_batch_marginals_len(const struct sepset_batch *batch);
@@ -1343,6 +1539,20 @@ sepset_status sepset_batch_run(struct sepset_batch *batch,
                                size_t *impossible);
 
 /**
+ * `sepset_batch_run`, where each case also has a row of `sepset_batch_likelihoods_len` weights, unless they are null.
+ *
+ * Safe in the loop, without threads.
+ */
+sepset_status sepset_batch_run_with_likelihoods(struct sepset_batch *batch,
+                                                const uint32_t *cases,
+                                                const double *likelihoods,
+                                                size_t count,
+                                                double *marginals,
+                                                size_t capacity,
+                                                double *log_evidence,
+                                                size_t *impossible);
+
+/**
  * Adds the cases' expected counts to `counts`: `sepset_tree_tables_len` numbers. Safe in the loop, without threads.
  *
  * The batch must have been made with `expected_counts`. Null `weights` are all 1. An impossible case adds
@@ -1356,6 +1566,248 @@ sepset_status sepset_batch_add_expected_counts(struct sepset_batch *batch,
                                                size_t capacity,
                                                double *log_evidence,
                                                size_t *impossible);
+
+/**
+ * `sepset_batch_add_expected_counts`, where each case also has a row of likelihoods, unless they are null.
+ *
+ * Safe in the loop, without threads.
+ */
+sepset_status sepset_batch_add_expected_counts_with_likelihoods(struct sepset_batch *batch,
+                                                                const uint32_t *cases,
+                                                                const double *likelihoods,
+                                                                size_t count,
+                                                                const double *weights,
+                                                                double *counts,
+                                                                size_t capacity,
+                                                                double *log_evidence,
+                                                                size_t *impossible);
+
+/**
+ * Writes the belief before this step's findings: `sepset_filter_model_belief_len` numbers. Safe in the loop.
+ */
+sepset_status sepset_filter_belief(const struct sepset_filter *filter, double *out, size_t capacity);
+
+/**
+ * Replaces that belief. Each group's numbers are divided by their total. Safe in the loop.
+ *
+ * Findings, the step and the log-likelihood of earlier steps stay.
+ */
+sepset_status sepset_filter_set_belief(struct sepset_filter *filter, const double *belief, size_t length);
+
+/**
+ * As `sepset_engine_set_table`, from this step on. Safe in the loop.
+ */
+sepset_status sepset_filter_set_table(struct sepset_filter *filter,
+                                      uint32_t variable,
+                                      const double *table,
+                                      size_t length);
+
+/**
+ * Writes an adjustable variable's table. Safe in the loop.
+ */
+sepset_status sepset_filter_table(const struct sepset_filter *filter,
+                                  uint32_t variable,
+                                  double *out,
+                                  size_t capacity);
+
+/**
+ * Gives an adjustable variable the network's table again. Safe in the loop.
+ */
+sepset_status sepset_filter_restore_table(struct sepset_filter *filter, uint32_t variable);
+
+/**
+ * How many bytes `sepset_filter_save` writes, which is the same for all filters on a model. Safe in the loop.
+ */
+size_t sepset_filter_saved_len(const struct sepset_filter *filter);
+
+/**
+ * Writes the whole state as bytes. Safe in the loop.
+ */
+sepset_status sepset_filter_save(struct sepset_filter *filter, uint8_t *out, size_t capacity);
+
+/**
+ * Takes on exactly the bytes that a filter or an agent saved. Safe in the loop.
+ *
+ * Their model may have had other tables, but must have had the same groups of current variables, by name.
+ */
+sepset_status sepset_filter_restore(struct sepset_filter *filter, const uint8_t *bytes, size_t length);
+
+/**
+ * Sets the options to their defaults. Pass `sizeof *options` as `size`.
+ */
+sepset_status sepset_crowd_options_init(struct sepset_crowd_options *options, size_t size);
+
+/**
+ * Makes a crowd whose agents are all before their first step. All of its memory is allocated and touched here.
+ */
+sepset_status sepset_crowd_new(const struct sepset_filter_model *model,
+                               const struct sepset_crowd_options *options,
+                               struct sepset_crowd **out,
+                               struct sepset_error *error);
+
+/**
+ * Makes another crowd in the same state. They share what was compiled, and may serve different threads.
+ */
+sepset_status sepset_crowd_clone(const struct sepset_crowd *crowd,
+                                 struct sepset_crowd **out,
+                                 struct sepset_error *error);
+
+/**
+ * Frees a crowd that `sepset_crowd_new` or `sepset_crowd_clone` made.
+ */
+void sepset_crowd_free(struct sepset_crowd *crowd);
+
+/**
+ * Writes the bytes that `sepset_crowd_init` needs for this model and these options.
+ */
+sepset_status sepset_crowd_bytes(const struct sepset_filter_model *model,
+                                 const struct sepset_crowd_options *options,
+                                 size_t *out,
+                                 struct sepset_error *error);
+
+/**
+ * Makes a crowd in the caller's memory: `sepset_crowd_bytes` bytes, aligned to `SEPSET_ALIGNMENT`.
+ *
+ * Its read-only program is still allocated here. The memory must stay where it is until `sepset_crowd_release`.
+ */
+sepset_status sepset_crowd_init(const struct sepset_filter_model *model,
+                                const struct sepset_crowd_options *options,
+                                void *memory,
+                                size_t size,
+                                struct sepset_crowd **out,
+                                struct sepset_error *error);
+
+/**
+ * Ends a crowd that `sepset_crowd_init` made. Its memory is the caller's again. Null does nothing.
+ */
+void sepset_crowd_release(struct sepset_crowd *crowd);
+
+/**
+ * Makes room for this many agents, in memory of the library's own.
+ */
+sepset_status sepset_crowd_grow(struct sepset_crowd *crowd, size_t capacity, struct sepset_error *error);
+
+/**
+ * Gives `crowd` the agents and tables of `source`. The two must come from one, by `sepset_crowd_clone`. Safe in the loop.
+ */
+sepset_status sepset_crowd_copy_from(struct sepset_crowd *crowd,
+                                     const struct sepset_crowd *source);
+
+/**
+ * The rows of a step: one more than the highest number that an agent has had. Safe in the loop.
+ */
+size_t sepset_crowd_rows(const struct sepset_crowd *crowd);
+
+/**
+ * How many agents it has room for. Safe in the loop.
+ */
+size_t sepset_crowd_capacity(const struct sepset_crowd *crowd);
+
+/**
+ * How many ranges may be stepped at the same time. Safe in the loop.
+ */
+size_t sepset_crowd_jobs(const struct sepset_crowd *crowd);
+
+/**
+ * How many states an agent has in its row. Safe in the loop.
+ */
+size_t sepset_crowd_column_count(const struct sepset_crowd *crowd);
+
+/**
+ * Writes the variable of each column. Safe in the loop.
+ */
+sepset_status sepset_crowd_columns(const struct sepset_crowd *crowd, uint32_t *out, size_t capacity);
+
+/**
+ * How many weights an agent's likelihoods take: the states of their variables. Safe in the loop.
+ */
+size_t sepset_crowd_likelihoods_len(const struct sepset_crowd *crowd);
+
+/**
+ * How many numbers an agent's posteriors take: the states of the variables that are read. Safe in the loop.
+ */
+size_t sepset_crowd_marginals_len(const struct sepset_crowd *crowd);
+
+/**
+ * Uses this instruction set in place of the best one, if the processor has it. Safe in the loop.
+ */
+sepset_status sepset_crowd_set_simd_level(struct sepset_crowd *crowd, sepset_simd_level level);
+
+/**
+ * Takes every agent through one step: it enters its findings, has its posteriors written, and advances. Safe in the loop.
+ *
+ * Each array has `count` rows, and `count` must be `sepset_crowd_rows`. All but `states` may be null.
+ * - `states` has a state or `SEPSET_UNOBSERVED` per column, and `likelihoods` has `sepset_crowd_likelihoods_len` weights.
+ * - `skipped` is not zero for an agent that is left out. Neither it nor its marginals change, nor a removed agent's.
+ * - `marginals` gets `sepset_crowd_marginals_len` numbers. Its capacity is in numbers.
+ * - `impossible` gets 1 where the findings are impossible, and otherwise 0. Such an agent stays as it was, gets
+ *   zeros as marginals, and is counted in `impossible_count`; the call still succeeds.
+ */
+sepset_status sepset_crowd_step(struct sepset_crowd *crowd,
+                                size_t count,
+                                const uint32_t *states,
+                                const double *likelihoods,
+                                const uint8_t *skipped,
+                                double *marginals,
+                                size_t capacity,
+                                uint8_t *impossible,
+                                size_t *impossible_count);
+
+/**
+ * `sepset_crowd_step` for `count` agents from `first` on. Each array starts with the row of `first`. Safe in the loop.
+ *
+ * Threads may call it at the same time, each with a `job` of its own, below `sepset_crowd_jobs`, and ranges that do
+ * not overlap. Meanwhile nothing else may use the crowd. The answers do not depend on the ranges.
+ */
+sepset_status sepset_crowd_step_range(const struct sepset_crowd *crowd,
+                                      size_t job,
+                                      size_t first,
+                                      size_t count,
+                                      const uint32_t *states,
+                                      const double *likelihoods,
+                                      const uint8_t *skipped,
+                                      double *marginals,
+                                      size_t capacity,
+                                      uint8_t *impossible,
+                                      size_t *impossible_count);
+
+/**
+ * As `sepset_engine_set_table`, for all agents. Safe in the loop.
+ */
+sepset_status sepset_crowd_set_table(struct sepset_crowd *crowd,
+                                     uint32_t variable,
+                                     const double *table,
+                                     size_t length);
+
+/**
+ * Writes an adjustable variable's table. Safe in the loop.
+ */
+sepset_status sepset_crowd_table(const struct sepset_crowd *crowd,
+                                 uint32_t variable,
+                                 double *out,
+                                 size_t capacity);
+
+/**
+ * Gives an adjustable variable the network's table again. Safe in the loop.
+ */
+sepset_status sepset_crowd_restore_table(struct sepset_crowd *crowd, uint32_t variable);
+
+/**
+ * How many bytes `sepset_crowd_save` writes. They grow with `sepset_crowd_rows`. Safe in the loop.
+ */
+size_t sepset_crowd_saved_len(const struct sepset_crowd *crowd);
+
+/**
+ * Writes all agents and adjustable tables as bytes. Safe in the loop.
+ */
+sepset_status sepset_crowd_save(const struct sepset_crowd *crowd, uint8_t *out, size_t capacity);
+
+/**
+ * Takes on exactly the bytes that a crowd saved, if there is room for its agents. Safe in the loop.
+ *
+ * Its model may have had other tables, but must have had the same groups of current variables, by name.
+ */
+sepset_status sepset_crowd_restore(struct sepset_crowd *crowd, const uint8_t *bytes, size_t length);
 
 /**
  * Draws the variables and arcs, with no inference.
@@ -1581,7 +2033,7 @@ sepset_status sepset_network_load_evidence_memory(const struct sepset_network *n
 /**
  * Makes a filter at step 0 from a two-slice network. All of its memory is allocated and touched here.
  *
- * Variables keep the network's numbers. The options are for compiling one step, without adjustable variables.
+ * Variables keep the network's numbers. No pairs mean the network's own. The options are for compiling one step.
  */
 sepset_status sepset_filter_new(const struct sepset_network *network,
                                 const struct sepset_pair *pairs,
@@ -1589,6 +2041,37 @@ sepset_status sepset_filter_new(const struct sepset_network *network,
                                 const struct sepset_compile_options *options,
                                 struct sepset_filter **out,
                                 struct sepset_error *error);
+
+/**
+ * Makes a filter at step 0 on a model. The first one compiles what they all share.
+ */
+sepset_status sepset_filter_new_on(const struct sepset_filter_model *model,
+                                   struct sepset_filter **out,
+                                   struct sepset_error *error);
+
+/**
+ * Writes the bytes that `sepset_filter_init` needs. The first call compiles what all filters on the model share.
+ */
+sepset_status sepset_filter_bytes(const struct sepset_filter_model *model,
+                                  size_t *out,
+                                  struct sepset_error *error);
+
+/**
+ * Makes a filter in the caller's memory: `sepset_filter_bytes` bytes, aligned to `SEPSET_ALIGNMENT`.
+ *
+ * Safe in the loop, once that size has been asked for. The memory must stay where it is until `sepset_filter_release`.
+ */
+sepset_status sepset_filter_init(const struct sepset_filter_model *model,
+                                 void *memory,
+                                 size_t size,
+                                 struct sepset_filter **out);
+
+/**
+ * Ends a filter that `sepset_filter_init` made. Its memory is the caller's again. Null does nothing.
+ *
+ * Safe in the loop, while the model's handle lives.
+ */
+void sepset_filter_release(struct sepset_filter *filter);
 
 /**
  * Makes another filter in the same state. They share what was compiled, and may serve different threads.
@@ -1603,18 +2086,17 @@ sepset_status sepset_filter_clone_with_error(const struct sepset_filter *filter,
                                              struct sepset_error *error);
 
 /**
- * Frees a filter.
+ * Frees a filter, unless `sepset_filter_init` made it.
  */
 void sepset_filter_free(struct sepset_filter *filter);
 
 /**
- * Gives `filter` the state of `source`. The two must come from one, by `sepset_filter_clone`. Safe in the loop.
+ * Gives `filter` the state of `source`. The two must be on one model, or clones of one. Safe in the loop.
  */
-sepset_status sepset_filter_copy_from(struct sepset_filter *filter,
-                                      const struct sepset_filter *source);
+sepset_status sepset_filter_copy_from(struct sepset_filter *filter, const struct sepset_filter *source);
 
 /**
- * Goes back to step 0, without findings. Safe in the loop.
+ * Goes back to step 0, without findings. Adjustable tables stay. Safe in the loop.
  */
 sepset_status sepset_filter_reset(struct sepset_filter *filter);
 
@@ -1682,7 +2164,7 @@ sepset_status sepset_filter_marginal(struct sepset_filter *filter,
 sepset_status sepset_filter_marginals(struct sepset_filter *filter, double *out, size_t capacity);
 
 /**
- * As `sepset_engine_joint`. The current variables share a clique, and so do the previous ones. Safe in the loop.
+ * As `sepset_engine_joint`. It also takes any current variables, or any previous ones, unless named groups cut them apart. Safe in the loop.
  */
 sepset_status sepset_filter_joint(struct sepset_filter *filter,
                                   const uint32_t *variables,
@@ -1708,6 +2190,24 @@ sepset_status sepset_filter_predict(struct sepset_filter *filter,
                                     uint32_t variable,
                                     double *out,
                                     size_t capacity);
+
+/**
+ * How many steps back `sepset_filter_smoothed` can look now. Safe in the loop.
+ *
+ * That is up to the model's lag, but not to before the first step, nor to before the belief or a table was last set.
+ */
+size_t sepset_filter_history(const struct sepset_filter *filter);
+
+/**
+ * Writes a variable's posterior `steps` steps ago, given all findings so far. Safe in the loop.
+ *
+ * It costs about that many steps. Until something changes, other variables of the same step cost nothing.
+ */
+sepset_status sepset_filter_smoothed(struct sepset_filter *filter,
+                                     size_t steps,
+                                     uint32_t variable,
+                                     double *out,
+                                     size_t capacity);
 
 /**
  * Writes the natural logarithm of the probability of all findings so far, this step's included. Safe in the loop.
@@ -2152,9 +2652,8 @@ sepset_status sepset_network_set_tables_from_counts_with_error(struct sepset_net
 sepset_status sepset_log_options_init(struct sepset_log_options *options, size_t size);
 
 /**
- * Copies a CSV log with one row per step, in constant memory for each sequence. Each row gains the targets'
- * distributions given its sequence so far, and then the log-likelihood of those rows. No pairs mean the network's own.
- * After a failure any old output is whole.
+ * Copies a CSV log with one row per step, in constant memory. Each row gains the targets' distributions given
+ * the rows so far, and then the log-likelihood of those rows. After a failure any old output is whole.
  *
  * Unless it is null, `unknown_columns` gets how many columns name no variable, and so were only copied.
  */
@@ -2166,91 +2665,6 @@ sepset_status sepset_network_filter_log(const struct sepset_network *network,
                                         const struct sepset_log_options *options,
                                         size_t *unknown_columns,
                                         struct sepset_error *error);
-
-/**
- * As `sepset_network_filter_log`, but the distributions are given the row's whole sequence. The rows are kept in
- * memory, within the limit of the compile options.
- */
-sepset_status sepset_network_smooth_log(const struct sepset_network *network,
-                                        const struct sepset_pair *pairs,
-                                        size_t pair_count,
-                                        const char *input_path,
-                                        const char *output_path,
-                                        const struct sepset_log_options *options,
-                                        size_t *unknown_columns,
-                                        struct sepset_error *error);
-
-/**
- * As `sepset_network_smooth_log`, but each row gains its step of the likeliest sequence of the current variables,
- * with all else summed out. The targets choose which of those are written.
- */
-sepset_status sepset_network_path_log(const struct sepset_network *network,
-                                      const struct sepset_pair *pairs,
-                                      size_t pair_count,
-                                      const char *input_path,
-                                      const char *output_path,
-                                      const struct sepset_log_options *options,
-                                      size_t *unknown_columns,
-                                      struct sepset_error *error);
-
-/**
- * Reads a CSV log for a network. Of the options it uses `sequence`, `empty_rows`, `csv` and the memory limit.
- */
-sepset_status sepset_log_load(const struct sepset_network *network,
-                              const char *path,
-                              const struct sepset_log_options *options,
-                              struct sepset_log **out,
-                              struct sepset_error *error);
-
-/**
- * Reads the content of a CSV log from `size` bytes of memory.
- */
-sepset_status sepset_log_load_memory(const struct sepset_network *network,
-                                     const void *bytes,
-                                     size_t size,
-                                     const struct sepset_log_options *options,
-                                     struct sepset_log **out,
-                                     struct sepset_error *error);
-
-/**
- * Copies `row_count` rows, each with the state of each of `variables` or `SEPSET_UNOBSERVED`. Rows with the same number
- * in `sequences` are the steps of one sequence; if it is null, all rows are.
- */
-sepset_status sepset_log_new(const struct sepset_network *network,
-                             const uint32_t *variables,
-                             size_t variable_count,
-                             const uint32_t *states,
-                             size_t row_count,
-                             const uint32_t *sequences,
-                             struct sepset_log **out,
-                             struct sepset_error *error);
-
-/**
- * Frees a log.
- */
-void sepset_log_free(struct sepset_log *log);
-
-/**
- * Replaces the tables by those that best explain a log, each table being the same at all steps. No pairs mean the
- * network's own. `fit` may be null.
- */
-sepset_status sepset_network_fit_log(struct sepset_network *network,
-                                     const struct sepset_pair *pairs,
-                                     size_t pair_count,
-                                     const struct sepset_log *log,
-                                     const struct sepset_fit_options *options,
-                                     struct sepset_fit *fit,
-                                     struct sepset_error *error);
-
-/**
- * Writes the log-likelihood and BIC of a log. No pairs mean the network's own.
- */
-sepset_status sepset_network_score_log(const struct sepset_network *network,
-                                       const struct sepset_pair *pairs,
-                                       size_t pair_count,
-                                       const struct sepset_log *log,
-                                       struct sepset_score *out,
-                                       struct sepset_error *error);
 
 /**
  * Sets the options to their defaults. Pass `sizeof *options` as `size`.
@@ -2298,6 +2712,82 @@ sepset_status sepset_network_load_memory(const void *bytes,
                                          const struct sepset_load_options *options,
                                          struct sepset_network **out,
                                          struct sepset_error *error);
+
+/**
+ * Sets the options to their defaults. Pass `sizeof *options` as `size`.
+ */
+sepset_status sepset_filter_options_init(struct sepset_filter_options *options, size_t size);
+
+/**
+ * Makes a network remember its pairs, which then stand in wherever none are given. With none, it forgets them.
+ */
+sepset_status sepset_network_set_pairs(struct sepset_network *network,
+                                       const struct sepset_pair *pairs,
+                                       size_t pair_count,
+                                       struct sepset_error *error);
+
+/**
+ * How many pairs a network remembers. Safe in the loop.
+ */
+size_t sepset_network_pair_count(const struct sepset_network *network);
+
+/**
+ * Writes the pairs that a network remembers. Safe in the loop.
+ */
+sepset_status sepset_network_pairs(const struct sepset_network *network,
+                                   struct sepset_pair *out,
+                                   size_t capacity);
+
+/**
+ * Makes a model from a two-slice network, whose variables keep their numbers. No pairs mean the network's own.
+ */
+sepset_status sepset_filter_model_new(const struct sepset_network *network,
+                                      const struct sepset_pair *pairs,
+                                      size_t pair_count,
+                                      const struct sepset_filter_options *options,
+                                      struct sepset_filter_model **out,
+                                      struct sepset_error *error);
+
+/**
+ * Frees a model. Filters, crowds and smoothers on it live on.
+ */
+void sepset_filter_model_free(struct sepset_filter_model *model);
+
+/**
+ * The two-slice network, for its names. It belongs to the model, so do not free it. Safe in the loop.
+ */
+const struct sepset_network *sepset_filter_model_network(const struct sepset_filter_model *model);
+
+/**
+ * How many pairs a model has. Safe in the loop.
+ */
+size_t sepset_filter_model_pair_count(const struct sepset_filter_model *model);
+
+/**
+ * Writes a model's pairs. Safe in the loop.
+ */
+sepset_status sepset_filter_model_pairs(const struct sepset_filter_model *model,
+                                        struct sepset_pair *out,
+                                        size_t capacity);
+
+/**
+ * How many groups of current variables a belief keeps apart: the independent ones, cut further as the options asked. Safe in the loop.
+ */
+size_t sepset_filter_model_group_count(const struct sepset_filter_model *model);
+
+/**
+ * Writes a group's current variables, in the order of the pairs, and how many they are. Safe in the loop.
+ */
+sepset_status sepset_filter_model_group(const struct sepset_filter_model *model,
+                                        size_t group,
+                                        uint32_t *out,
+                                        size_t capacity,
+                                        size_t *count);
+
+/**
+ * The numbers in a belief: one table for each group, its last variable fastest. Safe in the loop.
+ */
+size_t sepset_filter_model_belief_len(const struct sepset_filter_model *model);
 
 /**
  * Makes an empty Bayesian network.
@@ -2562,6 +3052,130 @@ void sepset_text_free(char *text);
 sepset_status sepset_network_check_portable(const struct sepset_network *network,
                                             sepset_format format,
                                             struct sepset_error *error);
+
+/**
+ * Sets the options to their defaults. Pass `sizeof *options` as `size`.
+ */
+sepset_status sepset_smoother_options_init(struct sepset_smoother_options *options, size_t size);
+
+/**
+ * Makes a smoother. Named groups of the model are passed over.
+ */
+sepset_status sepset_smoother_new(const struct sepset_filter_model *model,
+                                  const struct sepset_smoother_options *options,
+                                  struct sepset_smoother **out,
+                                  struct sepset_error *error);
+
+/**
+ * Frees a smoother.
+ */
+void sepset_smoother_free(struct sepset_smoother *smoother);
+
+/**
+ * How many states a step has in its row. Safe in the loop.
+ */
+size_t sepset_smoother_column_count(const struct sepset_smoother *smoother);
+
+/**
+ * Writes the variable of each column. Safe in the loop.
+ */
+sepset_status sepset_smoother_columns(const struct sepset_smoother *smoother, uint32_t *out, size_t capacity);
+
+/**
+ * How many weights a step's likelihoods take: the states of their variables. Safe in the loop.
+ */
+size_t sepset_smoother_likelihoods_len(const struct sepset_smoother *smoother);
+
+/**
+ * How many numbers a step's posteriors take: the states of the variables that are read. Safe in the loop.
+ */
+size_t sepset_smoother_marginals_len(const struct sepset_smoother *smoother);
+
+/**
+ * Uses this instruction set in place of the best one, if the processor has it. Safe in the loop.
+ */
+sepset_status sepset_smoother_set_simd_level(struct sepset_smoother *smoother, sepset_simd_level level);
+
+/**
+ * The entries of all tables of the two-slice network together: how many expected counts there are. Safe in the loop.
+ */
+size_t sepset_smoother_tables_len(const struct sepset_smoother *smoother);
+
+/**
+ * As `sepset_engine_set_table`, at all steps. It may be a table behind the first belief. Safe in the loop.
+ */
+sepset_status sepset_smoother_set_table(struct sepset_smoother *smoother,
+                                        uint32_t variable,
+                                        const double *table,
+                                        size_t length);
+
+/**
+ * Writes an adjustable variable's table. Safe in the loop.
+ */
+sepset_status sepset_smoother_table(const struct sepset_smoother *smoother,
+                                    uint32_t variable,
+                                    double *out,
+                                    size_t capacity);
+
+/**
+ * Gives an adjustable variable the network's table again. Safe in the loop.
+ */
+sepset_status sepset_smoother_restore_table(struct sepset_smoother *smoother, uint32_t variable);
+
+/**
+ * Writes each step's posteriors given the whole sequence: a row of `sepset_smoother_marginals_len` numbers.
+ *
+ * `log_likelihood` may be null, and gets ln P of the findings.
+ */
+sepset_status sepset_smoother_smooth(struct sepset_smoother *smoother,
+                                     const struct sepset_sequence *sequence,
+                                     double *marginals,
+                                     size_t capacity,
+                                     double *log_likelihood,
+                                     struct sepset_error *error);
+
+/**
+ * `sepset_smoother_smooth` without room for all rows: `visit` gets each in turn. If it stops, that is `SEPSET_CANCELLED`.
+ */
+sepset_status sepset_smoother_smooth_each(struct sepset_smoother *smoother,
+                                          const struct sepset_sequence *sequence,
+                                          sepset_step_visitor visit,
+                                          void *context,
+                                          double *log_likelihood,
+                                          struct sepset_error *error);
+
+/**
+ * Writes the likeliest states of the current variables, all else summed out: a row per step, in the order of the pairs.
+ *
+ * `log_probability` may be null, and gets ln P of that path together with the findings.
+ */
+sepset_status sepset_smoother_path(struct sepset_smoother *smoother,
+                                   const struct sepset_sequence *sequence,
+                                   uint32_t *states,
+                                   size_t capacity,
+                                   double *log_probability,
+                                   struct sepset_error *error);
+
+/**
+ * Adds to `counts` how often each table entry is expected in the sequences: `sepset_smoother_tables_len` numbers.
+ *
+ * Null `weights` are all 1. An impossible sequence adds nothing, gets minus infinity among the `count` entries of
+ * `log_likelihoods`, and is counted in `impossible`. Those two may be null.
+ */
+sepset_status sepset_smoother_add_expected_counts(struct sepset_smoother *smoother,
+                                                  const struct sepset_sequence *sequences,
+                                                  size_t count,
+                                                  const double *weights,
+                                                  double *counts,
+                                                  size_t capacity,
+                                                  double *log_likelihoods,
+                                                  size_t *impossible,
+                                                  struct sepset_error *error);
+
+/**
+ * If the latest sequence was impossible, the first step whose findings cannot follow those before; or else `SIZE_MAX`. Safe in the loop.
+ */
+size_t sepset_smoother_impossible_step(const struct sepset_smoother *smoother);
 
 /**
  * A few words for a status. The text is static, and never null. Safe in the loop.

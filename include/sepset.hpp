@@ -10,5 +10,6 @@
 
 #include "sepset/inference.hpp"
 #include "sepset/network.hpp"
+#include "sepset/time.hpp"
 
 #endif

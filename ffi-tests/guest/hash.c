@@ -98,6 +98,42 @@ static void ask_filter(sepset_filter *filter) {
     }
 }
 
+/* The same rows serve as a crowd's agents and as a sequence's steps. */
+static void ask_ring(const sepset_filter_model *model, sepset_simd_level level) {
+    enum { ROWS = 45, CELLS = ROWS * ROOMS };
+    static double soft[CELLS];
+    static uint32_t heard[ROWS];
+    sepset_crowd_options options = ring_crowd(ROWS, 1);
+    sepset_smoother *smoother = ring_smoother(model);
+    sepset_crowd *crowd;
+    sepset_filter *filter;
+    OK(sepset_crowd_new(model, &options, &crowd, NULL));
+    OK(sepset_filter_new_on(model, &filter, NULL));
+    OK(sepset_crowd_set_simd_level(crowd, level));
+    OK(sepset_smoother_set_simd_level(smoother, level));
+    OK(sepset_filter_set_simd_level(filter, level));
+    for (int round = 0; round < 12; round++) {
+        sepset_sequence sequence = {ROWS, heard, round % 4 == 3 ? soft : NULL};
+        size_t counts = sepset_smoother_tables_len(smoother);
+        for (int row = 0; row < ROWS; row++) heard[row] = draw(&seed, SOUNDS - 1);
+        memcpy(soft, weights(CELLS), sizeof soft);
+        note(sepset_crowd_step(crowd, ROWS, heard, sequence.likelihoods, NULL, numbers, ROOM, NULL, NULL), CELLS);
+        note(sepset_crowd_log_likelihood(crowd, (size_t)round, numbers), 1);
+        note(sepset_smoother_smooth(smoother, &sequence, numbers, CELLS, numbers + CELLS, NULL), CELLS + 1);
+        note(sepset_smoother_path(smoother, &sequence, states, ROOM, numbers, NULL), 1);
+        mix(states, ROWS * sizeof *states);
+        memset(numbers, 0, counts * sizeof *numbers);
+        note(sepset_smoother_add_expected_counts(smoother, &sequence, 1, NULL, numbers, ROOM, NULL, NULL, NULL),
+             counts);
+        OK(sepset_filter_observe(filter, HEARD, heard[0]));
+        note(sepset_filter_smoothed(filter, sepset_filter_history(filter), ROOM_NOW, numbers, ROOM), ROOMS);
+        OK(sepset_filter_advance(filter));
+    }
+    sepset_filter_free(filter);
+    sepset_crowd_free(crowd);
+    sepset_smoother_free(smoother);
+}
+
 int main(int count, char **arguments) {
     uint64_t first = 0;
     int flushing, at;
@@ -105,9 +141,11 @@ int main(int count, char **arguments) {
     for (flushing = 0; flushing < 2; flushing++) {
         sepset_tree *trees[32];
         sepset_filter *filter;
+        sepset_filter_model *ring;
         sepset_simd_level level;
         flush_to_zero(flushing);
         filter = umbrella_filter();
+        ring = ring_model(0.25);
         trees[0] = compile(load("networks/asia.bif"));
         for (at = 1; at < count; at++) trees[at] = compile(load(arguments[at]));
         trees[count] = compile(random_network(60, 2, 3));
@@ -117,6 +155,7 @@ int main(int count, char **arguments) {
             hash = 14695981039346656037u;
             seed = 1;
             ask_filter(filter);
+            ask_ring(ring, level);
             for (at = 0; at < count + 2; at++) ask_tree(trees[at], level);
             fprintf(stderr, "level %u, flush-to-zero %d: %016llx\n", level, flushing, (unsigned long long)hash);
             first = first ? first : hash;

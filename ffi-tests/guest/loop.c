@@ -10,7 +10,7 @@
 #include "heap.h"
 #include "models.h"
 
-enum { CALLS = 1000000, ROOM = 1 << 17, CASES = 11 };
+enum { CALLS = 1000000, ROOM = 1 << 17, CASES = 11, AGENTS = 40 };
 
 typedef struct {
     sepset_tree *tree;
@@ -20,7 +20,17 @@ typedef struct {
     void *spare;
 } subject;
 
-static double numbers[ROOM];
+typedef struct {
+    sepset_filter_model *model;
+    sepset_filter *filter, *saved;
+    sepset_crowd *crowd, *copy;
+    sepset_smoother *smoother;
+    void *spare;
+    size_t filter_bytes;
+} ring;
+
+static double numbers[ROOM], answers[ROOM];
+static uint8_t bytes[ROOM], skipped[AGENTS], flags[AGENTS];
 static uint32_t states[ROOM];
 static uint64_t seed = 1;
 
@@ -41,10 +51,28 @@ static subject prepare(sepset_network *network) {
     s.spare = memset(untouched(size), 0, size);
     OK(sepset_batch_options_init(&options, sizeof options));
     options.expected_counts = 1;
+    options.likelihoods = (sepset_variables){FIRST_TWO, 1};
     OK(sepset_batch_bytes(s.tree, &options, &size));
     OK(sepset_batch_init(s.tree, &options, untouched(size), size, &s.batch));
     OK(sepset_sampler_new(network, 1, &s.sampler));
     return s;
+}
+
+static ring prepare_ring(void) {
+    sepset_crowd_options options = ring_crowd(AGENTS - 5, 2);
+    size_t size;
+    ring r;
+    r.model = ring_model(0.25);
+    OK(sepset_filter_bytes(r.model, &r.filter_bytes, NULL));
+    OK(sepset_filter_init(r.model, untouched(r.filter_bytes), r.filter_bytes, &r.filter));
+    OK(sepset_filter_new_on(r.model, &r.saved, NULL));
+    r.spare = memset(untouched(r.filter_bytes), 0, r.filter_bytes);
+    options.capacity = AGENTS;
+    OK(sepset_crowd_bytes(r.model, &options, &size, NULL));
+    OK(sepset_crowd_init(r.model, &options, untouched(size), size, &r.crowd, NULL));
+    OK(sepset_crowd_clone(r.crowd, &r.copy, NULL));
+    r.smoother = ring_smoother(r.model);
+    return r;
 }
 
 /* Some weights are so far apart that the engine leaves plain floating point. */
@@ -68,6 +96,13 @@ static sepset_status call_batch(subject *s) {
     OK(sepset_sampler_sample(s->sampler, CASES, states, ROOM));
     for (cell = 0; cell < cells; cell += 1 + draw(&seed, 2)) states[cell] = SEPSET_UNOBSERVED;
     sepset_batch_set_simd_level(s->batch, 1 + draw(&seed, 4));
+    if (draw(&seed, 4) == 0) {
+        const double *soft = weights(CASES * sepset_batch_likelihoods_len(s->batch));
+        if (draw(&seed, 2))
+            return sepset_batch_run_with_likelihoods(s->batch, states, soft, CASES, answers, ROOM, NULL, NULL);
+        return sepset_batch_add_expected_counts_with_likelihoods(s->batch, states, soft, CASES, NULL, answers, ROOM,
+                                                                 NULL, NULL);
+    }
     if (draw(&seed, 2)) return sepset_batch_run(s->batch, states, CASES, numbers, ROOM, NULL, NULL);
     return sepset_batch_add_expected_counts(s->batch, states, CASES, NULL, numbers, ROOM, NULL, NULL);
 }
@@ -156,6 +191,99 @@ static sepset_status call_filter(sepset_filter *f, sepset_filter *saved) {
     }
 }
 
+static sepset_status read_ring_facts(const ring *r) {
+    const sepset_network *network = sepset_filter_model_network(r->model);
+    sepset_pair pair;
+    size_t count;
+    CHECK(sepset_network_pair_count(network) == sepset_filter_model_pair_count(r->model));
+    CHECK(sepset_filter_model_group_count(r->model) == 1 && sepset_filter_model_belief_len(r->model) == ROOMS);
+    CHECK(sepset_crowd_column_count(r->crowd) == sepset_smoother_column_count(r->smoother));
+    CHECK(sepset_crowd_likelihoods_len(r->crowd) == sepset_smoother_likelihoods_len(r->smoother));
+    CHECK(sepset_crowd_marginals_len(r->crowd) == sepset_smoother_marginals_len(r->smoother));
+    CHECK(sepset_crowd_capacity(r->crowd) == AGENTS && sepset_crowd_jobs(r->crowd) == 2);
+    CHECK(sepset_smoother_tables_len(r->smoother) && sepset_smoother_impossible_step(r->smoother) == SIZE_MAX);
+    OK(sepset_network_pairs(network, &pair, 1));
+    OK(sepset_filter_model_pairs(r->model, &pair, 1));
+    OK(sepset_crowd_columns(r->crowd, states, ROOM));
+    OK(sepset_smoother_columns(r->smoother, states, ROOM));
+    return sepset_filter_model_group(r->model, draw(&seed, 2), states, ROOM, &count);
+}
+
+static sepset_status step_crowd(sepset_crowd *crowd) {
+    size_t at, rows = sepset_crowd_rows(crowd), first = draw(&seed, AGENTS);
+    const double *soft = draw(&seed, 2) ? weights(AGENTS * ROOMS) : NULL;
+    for (at = 0; at < AGENTS; at++) states[at] = draw(&seed, SOUNDS), skipped[at] = !draw(&seed, 8);
+    if (draw(&seed, 2)) return sepset_crowd_step(crowd, rows, states, soft, skipped, answers, ROOM, flags, &at);
+    return sepset_crowd_step_range(crowd, draw(&seed, 3), first, 9, states, soft, NULL, answers, ROOM, NULL, NULL);
+}
+
+/* Now and then a saved byte goes bad. */
+static const uint8_t *worn(size_t length) {
+    bytes[draw(&seed, (uint32_t)length)] ^= !draw(&seed, 8);
+    return bytes;
+}
+
+static sepset_status move_through_bytes(ring *r, size_t agent) {
+    size_t filter = sepset_filter_saved_len(r->filter), crowd = sepset_crowd_saved_len(r->crowd);
+    size_t one = sepset_crowd_saved_agent_len(r->crowd);
+    sepset_status status;
+    switch (draw(&seed, 3)) {
+    case 0:
+        OK(sepset_filter_save(r->filter, bytes, ROOM));
+        return sepset_filter_restore(r->saved, worn(filter), filter);
+    case 1: OK(sepset_crowd_save(r->crowd, bytes, ROOM)); return sepset_crowd_restore(r->copy, worn(crowd), crowd);
+    default:
+        status = sepset_crowd_save_agent(r->crowd, agent, bytes, ROOM);
+        return status ? status : sepset_crowd_restore_agent(r->crowd, 0, worn(one), one);
+    }
+}
+
+static sepset_status spawn_filter(ring *r) {
+    sepset_filter *filter;
+    OK(sepset_filter_init(r->model, r->spare, r->filter_bytes, &filter));
+    sepset_filter_release(filter);
+    return SEPSET_OK;
+}
+
+static sepset_status call_ring(ring *r) {
+    sepset_filter *f = r->filter;
+    sepset_crowd *c = r->crowd;
+    uint32_t v = draw(&seed, 4) ? ROOM_NOW : draw(&seed, 4);
+    size_t agent = draw(&seed, AGENTS + 1), back = draw(&seed, (uint32_t)sepset_filter_history(f) + 2);
+    uint64_t steps;
+    switch (draw(&seed, 48)) {
+    case 0: return sepset_filter_smoothed(f, back, v, numbers, ROOM);
+    case 1: return sepset_filter_belief(f, numbers, ROOM);
+    case 2: return sepset_filter_set_belief(f, weights(ROOMS), ROOMS);
+    case 3: return sepset_filter_set_table(f, v, ring_walk(0.5), ROOMS * ROOMS);
+    case 4: return sepset_filter_table(f, v, numbers, ROOM);
+    case 5: return sepset_filter_restore_table(f, v);
+    case 6: return sepset_crowd_set_table(c, v, ring_walk(0.5), ROOMS * ROOMS);
+    case 7: return sepset_crowd_table(c, v, numbers, ROOM);
+    case 8: return sepset_crowd_restore_table(c, v);
+    case 9: return sepset_smoother_set_table(r->smoother, v, ring_walk(0.5), ROOMS * ROOMS);
+    case 10: return sepset_smoother_table(r->smoother, v, numbers, ROOM);
+    case 11: return sepset_smoother_restore_table(r->smoother, v);
+    case 12: return sepset_smoother_set_simd_level(r->smoother, draw(&seed, 5));
+    case 13: return sepset_crowd_set_simd_level(c, draw(&seed, 5));
+    case 14: return sepset_crowd_contains(c, agent) ? sepset_crowd_remove(c, agent) : SEPSET_OK;
+    case 15: return sepset_crowd_add(c, &agent);
+    case 16: return sepset_crowd_reset(c, agent);
+    case 17: return sepset_crowd_copy_agent(c, agent, draw(&seed, AGENTS));
+    case 18: return sepset_crowd_steps(c, agent, &steps);
+    case 19: return sepset_crowd_log_likelihood(c, agent, numbers);
+    case 20: return sepset_crowd_marginal(c, agent, v, numbers, ROOM);
+    case 21: return sepset_crowd_belief(c, agent, numbers, ROOM);
+    case 22: return sepset_crowd_set_belief(c, agent, weights(ROOMS), ROOMS);
+    case 23: return agent % 2 ? sepset_crowd_copy_from(r->copy, c) : sepset_crowd_copy_from(c, r->copy);
+    case 24: return step_crowd(c);
+    case 25: return move_through_bytes(r, agent);
+    case 26: return spawn_filter(r);
+    case 27: return read_ring_facts(r);
+    default: return call_filter(f, r->saved);
+    }
+}
+
 /* The system loads code and static data on first use. That is the host's to settle, as mlockall would. */
 static int page_in(struct dl_phdr_info *object, size_t size, void *data) {
     size_t at, part;
@@ -181,6 +309,7 @@ static long page_faults(void) {
 
 int main(void) {
     subject subjects[3];
+    ring rooms;
     sepset_filter *filter, *saved;
     unsigned long heap_before, outcomes[SEPSET_INTERNAL_ERROR + 1] = {0};
     long call, faults;
@@ -192,6 +321,11 @@ int main(void) {
     subjects[2] = prepare(dense_network());
     filter = umbrella_filter();
     OK(sepset_filter_clone(filter, &saved));
+    rooms = prepare_ring();
+    memset(answers, 0, sizeof answers);
+    memset(bytes, 0, sizeof bytes);
+    skipped[0] = flags[0] = 0;
+    ring_walk(0.5);
     memset(numbers, 0, sizeof numbers);
     memset(states, 0, sizeof states);
     dl_iterate_phdr(page_in, NULL);
@@ -203,7 +337,7 @@ int main(void) {
     getppid();
     for (call = 0; call < CALLS; call++) {
         subject *s = &subjects[call % 2000 == 1 ? 2 : call % 20 == 1];
-        outcomes[call % 4 == 0 ? call_filter(filter, saved) : call_engine(s)]++;
+        outcomes[call % 8 == 0 ? call_ring(&rooms) : call % 4 == 0 ? call_filter(filter, saved) : call_engine(s)]++;
     }
     getppid();
     faults = page_faults() - faults;

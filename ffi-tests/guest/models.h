@@ -1,4 +1,4 @@
-/* Networks and random numbers for the programs that tests/c/guest.rs runs. */
+/* Networks and random numbers for the C tests. */
 #ifndef MODELS_H
 #define MODELS_H
 
@@ -68,6 +68,66 @@ static inline sepset_filter *umbrella_filter(void) {
     OK(sepset_filter_new(network, &pair, 1, NULL, &filter, NULL));
     sepset_network_free(network);
     return filter;
+}
+
+enum { ROOM_BEFORE, ROOM_NOW, HEARD, ROOMS = 20, SOUNDS = 4 };
+
+/* A walk round a ring of rooms, which stays put with this probability. */
+static inline const double *ring_walk(double staying) {
+    static double table[ROOMS][ROOMS];
+    for (int from = 0; from < ROOMS; from++) table[from][from] = staying, table[from][(from + 1) % ROOMS] = 1 - staying;
+    return table[0];
+}
+
+/* It remembers its pair. No room ever makes the last sound. */
+static inline sepset_network *ring_network(double staying) {
+    static const char *const NAMES[] = {"room_before", "room", "heard"};
+    static const sepset_pair PAIR = {ROOM_BEFORE, ROOM_NOW};
+    char letters[ROOMS][2] = {{0}};
+    const char *states[ROOMS];
+    double sounds[ROOMS][SOUNDS] = {{0}};
+    sepset_network *network;
+    for (int room = 0; room < ROOMS; room++) {
+        letters[room][0] = (char)('a' + room), states[room] = letters[room];
+        sounds[room][0] = (1 + room % 5) / 8.0, sounds[room][1] = (1 + room % 7) / 32.0;
+        sounds[room][2] = 1 - sounds[room][0] - sounds[room][1];
+    }
+    OK(sepset_network_new(&network));
+    for (uint32_t at = 0, added; at < 3; at++)
+        OK(sepset_network_add_variable(network, NAMES[at], states, at == HEARD ? SOUNDS : ROOMS, &added, NULL));
+    OK(sepset_network_set_table(network, ROOM_NOW, &PAIR.previous, 1, ring_walk(staying), ROOMS * ROOMS, NULL));
+    OK(sepset_network_set_table(network, HEARD, &PAIR.current, 1, sounds[0], ROOMS * SOUNDS, NULL));
+    OK(sepset_network_set_pairs(network, &PAIR, 1, NULL));
+    return network;
+}
+
+/* With the walk adjustable, and a lag of 3. */
+static inline sepset_filter_model *ring_model(double staying) {
+    sepset_network *network = ring_network(staying);
+    sepset_compile_options hints = {.struct_size = sizeof hints, .adjustable = {FIRST_TWO + ROOM_NOW, 1}};
+    sepset_filter_options options = {.struct_size = sizeof options, .compile = &hints, .lag = 3};
+    sepset_filter_model *model;
+    OK(sepset_filter_model_new(network, NULL, 0, &options, &model, NULL));
+    sepset_network_free(network);
+    return model;
+}
+
+/* Each agent has a state of HEARD, and may have a likelihood of ROOM_NOW. */
+static inline sepset_crowd_options ring_crowd(size_t agents, size_t jobs) {
+    sepset_crowd_options options;
+    OK(sepset_crowd_options_init(&options, sizeof options));
+    options.agents = agents, options.jobs = jobs;
+    options.likelihoods = (sepset_variables){FIRST_TWO + ROOM_NOW, 1};
+    return options;
+}
+
+static inline sepset_smoother *ring_smoother(const sepset_filter_model *model) {
+    sepset_smoother_options options;
+    sepset_smoother *smoother;
+    OK(sepset_smoother_options_init(&options, sizeof options));
+    options.likelihoods = (sepset_variables){FIRST_TWO + ROOM_NOW, 1};
+    OK(sepset_smoother_new(model, &options, &smoother, NULL));
+    return smoother;
 }
 
 #endif

@@ -1,4 +1,5 @@
-/* threads NETWORK EXPECTED.tsv [race]: many threads, each with its own handles on shared trees.
+/* threads NETWORK EXPECTED.tsv [race]: many threads, each with its own handles on shared trees, and its
+ * own range of one crowd.
  * With `race` they also share one engine, which a race detector must notice. */
 #define _POSIX_C_SOURCE 200809L
 #include <pthread.h>
@@ -81,12 +82,35 @@ static double other_work(uint32_t number) {
     return out[0] + logs[0] + logs[1];
 }
 
+enum { SHARE = 37, AGENTS = THREADS * SHARE, FRAMES = 5 };
+
+static sepset_crowd *crowd;
+static uint32_t heard[FRAMES][AGENTS];
+static double rooms[AGENTS][ROOMS], rooms_alone[AGENTS][ROOMS];
+
+/* Makes the crowd, and steps a copy of it on this thread. */
+static void prepare_crowd(void) {
+    sepset_crowd_options options = ring_crowd(AGENTS, THREADS);
+    sepset_crowd *copy;
+    uint64_t seed = 1;
+    OK(sepset_crowd_new(ring_model(0.25), &options, &crowd, NULL));
+    OK(sepset_crowd_clone(crowd, &copy, NULL));
+    for (int frame = 0; frame < FRAMES; frame++) {
+        for (int agent = 0; agent < AGENTS; agent++) heard[frame][agent] = draw(&seed, SOUNDS);
+        OK(sepset_crowd_step(copy, AGENTS, heard[frame], NULL, NULL, rooms_alone[0], SIZE_MAX, NULL, NULL));
+    }
+    sepset_crowd_free(copy);
+}
+
 static double alone[THREADS];
 
 static void *work(void *expected) {
     uint32_t number = (uint32_t)((double *)expected - alone);
     sepset_engine *engine;
-    size_t turn;
+    size_t turn, first = number * SHARE;
+    for (turn = 0; turn < FRAMES; turn++)
+        OK(sepset_crowd_step_range(crowd, number, first, SHARE, &heard[turn][first], NULL, NULL, rooms[first], SIZE_MAX,
+                                   NULL, NULL));
     OK(sepset_engine_new(tree, &engine));
     for (turn = 0; turn < 10 * row_count; turn++) check_row(engine, &rows[(turn + 7 * number) % row_count]);
     sepset_engine_free(engine);
@@ -102,10 +126,12 @@ int main(int count, char **arguments) {
     tree = compile(load(arguments[1]));
     dense = compile(dense_network());
     original = umbrella_filter();
+    prepare_crowd();
     read_rows(arguments[2]);
     if (count > 3) OK(sepset_engine_new(tree, &wrongly_shared));
     for (at = 0; at < THREADS; at++) alone[at] = other_work(at);
     for (at = 0; at < THREADS; at++) CHECK(pthread_create(&threads[at], NULL, work, &alone[at]) == 0);
     for (at = 0; at < THREADS; at++) CHECK(pthread_join(threads[at], NULL) == 0);
+    CHECK(memcmp(rooms, rooms_alone, sizeof rooms) == 0);
     return 0;
 }

@@ -1,4 +1,4 @@
-// Trees, engines, batches and filters. Part of sepset.hpp.
+// Trees, engines and batches. Part of sepset.hpp.
 
 #ifndef SEPSET_INFERENCE_HPP
 #define SEPSET_INFERENCE_HPP
@@ -175,70 +175,44 @@ public:
                 Batch(raw, sepset_batch_release)};
     }
     size_t column_count() const { return sepset_batch_column_count(get()); }
+    size_t likelihoods_len() const { return sepset_batch_likelihoods_len(get()); }
     size_t marginals_len() const { return sepset_batch_marginals_len(get()); }
     Status set_simd_level(sepset_simd_level level) { return sepset_batch_set_simd_level(get(), level); }
 
-    /// These two return how many cases were impossible. `marginals`, `weights` and `log_evidence` may be `{}`.
+    /// These return how many cases were impossible. `likelihoods`, `marginals`, `weights` and `log_evidence` may be `{}`.
     Result<size_t> run(Indices cases, size_t count, Span<double> marginals, Span<double> log_evidence = {}) {
-        if (sepset_status code = check_lengths(cases, count, {}, log_evidence)) return detail::refused<size_t>(code);
-        return detail::one<size_t>(sepset_batch_run, get(), cases.data(), count, marginals.data(), marginals.size(),
-                                   log_evidence.data());
+        return run_with_likelihoods(cases, {}, count, marginals, log_evidence);
+    }
+    Result<size_t> run_with_likelihoods(Indices cases, Numbers likelihoods, size_t count, Span<double> marginals,
+                                        Span<double> log_evidence = {}) {
+        if (sepset_status code = check_lengths(cases, likelihoods, count, {}, log_evidence))
+            return detail::refused<size_t>(code);
+        return detail::one<size_t>(sepset_batch_run_with_likelihoods, get(), cases.data(), likelihoods.data(), count,
+                                   marginals.data(), marginals.size(), log_evidence.data());
     }
     Result<size_t> add_expected_counts(Indices cases, size_t count, Numbers weights, Span<double> counts,
                                        Span<double> log_evidence = {}) {
-        if (sepset_status code = check_lengths(cases, count, weights, log_evidence))
+        return add_expected_counts_with_likelihoods(cases, {}, count, weights, counts, log_evidence);
+    }
+    Result<size_t> add_expected_counts_with_likelihoods(Indices cases, Numbers likelihoods, size_t count,
+                                                        Numbers weights, Span<double> counts,
+                                                        Span<double> log_evidence = {}) {
+        if (sepset_status code = check_lengths(cases, likelihoods, count, weights, log_evidence))
             return detail::refused<size_t>(code);
-        return detail::one<size_t>(sepset_batch_add_expected_counts, get(), cases.data(), count, weights.data(),
-                                   counts.data(), counts.size(), log_evidence.data());
+        return detail::one<size_t>(sepset_batch_add_expected_counts_with_likelihoods, get(), cases.data(),
+                                   likelihoods.data(), count, weights.data(), counts.data(), counts.size(),
+                                   log_evidence.data());
     }
 
 private:
-    /// C takes these arrays without their lengths.
-    sepset_status check_lengths(Indices cases, size_t count, Numbers weights, Span<double> log_evidence) const {
-        size_t columns = column_count();
-        if ((columns && cases.size() / columns < count) || (weights.data() && weights.size() < count))
+    sepset_status check_lengths(Indices cases, Numbers likelihoods, size_t count, Numbers weights,
+                                Span<double> log_evidence) const {
+        if (!detail::has_rows(cases, count, column_count()) ||
+            !detail::has_rows_or_none(likelihoods, count, likelihoods_len()) ||
+            !detail::has_rows_or_none(weights, count))
             return SEPSET_INVALID_ARGUMENT;
-        return log_evidence.data() && log_evidence.size() < count ? SEPSET_BUFFER_TOO_SMALL : SEPSET_OK;
+        return detail::has_rows_or_none(log_evidence, count) ? SEPSET_OK : SEPSET_BUFFER_TOO_SMALL;
     }
-};
-
-/// Tracks a process that a two-slice network describes.
-class Filter : public detail::Handle<sepset_filter, sepset_filter_free> {
-public:
-    using Handle::Handle;
-    static Result<Filter> create(const Network &network, Span<const Pair> pairs, const CompileOptions &options = {}) {
-        return detail::one_reported<Filter>(sepset_filter_new, network.get(), pairs.data(), pairs.size(), &options);
-    }
-    Result<Filter> clone() const { return detail::one_reported<Filter>(sepset_filter_clone_with_error, get()); }
-    Status copy_from(const Filter &source) { return sepset_filter_copy_from(get(), source.get()); }
-    Status set_simd_level(sepset_simd_level level) { return sepset_filter_set_simd_level(get(), level); }
-    Status reset() { return sepset_filter_reset(get()); }
-    Status advance() { return sepset_filter_advance(get()); }
-    uint64_t step() const { return sepset_filter_step(get()); }
-    size_t marginals_len() const { return sepset_filter_marginals_len(get()); }
-
-    Status observe(uint32_t variable, uint32_t state) { return sepset_filter_observe(get(), variable, state); }
-    Status rule_out(uint32_t variable, uint32_t state) { return sepset_filter_rule_out(get(), variable, state); }
-    Status set_likelihood(uint32_t variable, Numbers weights) {
-        return sepset_filter_set_likelihood(get(), variable, weights.data(), weights.size());
-    }
-    Status retract(uint32_t variable) { return sepset_filter_retract(get(), variable); }
-    Status retract_all() { return sepset_filter_retract_all(get()); }
-
-    Status marginal(uint32_t variable, Span<double> out) {
-        return sepset_filter_marginal(get(), variable, out.data(), out.size());
-    }
-    Status marginals(Span<double> out) { return sepset_filter_marginals(get(), out.data(), out.size()); }
-    Status marginal_given_others(uint32_t variable, Span<double> out) {
-        return sepset_filter_marginal_given_others(get(), variable, out.data(), out.size());
-    }
-    Status joint(Indices variables, Span<double> out) {
-        return sepset_filter_joint(get(), variables.data(), variables.size(), out.data(), out.size());
-    }
-    Status predict(uint64_t steps, uint32_t variable, Span<double> out) {
-        return sepset_filter_predict(get(), steps, variable, out.data(), out.size());
-    }
-    Result<double> log_likelihood() { return detail::one<double>(sepset_filter_log_likelihood, get()); }
 };
 
 } // namespace sepset

@@ -161,6 +161,12 @@ public:
         return detail::one_reported<Network>(sepset_network_intervene_with_error, get(), variables.data(),
                                              states.data(), states.size());
     }
+    Status set_pairs(Span<const Pair> pairs) {
+        return detail::reported(sepset_network_set_pairs, get(), pairs.data(), pairs.size());
+    }
+    Result<std::vector<Pair>> pairs() const {
+        return detail::many<Pair>(sepset_network_pair_count(get()), sepset_network_pairs, get());
+    }
     /// Unless `variables` is empty it gets a row per step, with what each variable is at that step.
     Result<Network> unroll(Span<const Pair> pairs, size_t steps, Span<uint32_t> variables = {}) const {
         return unroll_within(pairs, steps, 0, variables);

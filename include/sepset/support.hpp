@@ -126,7 +126,9 @@ template <class C> struct Options : C {
 
 using BatchOptions = Options<sepset_batch_options>;
 using CompileOptions = Options<sepset_compile_options>;
+using CrowdOptions = Options<sepset_crowd_options>;
 using CsvOptions = Options<sepset_csv_options>;
+using FilterOptions = Options<sepset_filter_options>;
 using FitOptions = Options<sepset_fit_options>;
 using LoadOptions = Options<sepset_load_options>;
 using LogOptions = Options<sepset_log_options>;
@@ -134,6 +136,7 @@ using PredictOptions = Options<sepset_predict_options>;
 using QueryOptions = Options<sepset_query_options>;
 using RandomOptions = Options<sepset_random_options>;
 using SearchOptions = Options<sepset_search_options>;
+using SmootherOptions = Options<sepset_smoother_options>;
 
 /// A list for a field of options. It points into `list`, which must outlive the call that takes the options.
 template <class Range> sepset_variables variables(Range &list) {
@@ -192,6 +195,16 @@ template <class F, class... A> Result<std::vector<uint32_t>> up_to(size_t most, 
 }
 
 template <class T> Result<T> refused(sepset_status code = SEPSET_INVALID_ARGUMENT) { return {code, T()}; }
+
+/// For an array that C takes without its length.
+template <class T> bool has_rows(Span<T> array, size_t rows, size_t width = 1) {
+    return width == 0 || array.size() / width >= rows;
+}
+
+/// The same for one that may be left out.
+template <class T> bool has_rows_or_none(Span<T> array, size_t rows, size_t width = 1) {
+    return !array.data() || has_rows(array, rows, width);
+}
 
 inline std::string_view text(const char *raw) { return raw ? raw : ""; }
 

@@ -3,7 +3,8 @@
 use libc::size_t;
 
 use super::{
-    engine::{sepset_engine, state_or_unobserved, with_engine},
+    engine::{sepset_engine, state_or_unobserved},
+    handle::change,
     pointer::{Out, array, lend_as_needed},
     status::sepset_status,
 };
@@ -20,7 +21,7 @@ pub unsafe extern "C" fn sepset_engine_set_table(
     length: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| engine.set_table(variable as usize, array(table, length)?)) }
+    unsafe { change(engine, |engine| engine.set_table(variable as usize, array(table, length)?)) }
 }
 
 /// Writes an adjustable variable's table as last set or adapted, without any intervention. Safe in the loop.
@@ -33,9 +34,7 @@ pub unsafe extern "C" fn sepset_engine_table(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine(engine, |engine| {
-            lend_as_needed(out, capacity, |out| engine.table(variable as usize, out))
-        })
+        change(engine, |engine| lend_as_needed(out, capacity, |out| engine.table(variable as usize, out)))
     }
 }
 
@@ -46,7 +45,7 @@ pub unsafe extern "C" fn sepset_engine_restore_table(
     variable: u32,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| engine.restore_table(variable as usize)) }
+    unsafe { change(engine, |engine| engine.restore_table(variable as usize)) }
 }
 
 /// Forces an adjustable variable into a state, whatever its parents: do(variable = state). Safe in the loop.
@@ -59,7 +58,7 @@ pub unsafe extern "C" fn sepset_engine_intervene(
     state: u32,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| engine.intervene(variable as usize, state as usize)) }
+    unsafe { change(engine, |engine| engine.intervene(variable as usize, state as usize)) }
 }
 
 /// Lets an adjustable variable follow its table again. Safe in the loop.
@@ -69,7 +68,7 @@ pub unsafe extern "C" fn sepset_engine_lift_intervention(
     variable: u32,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| engine.lift_intervention(variable as usize)) }
+    unsafe { change(engine, |engine| engine.lift_intervention(variable as usize)) }
 }
 
 /// Writes the state that an adjustable variable is forced into, or `SEPSET_UNOBSERVED`. Safe in the loop.
@@ -81,7 +80,7 @@ pub unsafe extern "C" fn sepset_engine_intervention(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine(engine, |engine| {
+        change(engine, |engine| {
             Out::new(out)?.put(state_or_unobserved(engine.intervention(variable as usize)?))
         })
     }
@@ -98,7 +97,7 @@ pub unsafe extern "C" fn sepset_engine_set_experience(
     count: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| engine.set_experience(variable as usize, array(cases, count)?)) }
+    unsafe { change(engine, |engine| engine.set_experience(variable as usize, array(cases, count)?)) }
 }
 
 /// Writes how many cases each row of an adjustable variable's table rests on. Safe in the loop.
@@ -111,7 +110,7 @@ pub unsafe extern "C" fn sepset_engine_experience(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine(engine, |engine| {
+        change(engine, |engine| {
             lend_as_needed(out, capacity, |out| engine.experience(variable as usize, out))
         })
     }
@@ -123,5 +122,5 @@ pub unsafe extern "C" fn sepset_engine_experience(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_engine_adapt(engine: *mut sepset_engine, fading: f64) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| engine.adapt(fading)) }
+    unsafe { change(engine, |engine| engine.adapt(fading)) }
 }

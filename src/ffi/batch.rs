@@ -6,10 +6,13 @@ use libc::{c_void, size_t};
 
 use super::{
     engine::{sepset_simd_level, simd_level},
-    guard::{guard, guard_or, guard_poisoning, guard_reporting, status},
+    guard::{guard, guard_reporting},
+    handle::{Poison, change, handle, measure},
     options::{Options, flag, init_options, read_options},
     placed::{place, placed_size, release},
-    pointer::{Out, array, borrow, borrow_mut, free, lend, lend_as_needed, write_optional},
+    pointer::{
+        Out, array, array_or_none, borrow, free, indices, lend_as_needed, lend_or_none, write_optional,
+    },
     status::{sepset_error, sepset_status},
     tree::{sepset_tree, sepset_variables},
 };
@@ -21,29 +24,8 @@ use crate::{
 /// Answers tables of cases on one tree. It serves one thread at a time.
 ///
 /// After `SEPSET_INTERNAL_ERROR` it gives only that status. It keeps nothing between calls, so make another.
-pub struct sepset_batch {
-    batch: Batch,
-    poisoned: bool,
-}
-
-impl From<Batch> for sepset_batch {
-    fn from(batch: Batch) -> Self {
-        sepset_batch { batch, poisoned: false }
-    }
-}
-
-/// Guards a call on a batch. A panic may leave its messages and counts half written, so it poisons the batch.
-#[inline(always)]
-pub(super) unsafe fn with_batch(
-    handle: *mut sepset_batch,
-    call: impl FnOnce(&mut Batch) -> Result<()>,
-) -> sepset_status {
-    // SAFETY: the caller's promise.
-    match unsafe { borrow_mut(handle) } {
-        Ok(sepset_batch { batch, poisoned }) => guard_poisoning(poisoned, || call(batch)),
-        Err(error) => status(Err(error)),
-    }
-}
+pub struct sepset_batch(Batch, Poison);
+handle!(sepset_batch, Batch);
 
 /// What a batch takes and gives. Zero means the default in every field.
 #[repr(C)]
@@ -58,6 +40,8 @@ pub struct sepset_batch_options {
     pub threads: u32,
     /// 1 prepares for `sepset_batch_add_expected_counts` too.
     pub expected_counts: u32,
+    /// The variables for which each case has a likelihood. One that also has a column gets both findings.
+    pub likelihoods: sepset_variables,
 }
 
 // SAFETY: integers and raw pointers only, without padding, and `struct_size` is first.
@@ -70,6 +54,7 @@ unsafe fn translate(options: *const sepset_batch_options) -> Result<BatchOptions
         let options = read_options(options)?;
         Ok(BatchOptions {
             columns: options.columns.chosen()?,
+            likelihoods: indices(options.likelihoods.items, options.likelihoods.count)?,
             reads: options.reads.chosen()?,
             expected_counts: flag(options.expected_counts)?,
             threads: options.threads as usize,
@@ -195,14 +180,21 @@ pub unsafe extern "C" fn sepset_batch_release(batch: *mut sepset_batch) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_batch_column_count(batch: *const sepset_batch) -> size_t {
     // SAFETY: the header's rules for pointers.
-    guard_or(0, || Ok(unsafe { borrow(batch) }?.batch.columns().len()))
+    unsafe { measure(batch, |batch| batch.columns().len()) }
+}
+
+/// How many weights a case's likelihoods take: the states of their variables. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_batch_likelihoods_len(batch: *const sepset_batch) -> size_t {
+    // SAFETY: the header's rules for pointers.
+    unsafe { measure(batch, Batch::likelihoods_len) }
 }
 
 /// How many numbers a case's marginals take: the states of the variables that are read. Safe in the loop.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_batch_marginals_len(batch: *const sepset_batch) -> size_t {
     // SAFETY: the header's rules for pointers.
-    guard_or(0, || Ok(unsafe { borrow(batch) }?.batch.marginals_len()))
+    unsafe { measure(batch, Batch::marginals_len) }
 }
 
 /// Uses this instruction set in place of the best one, if the processor has it. Safe in the loop.
@@ -212,16 +204,7 @@ pub unsafe extern "C" fn sepset_batch_set_simd_level(
     level: sepset_simd_level,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_batch(batch, |batch| batch.set_simd_level(simd_level(level)?)) }
-}
-
-/// An output that may be null. Any other must be large enough, even if its capacity is 0.
-unsafe fn optional<'a>(out: *mut f64, capacity: size_t, needed: size_t) -> Result<&'a mut [f64]> {
-    if out.is_null() {
-        return Ok(&mut []);
-    }
-    // SAFETY: the caller's promise.
-    unsafe { lend(out, capacity, needed) }
+    unsafe { change(batch, |batch| batch.set_simd_level(simd_level(level)?)) }
 }
 
 /// Answers `count` cases, each a row with a state or `SEPSET_UNOBSERVED` per column. Safe in the loop, without threads.
@@ -241,11 +224,42 @@ pub unsafe extern "C" fn sepset_batch_run(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_batch(batch, |batch| {
+        sepset_batch_run_with_likelihoods(
+            batch,
+            cases,
+            ptr::null(),
+            count,
+            marginals,
+            capacity,
+            log_evidence,
+            impossible,
+        )
+    }
+}
+
+/// `sepset_batch_run`, where each case also has a row of `sepset_batch_likelihoods_len` weights, unless they are null.
+///
+/// Safe in the loop, without threads.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_batch_run_with_likelihoods(
+    batch: *mut sepset_batch,
+    cases: *const u32,
+    likelihoods: *const f64,
+    count: size_t,
+    marginals: *mut f64,
+    capacity: size_t,
+    log_evidence: *mut f64,
+    impossible: *mut size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        change(batch, |batch| {
             let cases = array(cases, count.saturating_mul(batch.columns().len()))?;
-            let marginals = optional(marginals, capacity, count.saturating_mul(batch.marginals_len()))?;
+            let likelihoods = array_or_none(likelihoods, count.saturating_mul(batch.likelihoods_len()))?;
+            let marginals = lend_or_none(marginals, capacity, count.saturating_mul(batch.marginals_len()))?;
+            let log_evidence = lend_or_none(log_evidence, count, count)?;
             write_optional(
-                batch.run(cases, count, marginals, optional(log_evidence, count, count)?)?,
+                batch.run_with_likelihoods(cases, likelihoods, count, marginals, log_evidence)?,
                 impossible,
             )
         })
@@ -269,12 +283,52 @@ pub unsafe extern "C" fn sepset_batch_add_expected_counts(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_batch(batch, |batch| {
+        sepset_batch_add_expected_counts_with_likelihoods(
+            batch,
+            cases,
+            ptr::null(),
+            count,
+            weights,
+            counts,
+            capacity,
+            log_evidence,
+            impossible,
+        )
+    }
+}
+
+/// `sepset_batch_add_expected_counts`, where each case also has a row of likelihoods, unless they are null.
+///
+/// Safe in the loop, without threads.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_batch_add_expected_counts_with_likelihoods(
+    batch: *mut sepset_batch,
+    cases: *const u32,
+    likelihoods: *const f64,
+    count: size_t,
+    weights: *const f64,
+    counts: *mut f64,
+    capacity: size_t,
+    log_evidence: *mut f64,
+    impossible: *mut size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        change(batch, |batch| {
             let cases = array(cases, count.saturating_mul(batch.columns().len()))?;
-            let weights = array(weights, if weights.is_null() { 0 } else { count })?;
-            let log_evidence = optional(log_evidence, count, count)?;
-            let add =
-                |counts: &mut [f64]| batch.add_expected_counts(cases, count, weights, counts, log_evidence);
+            let likelihoods = array_or_none(likelihoods, count.saturating_mul(batch.likelihoods_len()))?;
+            let (weights, log_evidence) =
+                (array_or_none(weights, count)?, lend_or_none(log_evidence, count, count)?);
+            let add = |counts: &mut [f64]| {
+                batch.add_expected_counts_with_likelihoods(
+                    cases,
+                    likelihoods,
+                    count,
+                    weights,
+                    counts,
+                    log_evidence,
+                )
+            };
             write_optional(lend_as_needed(counts, capacity, add)?, impossible)
         })
     }

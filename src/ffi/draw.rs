@@ -5,8 +5,9 @@ use std::{ptr, sync::OnceLock};
 use libc::c_char;
 
 use super::{
-    engine::{sepset_engine, with_engine_reporting},
+    engine::sepset_engine,
     guard::{guard, guard_or},
+    handle::change_reporting,
     network::sepset_network,
     pointer::{Out, borrow, free},
     status::{sepset_error, sepset_status},
@@ -76,9 +77,7 @@ pub unsafe extern "C" fn sepset_engine_draw_with_error(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine_reporting(engine, error, |engine| {
-            Out::new(out)?.give(Drawing::posteriors(engine)?.into())
-        })
+        change_reporting(engine, error, |engine| Out::new(out)?.give(Drawing::posteriors(engine)?.into()))
     }
 }
 

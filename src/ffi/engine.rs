@@ -5,10 +5,11 @@ use std::ptr;
 use libc::{c_void, size_t};
 
 use super::{
-    guard::{guard, guard_or, guard_poisoning, guard_reporting, report, report_poison, status},
+    guard::{guard, guard_or, guard_reporting},
+    handle::{Poison, change, change_reporting, copy, handle, measure},
     placed::{place, placed_size, release},
     pointer::{Out, array, borrow, borrow_mut, free, lend, lend_states},
-    status::{SEPSET_INTERNAL_ERROR, sepset_error, sepset_status},
+    status::{sepset_error, sepset_status},
     tree::sepset_tree,
 };
 use crate::{
@@ -20,10 +21,8 @@ use crate::{
 /// One agent's findings and messages. It serves one thread at a time, and may move between threads.
 ///
 /// After `SEPSET_INTERNAL_ERROR` it gives only that status, until `sepset_engine_retract_all` resets it.
-pub struct sepset_engine {
-    pub(super) engine: Engine,
-    poisoned: bool,
-}
+pub struct sepset_engine(Engine, Poison);
+handle!(sepset_engine, Engine);
 
 /// The alignment, in bytes, of memory that the caller supplies.
 pub const SEPSET_ALIGNMENT: usize = 64;
@@ -54,45 +53,6 @@ pub(super) fn simd_level(level: sepset_simd_level) -> Result<SimdLevel> {
         SEPSET_SIMD_AVX2 => Ok(SimdLevel::Avx2),
         SEPSET_SIMD_AVX512 => Ok(SimdLevel::Avx512),
         _ => Err(Error::InvalidArgument("unknown SIMD level")),
-    }
-}
-
-impl From<Engine> for sepset_engine {
-    fn from(engine: Engine) -> Self {
-        sepset_engine { engine, poisoned: false }
-    }
-}
-
-/// Guards a call on an engine. A panic may leave its messages half written, so it poisons the engine.
-#[inline(always)]
-pub(super) unsafe fn with_engine(
-    handle: *mut sepset_engine,
-    call: impl FnOnce(&mut Engine) -> Result<()>,
-) -> sepset_status {
-    // SAFETY: the caller's promise.
-    match unsafe { borrow_mut(handle) } {
-        Ok(sepset_engine { engine, poisoned }) => guard_poisoning(poisoned, || call(engine)),
-        Err(error) => status(Err(error)),
-    }
-}
-
-/// `with_engine` for a call outside the loop, which also fills the caller's error struct.
-pub(super) unsafe fn with_engine_reporting(
-    handle: *mut sepset_engine,
-    error: *mut sepset_error,
-    mut call: impl FnMut(&mut Engine) -> Result<()>,
-) -> sepset_status {
-    // SAFETY: the caller's promise.
-    unsafe {
-        match borrow_mut(handle) {
-            Ok(sepset_engine { poisoned: true, .. }) => report_poison(error),
-            Ok(sepset_engine { engine, poisoned }) => {
-                let status = guard_reporting(error, || call(engine));
-                *poisoned = status == SEPSET_INTERNAL_ERROR;
-                status
-            }
-            Err(cause) => report(sepset_error::of(&cause), error),
-        }
     }
 }
 
@@ -163,22 +123,15 @@ pub unsafe extern "C" fn sepset_engine_copy_from(
     engine: *mut sepset_engine,
     source: *const sepset_engine,
 ) -> sepset_status {
-    // SAFETY: the header's rules for pointers; the two are only borrowed together if they differ.
-    unsafe {
-        match borrow(source) {
-            Err(error) => status(Err(error)),
-            Ok(source) if source.poisoned => SEPSET_INTERNAL_ERROR,
-            Ok(source) if ptr::eq(source, engine) => status(Ok(())),
-            Ok(source) => with_engine(engine, |engine| engine.copy_from(&source.engine)),
-        }
-    }
+    // SAFETY: the header's rules for pointers.
+    unsafe { copy(engine, source, Engine::copy_from) }
 }
 
 /// How many bytes `sepset_engine_save` writes, which is the same for all engines on a tree. Safe in the loop.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_engine_saved_len(engine: *const sepset_engine) -> size_t {
     // SAFETY: the header's rules for pointers.
-    guard_or(0, || Ok(unsafe { borrow(engine) }?.engine.saved_len()))
+    unsafe { measure(engine, Engine::saved_len) }
 }
 
 /// Writes the findings, any table of counts, and the adjustable tables as they stand, as bytes. Safe in the loop.
@@ -189,9 +142,7 @@ pub unsafe extern "C" fn sepset_engine_save(
     capacity: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe {
-        with_engine(engine, |engine| engine.save_into(lend(out, capacity, engine.saved_len())?).map(drop))
-    }
+    unsafe { change(engine, |engine| engine.save_into(lend(out, capacity, engine.saved_len())?).map(drop)) }
 }
 
 /// Takes on exactly the bytes that `sepset_engine_save` wrote, on a tree with the same variables. Safe in the loop.
@@ -202,7 +153,7 @@ pub unsafe extern "C" fn sepset_engine_restore(
     length: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| engine.restore(array(bytes, length)?)) }
+    unsafe { change(engine, |engine| engine.restore(array(bytes, length)?)) }
 }
 
 /// Uses this instruction set in place of the best one, if the processor has it. Safe in the loop.
@@ -212,7 +163,7 @@ pub unsafe extern "C" fn sepset_engine_set_simd_level(
     level: sepset_simd_level,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| engine.set_simd_level(simd_level(level)?)) }
+    unsafe { change(engine, |engine| engine.set_simd_level(simd_level(level)?)) }
 }
 
 /// Shares each propagation on a large tree among this many threads, which freeing the engine joins.
@@ -235,7 +186,7 @@ pub unsafe extern "C" fn sepset_engine_set_threads_with_error(
     error: *mut sepset_error,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine_reporting(engine, error, |engine| engine.set_threads(threads as usize)) }
+    unsafe { change_reporting(engine, error, |engine| engine.set_threads(threads as usize)) }
 }
 
 /// Finds a variable in a state, replacing any finding that it had. Safe in the loop.
@@ -246,7 +197,7 @@ pub unsafe extern "C" fn sepset_engine_observe(
     state: u32,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| engine.observe(variable as usize, state as usize)) }
+    unsafe { change(engine, |engine| engine.observe(variable as usize, state as usize)) }
 }
 
 /// Rules out one state, on top of the variable's current finding. Safe in the loop.
@@ -257,7 +208,7 @@ pub unsafe extern "C" fn sepset_engine_rule_out(
     state: u32,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| engine.rule_out(variable as usize, state as usize)) }
+    unsafe { change(engine, |engine| engine.rule_out(variable as usize, state as usize)) }
 }
 
 /// Multiplies the distribution by one weight per state, replacing any finding on the variable. Safe in the loop.
@@ -271,7 +222,7 @@ pub unsafe extern "C" fn sepset_engine_set_likelihood(
     count: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| engine.set_likelihood(variable as usize, array(weights, count)?)) }
+    unsafe { change(engine, |engine| engine.set_likelihood(variable as usize, array(weights, count)?)) }
 }
 
 /// Writes a variable's finding as one weight per state; all 1 if it has none. Safe in the loop.
@@ -284,7 +235,7 @@ pub unsafe extern "C" fn sepset_engine_finding(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine(engine, |engine| {
+        change(engine, |engine| {
             let out = lend_states(out, capacity, engine.tree().network(), variable)?;
             engine.finding(variable as usize, out)
         })
@@ -300,9 +251,7 @@ pub unsafe extern "C" fn sepset_engine_observed(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine(engine, |engine| {
-            Out::new(out)?.put(state_or_unobserved(engine.observed(variable as usize)?))
-        })
+        change(engine, |engine| Out::new(out)?.put(state_or_unobserved(engine.observed(variable as usize)?)))
     }
 }
 
@@ -310,7 +259,7 @@ pub unsafe extern "C" fn sepset_engine_observed(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_engine_retract(engine: *mut sepset_engine, variable: u32) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| engine.retract(variable as usize)) }
+    unsafe { change(engine, |engine| engine.retract(variable as usize)) }
 }
 
 /// Removes every finding, and any table of counts. Safe in the loop.
@@ -318,12 +267,12 @@ pub unsafe extern "C" fn sepset_engine_retract(engine: *mut sepset_engine, varia
 pub unsafe extern "C" fn sepset_engine_retract_all(engine: *mut sepset_engine) -> sepset_status {
     guard(|| {
         // SAFETY: the header's rules for pointers.
-        let handle = unsafe { borrow_mut(engine) }?;
-        if handle.poisoned {
-            handle.engine.forget_messages();
-            handle.poisoned = false;
+        let sepset_engine(engine, poison) = unsafe { borrow_mut(engine) }?;
+        if poison.is_set() {
+            engine.forget_messages();
+            *poison = Poison::default();
         }
-        handle.engine.retract_all();
+        engine.retract_all();
         Ok(())
     })
 }
@@ -332,7 +281,7 @@ pub unsafe extern "C" fn sepset_engine_retract_all(engine: *mut sepset_engine) -
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_engine_propagate(engine: *mut sepset_engine) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, Engine::propagate) }
+    unsafe { change(engine, Engine::propagate) }
 }
 
 /// Writes a variable's posterior, one probability per state, computing only what that needs. Safe in the loop.
@@ -345,7 +294,7 @@ pub unsafe extern "C" fn sepset_engine_marginal(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine(engine, |engine| {
+        change(engine, |engine| {
             let out = lend_states(out, capacity, engine.tree().network(), variable)?;
             engine.marginal(variable as usize, out)
         })
@@ -360,9 +309,7 @@ pub unsafe extern "C" fn sepset_engine_marginals(
     capacity: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe {
-        with_engine(engine, |engine| engine.marginals(lend(out, capacity, engine.tree().marginals_len())?))
-    }
+    unsafe { change(engine, |engine| engine.marginals(lend(out, capacity, engine.tree().marginals_len())?)) }
 }
 
 /// Writes ln P(e), the natural logarithm of the probability of the findings. Safe in the loop.
@@ -374,5 +321,5 @@ pub unsafe extern "C" fn sepset_engine_log_evidence(
     out: *mut f64,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| Out::new(out)?.put(engine.log_evidence()?)) }
+    unsafe { change(engine, |engine| Out::new(out)?.put(engine.log_evidence()?)) }
 }

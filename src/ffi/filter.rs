@@ -2,17 +2,20 @@
 
 use std::ptr;
 
-use libc::size_t;
+use libc::{c_void, size_t};
 
 use super::{
     engine::{sepset_simd_level, simd_level},
-    guard::{guard, guard_or, guard_poisoning, guard_reporting, report_poison, status},
+    guard::{guard, guard_reporting},
+    handle::{Poison, change, copy, handle, measure, share_reporting},
+    model::sepset_filter_model,
     network::sepset_network,
     options::{or_default, read_options},
+    placed::{place, placed_size, release},
     pointer::{
         Out, array, borrow, borrow_mut, free, lend, lend_as_needed, lend_states, listed, write_indices,
     },
-    status::{SEPSET_INTERNAL_ERROR, SEPSET_OK, sepset_error, sepset_status},
+    status::{sepset_error, sepset_status},
     tree::sepset_compile_options,
 };
 use crate::{error::Result, network::Network, time::Filter};
@@ -20,10 +23,8 @@ use crate::{error::Result, network::Network, time::Filter};
 /// Tracks a process that a two-slice network describes. It serves one thread at a time.
 ///
 /// After `SEPSET_INTERNAL_ERROR` it gives only that status, until `sepset_filter_reset`.
-pub struct sepset_filter {
-    filter: Filter,
-    poisoned: bool,
-}
+pub struct sepset_filter(Filter, Poison);
+handle!(sepset_filter, Filter);
 
 /// Two variables of a two-slice network. A variable that never changes is paired with itself.
 #[repr(C)]
@@ -41,27 +42,9 @@ pub(super) unsafe fn read_pairs(pairs: *const sepset_pair, count: size_t) -> Res
     Ok(pairs.iter().map(|pair| (pair.previous as usize, pair.current as usize)).collect())
 }
 
-#[inline(always)]
-pub(super) unsafe fn with_filter(
-    handle: *mut sepset_filter,
-    call: impl FnOnce(&mut Filter) -> Result<()>,
-) -> sepset_status {
-    // SAFETY: the caller's promise.
-    match unsafe { borrow_mut(handle) } {
-        Ok(sepset_filter { filter, poisoned }) => guard_poisoning(poisoned, || call(filter)),
-        Err(error) => status(Err(error)),
-    }
-}
-
-impl From<Filter> for sepset_filter {
-    fn from(filter: Filter) -> Self {
-        sepset_filter { filter, poisoned: false }
-    }
-}
-
 /// Makes a filter at step 0 from a two-slice network. All of its memory is allocated and touched here.
 ///
-/// Variables keep the network's numbers. The options are for compiling one step, without adjustable variables.
+/// Variables keep the network's numbers. No pairs mean the network's own. The options are for compiling one step.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_filter_new(
     network: *const sepset_network,
@@ -75,9 +58,64 @@ pub unsafe extern "C" fn sepset_filter_new(
     unsafe {
         guard_reporting(error, || {
             let (pairs, options) = (read_pairs(pairs, pair_count)?, read_options(options)?.translate()?);
-            Out::new(out)?.give(Filter::new_with(&borrow(network)?.0, &pairs, &options)?.into())
+            let network = &borrow(network)?.0;
+            Out::new(out)?.give(Filter::new_with(network, network.pairs_or_own(&pairs), &options)?.into())
         })
     }
+}
+
+/// Makes a filter at step 0 on a model. The first one compiles what they all share.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_new_on(
+    model: *const sepset_filter_model,
+    out: *mut *mut sepset_filter,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { guard_reporting(error, || Out::new(out)?.give(Filter::on(&borrow(model)?.model)?.into())) }
+}
+
+/// Writes the bytes that `sepset_filter_init` needs. The first call compiles what all filters on the model share.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_bytes(
+    model: *const sepset_filter_model,
+    out: *mut size_t,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            Out::new(out)?.put(placed_size::<sepset_filter>(Filter::bytes(&borrow(model)?.model)?))
+        })
+    }
+}
+
+/// Makes a filter in the caller's memory: `sepset_filter_bytes` bytes, aligned to `SEPSET_ALIGNMENT`.
+///
+/// Safe in the loop, once that size has been asked for. The memory must stay where it is until `sepset_filter_release`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_init(
+    model: *const sepset_filter_model,
+    memory: *mut c_void,
+    size: size_t,
+    out: *mut *mut sepset_filter,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard(|| {
+            let (model, out) = (&borrow(model)?.model, Out::new(out)?);
+            out.put(place(memory, size, |rest| Filter::new_in(model, rest).map(sepset_filter::from))?)
+        })
+    }
+}
+
+/// Ends a filter that `sepset_filter_init` made. Its memory is the caller's again. Null does nothing.
+///
+/// Safe in the loop, while the model's handle lives.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_release(filter: *mut sepset_filter) {
+    // SAFETY: the header's rules for pointers.
+    unsafe { release(filter) }
 }
 
 /// Makes another filter in the same state. They share what was compiled, and may serve different threads.
@@ -98,46 +136,34 @@ pub unsafe extern "C" fn sepset_filter_clone_with_error(
     error: *mut sepset_error,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe {
-        if borrow(filter).is_ok_and(|source| source.poisoned) {
-            return report_poison(error);
-        }
-        guard_reporting(error, || Out::new(out)?.give(borrow(filter)?.filter.try_clone()?.into()))
-    }
+    unsafe { share_reporting(filter, error, |filter| Out::new(out)?.give(filter.try_clone()?.into())) }
 }
 
-/// Frees a filter.
+/// Frees a filter, unless `sepset_filter_init` made it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_filter_free(filter: *mut sepset_filter) {
     // SAFETY: the header's rules for pointers.
     unsafe { free(filter) }
 }
 
-/// Gives `filter` the state of `source`. The two must come from one, by `sepset_filter_clone`. Safe in the loop.
+/// Gives `filter` the state of `source`. The two must be on one model, or clones of one. Safe in the loop.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_filter_copy_from(
     filter: *mut sepset_filter,
     source: *const sepset_filter,
 ) -> sepset_status {
-    // SAFETY: the header's rules for pointers; the two are only borrowed together if they differ.
-    unsafe {
-        match borrow(source) {
-            Err(error) => status(Err(error)),
-            Ok(source) if source.poisoned => SEPSET_INTERNAL_ERROR,
-            Ok(source) if ptr::eq(source, filter) => SEPSET_OK,
-            Ok(source) => with_filter(filter, |filter| filter.copy_from(&source.filter)),
-        }
-    }
+    // SAFETY: the header's rules for pointers.
+    unsafe { copy(filter, source, Filter::copy_from) }
 }
 
-/// Goes back to step 0, without findings. Safe in the loop.
+/// Goes back to step 0, without findings. Adjustable tables stay. Safe in the loop.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_filter_reset(filter: *mut sepset_filter) -> sepset_status {
     guard(|| {
         // SAFETY: the header's rules for pointers.
-        let handle = unsafe { borrow_mut(filter) }?;
-        handle.filter.reset();
-        handle.poisoned = false;
+        let sepset_filter(filter, poison) = unsafe { borrow_mut(filter) }?;
+        filter.reset();
+        *poison = Poison::default();
         Ok(())
     })
 }
@@ -146,14 +172,14 @@ pub unsafe extern "C" fn sepset_filter_reset(filter: *mut sepset_filter) -> seps
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_filter_step(filter: *const sepset_filter) -> u64 {
     // SAFETY: the header's rules for pointers.
-    guard_or(0, || Ok(unsafe { borrow(filter) }?.filter.step()))
+    unsafe { measure(filter, Filter::step) }
 }
 
 /// How many numbers `sepset_filter_marginals` writes: the states of all variables together. Safe in the loop.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_filter_marginals_len(filter: *const sepset_filter) -> size_t {
     // SAFETY: the header's rules for pointers.
-    guard_or(0, || Ok(unsafe { borrow(filter) }?.filter.marginals_len()))
+    unsafe { measure(filter, Filter::marginals_len) }
 }
 
 /// Uses this instruction set in place of the best one, if the processor has it. Safe in the loop.
@@ -163,7 +189,7 @@ pub unsafe extern "C" fn sepset_filter_set_simd_level(
     level: sepset_simd_level,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_filter(filter, |filter| filter.set_simd_level(simd_level(level)?)) }
+    unsafe { change(filter, |filter| filter.set_simd_level(simd_level(level)?)) }
 }
 
 /// Finds a variable in a state at this step, replacing any finding that it had. Safe in the loop.
@@ -174,7 +200,7 @@ pub unsafe extern "C" fn sepset_filter_observe(
     state: u32,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_filter(filter, |filter| filter.observe(variable as usize, state as usize)) }
+    unsafe { change(filter, |filter| filter.observe(variable as usize, state as usize)) }
 }
 
 /// Rules out one state at this step, on top of the variable's finding. Safe in the loop.
@@ -185,7 +211,7 @@ pub unsafe extern "C" fn sepset_filter_rule_out(
     state: u32,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_filter(filter, |filter| filter.rule_out(variable as usize, state as usize)) }
+    unsafe { change(filter, |filter| filter.rule_out(variable as usize, state as usize)) }
 }
 
 /// As `sepset_engine_set_likelihood`, at this step. Safe in the loop.
@@ -197,14 +223,14 @@ pub unsafe extern "C" fn sepset_filter_set_likelihood(
     count: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_filter(filter, |filter| filter.set_likelihood(variable as usize, array(weights, count)?)) }
+    unsafe { change(filter, |filter| filter.set_likelihood(variable as usize, array(weights, count)?)) }
 }
 
 /// Removes a variable's finding at this step, if it has one. Safe in the loop.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_filter_retract(filter: *mut sepset_filter, variable: u32) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_filter(filter, |filter| filter.retract(variable as usize)) }
+    unsafe { change(filter, |filter| filter.retract(variable as usize)) }
 }
 
 /// Removes every finding of this step. Safe in the loop.
@@ -212,7 +238,7 @@ pub unsafe extern "C" fn sepset_filter_retract(filter: *mut sepset_filter, varia
 pub unsafe extern "C" fn sepset_filter_retract_all(filter: *mut sepset_filter) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_filter(filter, |filter| {
+        change(filter, |filter| {
             filter.retract_all();
             Ok(())
         })
@@ -225,7 +251,7 @@ pub unsafe extern "C" fn sepset_filter_retract_all(filter: *mut sepset_filter) -
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_filter_advance(filter: *mut sepset_filter) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_filter(filter, Filter::advance) }
+    unsafe { change(filter, Filter::advance) }
 }
 
 /// Writes a variable's posterior at this step, given all findings so far. Safe in the loop.
@@ -238,7 +264,7 @@ pub unsafe extern "C" fn sepset_filter_marginal(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_filter(filter, |filter| {
+        change(filter, |filter| {
             let out = lend_states(out, capacity, filter.network(), variable)?;
             filter.marginal(variable as usize, out)
         })
@@ -253,10 +279,10 @@ pub unsafe extern "C" fn sepset_filter_marginals(
     capacity: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_filter(filter, |filter| filter.marginals(lend(out, capacity, filter.marginals_len())?)) }
+    unsafe { change(filter, |filter| filter.marginals(lend(out, capacity, filter.marginals_len())?)) }
 }
 
-/// As `sepset_engine_joint`. The current variables share a clique, and so do the previous ones. Safe in the loop.
+/// As `sepset_engine_joint`. It also takes any current variables, or any previous ones, unless named groups cut them apart. Safe in the loop.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_filter_joint(
     filter: *mut sepset_filter,
@@ -267,7 +293,7 @@ pub unsafe extern "C" fn sepset_filter_joint(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_filter(filter, |filter| {
+        change(filter, |filter| {
             lend_as_needed(out, capacity, |out| filter.joint_of(listed(variables, count)?, out))
         })
     }
@@ -283,7 +309,7 @@ pub unsafe extern "C" fn sepset_filter_marginal_given_others(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_filter(filter, |filter| {
+        change(filter, |filter| {
             let out = lend_states(out, capacity, filter.network(), variable)?;
             filter.marginal_given_others(variable as usize, out)
         })
@@ -303,9 +329,38 @@ pub unsafe extern "C" fn sepset_filter_predict(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_filter(filter, |filter| {
+        change(filter, |filter| {
             let out = lend_states(out, capacity, filter.network(), variable)?;
             filter.predict(steps, variable as usize, out)
+        })
+    }
+}
+
+/// How many steps back `sepset_filter_smoothed` can look now. Safe in the loop.
+///
+/// That is up to the model's lag, but not to before the first step, nor to before the belief or a table was last set.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_history(filter: *const sepset_filter) -> size_t {
+    // SAFETY: the header's rules for pointers.
+    unsafe { measure(filter, Filter::history) }
+}
+
+/// Writes a variable's posterior `steps` steps ago, given all findings so far. Safe in the loop.
+///
+/// It costs about that many steps. Until something changes, other variables of the same step cost nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_filter_smoothed(
+    filter: *mut sepset_filter,
+    steps: size_t,
+    variable: u32,
+    out: *mut f64,
+    capacity: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        change(filter, |filter| {
+            let out = lend_states(out, capacity, filter.network(), variable)?;
+            filter.smoothed(steps, variable as usize, out)
         })
     }
 }
@@ -317,7 +372,7 @@ pub unsafe extern "C" fn sepset_filter_log_likelihood(
     out: *mut f64,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_filter(filter, |filter| Out::new(out)?.put(filter.log_likelihood()?)) }
+    unsafe { change(filter, |filter| Out::new(out)?.put(filter.log_likelihood()?)) }
 }
 
 /// Repeats a two-slice network for `steps` steps, so that later findings also bear on earlier steps.

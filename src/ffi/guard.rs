@@ -27,21 +27,6 @@ pub(super) fn guard(call: impl FnOnce() -> Result<()>) -> sepset_status {
     catch(|| status(call()), || SEPSET_INTERNAL_ERROR)
 }
 
-/// For an export that changes a handle. A panic may leave it half written, so it is then poisoned.
-#[inline(always)]
-pub(super) fn guard_poisoning(poisoned: &mut bool, call: impl FnOnce() -> Result<()>) -> sepset_status {
-    if *poisoned {
-        return SEPSET_INTERNAL_ERROR;
-    }
-    catch(
-        || status(call()),
-        || {
-            *poisoned = true;
-            SEPSET_INTERNAL_ERROR
-        },
-    )
-}
-
 /// For an export that returns a plain value, and `fallback` when it is misused.
 #[inline(always)]
 pub(super) fn guard_or<T: Copy>(fallback: T, call: impl FnOnce() -> Result<T>) -> T {
@@ -64,13 +49,6 @@ unsafe fn run_and_report(error: *mut sepset_error, call: &mut dyn FnMut() -> Res
     let details = catch(describe, || sepset_error::new(SEPSET_INTERNAL_ERROR, &"a bug in sepset was caught"));
     // SAFETY: the caller's promise.
     unsafe { report(details, error) }
-}
-
-/// Refuses a call on a poisoned handle. `error` must be null or writable.
-pub(super) unsafe fn report_poison(error: *mut sepset_error) -> sepset_status {
-    let message = "an earlier call on this handle met a bug in sepset; reset the handle";
-    // SAFETY: the caller's promise.
-    unsafe { report(sepset_error::new(SEPSET_INTERNAL_ERROR, &message), error) }
 }
 
 /// Hands over the details, and returns their status. `error` must be null or writable.

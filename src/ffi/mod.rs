@@ -6,9 +6,12 @@
 #![allow(non_camel_case_types, clippy::missing_safety_doc)]
 
 mod adjustable;
+mod agents;
 #[cfg(feature = "analysis")]
 mod analysis;
 mod batch;
+mod belief;
+mod crowd;
 #[cfg(feature = "draw")]
 mod draw;
 mod engine;
@@ -16,10 +19,12 @@ mod engine;
 mod evidence;
 mod filter;
 mod guard;
+mod handle;
 mod inspect;
 #[cfg(feature = "learn")]
 mod learn;
 mod load;
+mod model;
 mod network;
 mod options;
 mod placed;
@@ -30,6 +35,7 @@ mod random;
 mod sampler;
 #[cfg(feature = "formats")]
 mod save;
+mod smoother;
 mod status;
 #[cfg(test)]
 mod tests;

@@ -48,6 +48,13 @@ pub(super) unsafe fn array<'a, T>(pointer: *const T, length: usize) -> Result<&'
     Ok(unsafe { slice::from_raw_parts(non_null(pointer)?.as_ptr(), length) })
 }
 
+/// An input array that the caller may leave out by passing null.
+#[inline(always)]
+pub(super) unsafe fn array_or_none<'a, T>(pointer: *const T, length: usize) -> Result<&'a [T]> {
+    // SAFETY: the caller's promise.
+    unsafe { array(pointer, if pointer.is_null() { 0 } else { length }) }
+}
+
 /// The first `needed` places of an output array, which may be null if its capacity is 0.
 ///
 /// The capacity is only compared, since callers pass `SIZE_MAX` for "enough".
@@ -81,6 +88,17 @@ impl Number for f64 {}
 pub(super) unsafe fn lend<'a, T: Number>(out: *mut T, capacity: usize, needed: usize) -> Result<&'a mut [T]> {
     // SAFETY: the caller's promise.
     unsafe { room(out, capacity, needed) }.map(freeze)
+}
+
+/// `lend` for an output that may be null. Any other must be large enough, even if its capacity is 0.
+#[inline(always)]
+pub(super) unsafe fn lend_or_none<'a, T: Number>(
+    out: *mut T,
+    capacity: usize,
+    needed: usize,
+) -> Result<&'a mut [T]> {
+    // SAFETY: the caller's promise.
+    if out.is_null() { Ok(&mut []) } else { unsafe { lend(out, capacity, needed) } }
 }
 
 /// Initialises each place with the bits that it happens to hold.
@@ -166,13 +184,11 @@ pub(super) unsafe fn write_indices(indices: &[usize], out: *mut u32, capacity: u
 }
 
 /// The item at an index that came from C.
-#[cfg(any(feature = "analysis", feature = "learn"))]
 pub(super) fn nth<'a, T>(items: &'a [T], what: &'static str, index: usize) -> Result<&'a T> {
     Error::check_index(what, index, items.len()).map(|()| &items[index])
 }
 
 /// Writes a list of indices and its length, or neither.
-#[cfg(any(feature = "analysis", feature = "learn"))]
 pub(super) unsafe fn write_list(
     list: &[usize],
     out: *mut u32,

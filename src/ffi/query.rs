@@ -3,7 +3,8 @@
 use libc::size_t;
 
 use super::{
-    engine::{sepset_engine, with_engine},
+    engine::sepset_engine,
+    handle::change,
     pointer::{Out, array, lend, lend_as_needed, lend_states, listed},
     status::sepset_status,
 };
@@ -22,7 +23,7 @@ pub unsafe extern "C" fn sepset_engine_joint(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine(engine, |engine| {
+        change(engine, |engine| {
             lend_as_needed(out, capacity, |out| engine.joint_of(listed(variables, count)?, true, out))
         })
     }
@@ -39,7 +40,7 @@ pub unsafe extern "C" fn sepset_engine_joint_with_evidence(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine(engine, |engine| {
+        change(engine, |engine| {
             lend_as_needed(out, capacity, |out| engine.joint_of(listed(variables, count)?, false, out))
         })
     }
@@ -55,7 +56,7 @@ pub unsafe extern "C" fn sepset_engine_mpe(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine(engine, |engine| {
+        change(engine, |engine| {
             Out::new(log_probability)?.put(engine.mpe(lend(
                 states,
                 capacity,
@@ -77,9 +78,7 @@ pub unsafe extern "C" fn sepset_engine_sample(
     capacity: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe {
-        with_engine(engine, |engine| lend_as_needed(out, capacity, |out| engine.sample(count, seed, out)))
-    }
+    unsafe { change(engine, |engine| lend_as_needed(out, capacity, |out| engine.sample(count, seed, out))) }
 }
 
 /// Writes how many of `samples` samples fall in each configuration of the variables, the last fastest. Safe in the loop.
@@ -95,7 +94,7 @@ pub unsafe extern "C" fn sepset_engine_sample_counts(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine(engine, |engine| {
+        change(engine, |engine| {
             lend_as_needed(out, capacity, |out| {
                 engine.sample_counts_of(listed(variables, count)?, samples, seed, out)
             })
@@ -116,7 +115,7 @@ pub unsafe extern "C" fn sepset_engine_set_counts(
     count: size_t,
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| engine.set_counts(set, array(counts, count)?)) }
+    unsafe { change(engine, |engine| engine.set_counts(set, array(counts, count)?)) }
 }
 
 /// Removes the table of counts, if there is one. Safe in the loop.
@@ -124,7 +123,7 @@ pub unsafe extern "C" fn sepset_engine_set_counts(
 pub unsafe extern "C" fn sepset_engine_retract_counts(engine: *mut sepset_engine) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine(engine, |engine| {
+        change(engine, |engine| {
             engine.retract_counts();
             Ok(())
         })
@@ -143,7 +142,7 @@ pub unsafe extern "C" fn sepset_engine_add_expected_counts(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine(engine, |engine| {
+        change(engine, |engine| {
             lend_as_needed(counts, capacity, |counts| engine.add_expected_counts(weight, counts))
         })
     }
@@ -162,7 +161,7 @@ pub unsafe extern "C" fn sepset_engine_marginal_given_others(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine(engine, |engine| {
+        change(engine, |engine| {
             let out = lend_states(out, capacity, engine.tree().network(), variable)?;
             engine.marginal_given_others(variable as usize, out)
         })
@@ -173,5 +172,5 @@ pub unsafe extern "C" fn sepset_engine_marginal_given_others(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sepset_engine_conflict(engine: *mut sepset_engine, out: *mut f64) -> sepset_status {
     // SAFETY: the header's rules for pointers.
-    unsafe { with_engine(engine, |engine| Out::new(out)?.put(engine.conflict()?)) }
+    unsafe { change(engine, |engine| Out::new(out)?.put(engine.conflict()?)) }
 }

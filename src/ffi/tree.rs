@@ -34,6 +34,12 @@ impl sepset_variables {
     }
 }
 
+/// Some lists of variables, which must be readable.
+pub(super) unsafe fn lists(lists: *const sepset_variables, count: size_t) -> Result<Vec<Vec<usize>>> {
+    // SAFETY: the caller's promise.
+    unsafe { array(lists, count)?.iter().map(|list| indices(list.items, list.count)).collect() }
+}
+
 /// How to compile. Zero means the default in every field. The lists are only read during the call.
 #[repr(C)]
 pub struct sepset_compile_options {
@@ -62,8 +68,6 @@ impl sepset_compile_options {
     /// Each list must be readable.
     pub(super) unsafe fn translate(self) -> Result<CompileOptions> {
         // SAFETY: the caller's promise.
-        let list = |list: &sepset_variables| unsafe { indices(list.items, list.count) };
-        // SAFETY: the caller's promise.
         let (reads, observes) = unsafe { (self.reads.chosen()?, self.observes.chosen()?) };
         let default = CompileOptions::default();
         Ok(CompileOptions {
@@ -72,8 +76,9 @@ impl sepset_compile_options {
             reads,
             observes,
             // SAFETY: the caller's promise.
-            sets: unsafe { array(self.sets, self.set_count) }?.iter().map(list).collect::<Result<_>>()?,
-            adjustable: list(&self.adjustable)?,
+            sets: unsafe { lists(self.sets, self.set_count) }?,
+            // SAFETY: the caller's promise.
+            adjustable: unsafe { indices(self.adjustable.items, self.adjustable.count) }?,
             ..Default::default()
         })
     }
@@ -115,7 +120,7 @@ pub unsafe extern "C" fn sepset_tree_free(tree: *mut sepset_tree) {
     unsafe { free(tree) }
 }
 
-// The cast below relies on this: a struct as large as its only field has it at offset 0.
+// The cast below, and that of a filter model, rely on this: a struct as large as its only field has it at offset 0.
 const _: () = assert!(size_of::<sepset_network>() == size_of::<crate::network::Network>());
 
 /// The network as it was compiled, for its names. It belongs to the tree, so do not free it. Safe in the loop.

@@ -7,8 +7,11 @@ fn the_wrapper_calls_every_c_function() {
     let used: Vec<&str> = parts.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
     let header = read_text(&repository("include/sepset.h"));
     // `Options` does the work of the initialisers, and a twin with one more argument stands for the call without.
-    let is_used =
-        |name| ["", "_with_error", "_within"].iter().any(|twin| used.contains(&&*format!("{name}{twin}")));
+    let is_used = |name| {
+        ["", "_with_error", "_with_likelihoods", "_within"]
+            .iter()
+            .any(|twin| used.contains(&&*format!("{name}{twin}")))
+    };
     let is_missing = |&name: &_| !str::ends_with(name, "_options_init") && !is_used(name);
     let missing: Vec<&str> = crate::header::functions(&header).filter(is_missing).collect();
     assert!(missing.is_empty(), "add to include/sepset/*.hpp: {missing:?}");

@@ -5,7 +5,8 @@ use std::ptr;
 use libc::size_t;
 
 use crate::ffi::{
-    engine::{sepset_engine, with_engine_reporting},
+    engine::sepset_engine,
+    handle::change_reporting,
     pointer::{Out, fill, indices, room, write_array, write_indices},
     status::{sepset_error, sepset_status},
 };
@@ -35,7 +36,7 @@ pub unsafe extern "C" fn sepset_engine_joint_of_any_with_error(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine_reporting(engine, error, |engine| {
+        change_reporting(engine, error, |engine| {
             write_array(engine.joint_of_any(&indices(variables, count)?)?.into_iter(), out, capacity)
         })
     }
@@ -81,7 +82,7 @@ pub unsafe extern "C" fn sepset_engine_best_explanations_with_error(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine_reporting(engine, error, |engine| {
+        change_reporting(engine, error, |engine| {
             let needed = count.saturating_mul(engine.tree().network().variable_count());
             let (states, logs) = (room(states, capacity, needed)?, room(log_probabilities, count, count)?);
             let (found, best) = (Out::new(found)?, engine.best_explanations(count)?);
@@ -129,7 +130,7 @@ pub unsafe extern "C" fn sepset_engine_marginal_map_with_error(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine_reporting(engine, error, |engine| {
+        change_reporting(engine, error, |engine| {
             let (log_probability, best) =
                 (Out::new(log_probability)?, engine.marginal_map(&indices(variables, count)?)?);
             write_indices(&best.states, states, capacity)?;
@@ -177,7 +178,7 @@ pub unsafe extern "C" fn sepset_engine_value_of_information_with_error(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine_reporting(engine, error, |engine| {
+        change_reporting(engine, error, |engine| {
             let count = Out::new(count)?;
             let (ranked, nats): (Vec<usize>, Vec<f64>) =
                 engine.value_of_information(target as usize)?.into_iter().unzip();
@@ -217,7 +218,7 @@ pub unsafe extern "C" fn sepset_engine_sensitivity_with_error(
 ) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        with_engine_reporting(engine, error, |engine| {
+        change_reporting(engine, error, |engine| {
             write_array(engine.sensitivity(target as usize, state as usize)?.into_iter(), out, capacity)
         })
     }

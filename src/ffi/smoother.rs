@@ -1,0 +1,313 @@
+//! Questions about whole sequences.
+
+use libc::{c_void, size_t};
+
+use super::{
+    engine::{sepset_simd_level, simd_level},
+    guard::{guard, guard_or, guard_reporting},
+    handle::{Poison, change, change_reporting, handle, measure, share},
+    model::sepset_filter_model,
+    options::{Options, init_options, read_options},
+    pointer::{
+        Out, array, array_or_none, borrow, free, indices, lend, lend_as_needed, lend_or_none, write_indices,
+        write_optional,
+    },
+    status::{sepset_error, sepset_status},
+    tree::sepset_variables,
+};
+use crate::{
+    error::{Error, Result},
+    time::{Sequence, Smoother, SmootherOptions},
+};
+
+/// Answers questions about whole sequences of a model, always exactly. It serves one thread at a time.
+///
+/// The first question of each kind compiles what it needs. After `SEPSET_INTERNAL_ERROR` it gives only that status.
+pub struct sepset_smoother(Smoother, Poison);
+handle!(sepset_smoother, Smoother);
+
+/// What a smoother takes and gives. Zero means the default in every field.
+#[repr(C)]
+pub struct sepset_smoother_options {
+    /// Set by `sepset_smoother_options_init`.
+    pub struct_size: size_t,
+    /// The variable of each column of a sequence's states. If `items` is null, as in `sepset_crowd_options`.
+    pub columns: sepset_variables,
+    /// The variables for which each step has a likelihood. One that also has a column gets both findings.
+    pub likelihoods: sepset_variables,
+    /// The variables whose posteriors are written. If `items` is null, the current ones, in the order of the pairs.
+    pub reads: sepset_variables,
+}
+
+/// The findings of some steps, from step 0 on: one row for each.
+#[repr(C)]
+pub struct sepset_sequence {
+    /// How many steps there are.
+    pub steps: size_t,
+    /// A state or `SEPSET_UNOBSERVED` for each column.
+    pub states: *const u32,
+    /// `sepset_smoother_likelihoods_len` weights for each step, or null.
+    pub likelihoods: *const f64,
+}
+
+impl sepset_sequence {
+    /// Its arrays must be readable for the smoother's rows.
+    unsafe fn translate<'a>(&self, smoother: &Smoother) -> Result<Sequence<'a>> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            Ok(Sequence {
+                steps: self.steps,
+                states: array(self.states, self.steps.saturating_mul(smoother.columns().len()))?,
+                likelihoods: array_or_none(
+                    self.likelihoods,
+                    self.steps.saturating_mul(smoother.likelihoods_len()),
+                )?,
+                ..Default::default()
+            })
+        }
+    }
+}
+
+/// Is handed a step's posteriors, which last until it returns. It returns 0 to go on, and must not use the smoother.
+pub type sepset_step_visitor = Option<
+    unsafe extern "C" fn(context: *mut c_void, step: size_t, marginals: *const f64, length: size_t) -> i32,
+>;
+
+// SAFETY: integers and raw pointers only, without padding, and `struct_size` is first.
+unsafe impl Options for sepset_smoother_options {}
+
+/// Sets the options to their defaults. Pass `sizeof *options` as `size`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_smoother_options_init(
+    options: *mut sepset_smoother_options,
+    size: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { guard(|| init_options(options, size)) }
+}
+
+/// Makes a smoother. Named groups of the model are passed over.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_smoother_new(
+    model: *const sepset_filter_model,
+    options: *const sepset_smoother_options,
+    out: *mut *mut sepset_smoother,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        guard_reporting(error, || {
+            let given = read_options(options)?;
+            let options = SmootherOptions {
+                columns: given.columns.chosen()?,
+                likelihoods: indices(given.likelihoods.items, given.likelihoods.count)?,
+                reads: given.reads.chosen()?,
+                ..Default::default()
+            };
+            Out::new(out)?.give(Smoother::new(&borrow(model)?.model, &options)?.into())
+        })
+    }
+}
+
+/// Frees a smoother.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_smoother_free(smoother: *mut sepset_smoother) {
+    // SAFETY: the header's rules for pointers.
+    unsafe { free(smoother) }
+}
+
+/// How many states a step has in its row. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_smoother_column_count(smoother: *const sepset_smoother) -> size_t {
+    // SAFETY: the header's rules for pointers.
+    unsafe { measure(smoother, |smoother| smoother.columns().len()) }
+}
+
+/// Writes the variable of each column. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_smoother_columns(
+    smoother: *const sepset_smoother,
+    out: *mut u32,
+    capacity: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { share(smoother, |smoother| write_indices(smoother.columns(), out, capacity)) }
+}
+
+/// How many weights a step's likelihoods take: the states of their variables. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_smoother_likelihoods_len(smoother: *const sepset_smoother) -> size_t {
+    // SAFETY: the header's rules for pointers.
+    unsafe { measure(smoother, Smoother::likelihoods_len) }
+}
+
+/// How many numbers a step's posteriors take: the states of the variables that are read. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_smoother_marginals_len(smoother: *const sepset_smoother) -> size_t {
+    // SAFETY: the header's rules for pointers.
+    unsafe { measure(smoother, Smoother::marginals_len) }
+}
+
+/// Uses this instruction set in place of the best one, if the processor has it. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_smoother_set_simd_level(
+    smoother: *mut sepset_smoother,
+    level: sepset_simd_level,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { change(smoother, |smoother| smoother.set_simd_level(simd_level(level)?)) }
+}
+
+/// The entries of all tables of the two-slice network together: how many expected counts there are. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_smoother_tables_len(smoother: *const sepset_smoother) -> size_t {
+    // SAFETY: the header's rules for pointers.
+    unsafe { measure(smoother, |smoother| smoother.model().network().tables_len()) }
+}
+
+/// As `sepset_engine_set_table`, at all steps. It may be a table behind the first belief. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_smoother_set_table(
+    smoother: *mut sepset_smoother,
+    variable: u32,
+    table: *const f64,
+    length: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { change(smoother, |smoother| smoother.set_table(variable as usize, array(table, length)?)) }
+}
+
+/// Writes an adjustable variable's table. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_smoother_table(
+    smoother: *const sepset_smoother,
+    variable: u32,
+    out: *mut f64,
+    capacity: size_t,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        share(smoother, |smoother| {
+            lend_as_needed(out, capacity, |out| smoother.table(variable as usize, out))
+        })
+    }
+}
+
+/// Gives an adjustable variable the network's table again. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_smoother_restore_table(
+    smoother: *mut sepset_smoother,
+    variable: u32,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe { change(smoother, |smoother| smoother.restore_table(variable as usize)) }
+}
+
+/// Writes each step's posteriors given the whole sequence: a row of `sepset_smoother_marginals_len` numbers.
+///
+/// `log_likelihood` may be null, and gets ln P of the findings.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_smoother_smooth(
+    smoother: *mut sepset_smoother,
+    sequence: *const sepset_sequence,
+    marginals: *mut f64,
+    capacity: size_t,
+    log_likelihood: *mut f64,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        change_reporting(smoother, error, |smoother| {
+            let sequence = borrow(sequence)?.translate(smoother)?;
+            let marginals =
+                lend(marginals, capacity, sequence.steps.saturating_mul(smoother.marginals_len()))?;
+            write_optional(smoother.smooth(sequence, marginals)?, log_likelihood)
+        })
+    }
+}
+
+/// `sepset_smoother_smooth` without room for all rows: `visit` gets each in turn. If it stops, that is `SEPSET_CANCELLED`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_smoother_smooth_each(
+    smoother: *mut sepset_smoother,
+    sequence: *const sepset_sequence,
+    visit: sepset_step_visitor,
+    context: *mut c_void,
+    log_likelihood: *mut f64,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        change_reporting(smoother, error, |smoother| {
+            let sequence = borrow(sequence)?.translate(smoother)?;
+            let visit = visit.ok_or(Error::InvalidArgument("a pointer is null"))?;
+            let visit = |step, row: &[f64]| match visit(context, step, row.as_ptr(), row.len()) {
+                0 => Ok(()),
+                _ => Err(Error::Cancelled),
+            };
+            write_optional(smoother.smooth_each(sequence, visit)?, log_likelihood)
+        })
+    }
+}
+
+/// Writes the likeliest states of the current variables, all else summed out: a row per step, in the order of the pairs.
+///
+/// `log_probability` may be null, and gets ln P of that path together with the findings.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_smoother_path(
+    smoother: *mut sepset_smoother,
+    sequence: *const sepset_sequence,
+    states: *mut u32,
+    capacity: size_t,
+    log_probability: *mut f64,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        change_reporting(smoother, error, |smoother| {
+            let sequence = borrow(sequence)?.translate(smoother)?;
+            let states =
+                lend(states, capacity, sequence.steps.saturating_mul(smoother.model().pairs().len()))?;
+            write_optional(smoother.path(sequence, states)?, log_probability)
+        })
+    }
+}
+
+/// Adds to `counts` how often each table entry is expected in the sequences: `sepset_smoother_tables_len` numbers.
+///
+/// Null `weights` are all 1. An impossible sequence adds nothing, gets minus infinity among the `count` entries of
+/// `log_likelihoods`, and is counted in `impossible`. Those two may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_smoother_add_expected_counts(
+    smoother: *mut sepset_smoother,
+    sequences: *const sepset_sequence,
+    count: size_t,
+    weights: *const f64,
+    counts: *mut f64,
+    capacity: size_t,
+    log_likelihoods: *mut f64,
+    impossible: *mut size_t,
+    error: *mut sepset_error,
+) -> sepset_status {
+    // SAFETY: the header's rules for pointers.
+    unsafe {
+        change_reporting(smoother, error, |smoother| {
+            let sequences = array(sequences, count)?.iter().map(|sequence| sequence.translate(smoother));
+            let (sequences, weights) =
+                (sequences.collect::<Result<Vec<_>>>()?, array_or_none(weights, count)?);
+            let counts = lend(counts, capacity, smoother.model().network().tables_len())?;
+            let log_likelihoods = lend_or_none(log_likelihoods, count, count)?;
+            write_optional(
+                smoother.add_expected_counts(&sequences, weights, counts, log_likelihoods)?,
+                impossible,
+            )
+        })
+    }
+}
+
+/// If the latest sequence was impossible, the first step whose findings cannot follow those before; or else `SIZE_MAX`. Safe in the loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sepset_smoother_impossible_step(smoother: *const sepset_smoother) -> size_t {
+    // SAFETY: the header's rules for pointers.
+    unsafe { guard_or(None, || Ok(borrow(smoother)?.0.impossible_step())).unwrap_or(usize::MAX) }
+}
