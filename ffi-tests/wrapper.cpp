@@ -10,6 +10,7 @@ using List = std::vector<uint32_t>;
 
 enum : uint32_t { ASIA, TUB, SMOKE, LUNG, BRONC, EITHER, XRAY, DYSP };
 enum : uint32_t { YES, NO };
+enum : uint32_t { RAIN_BEFORE, RAIN, UMBRELLA };
 
 static void failures(const Network &asia) {
     auto broken = Network::load_memory("network x {}\nvariable a { type discrete [2] { yes }; }");
@@ -100,6 +101,12 @@ static void batches(const Network &asia) {
     CLOSE(marginals[YES], 10.0 / 11, 1e-12);
     FAILS(batch.run(cases, 3, {}).code(), SEPSET_INVALID_ARGUMENT);
     FAILS(batch.run(cases, 2, {}, {log_evidence, 1}).code(), SEPSET_BUFFER_TOO_SMALL);
+
+    options.likelihoods = variables(reads);
+    batch = *Batch::create(*Tree::compile(asia), options);
+    batch.run_with_likelihoods(cases, {1.0, 10.0}, 1, marginals).check();
+    CLOSE(marginals[YES], 0.5, 1e-12);
+    FAILS(batch.run_with_likelihoods(cases, {1.0, 10.0}, 2, {}).code(), SEPSET_INVALID_ARGUMENT);
 }
 
 static void filters() {
@@ -114,6 +121,52 @@ static void filters() {
     CLOSE(belief[0], 0.83, 1e-12);
     FAILS(slices.unroll_within({pair}, 1000, 1000).code(), SEPSET_MEMORY_LIMIT);
     CHECK(slices.unroll({pair}, 3)->variable("is@2"));
+}
+
+static Network weather() {
+    Network network = *Network::load("networks/umbrella.bif");
+    network.set_pairs({Pair{RAIN_BEFORE, RAIN}}).check();
+    return network;
+}
+
+static void crowds_and_smoothers() {
+    const List rain{RAIN}, days{YES, YES, NO};
+    FilterOptions lagging;
+    lagging.lag = 2;
+    FilterModel model = *FilterModel::create(weather(), {}, lagging);
+    CHECK(model.pairs()->at(0).current == RAIN && *model.group(0) == rain && model.network().pairs()->size() == 1);
+
+    SmootherOptions reading;
+    reading.likelihoods = variables(rain);
+    Smoother smoother = *Smoother::create(model, reading);
+    double smoothed[6]{}, now[4]{}, counts[10]{}, each[1]{};
+    List path(3);
+    const double log_likelihood = *smoother.smooth({3, days}, smoothed);
+    CHECK(*smoother.path({3, days}, path) < log_likelihood && path == days && !smoother.impossible_step());
+    auto visit = [&](size_t step, Numbers row) { return now[step] = row.data()[YES], step < 1; };
+    FAILS(smoother.smooth_each({3, days}, visit).code(), SEPSET_CANCELLED);
+    CHECK(now[1] == smoothed[2] && now[2] == 0);
+    CHECK(*smoother.add_expected_counts({Sequence{3, days}}, {}, counts, each) == 0);
+    CLOSE(each[0], log_likelihood, 1e-12);
+    FAILS(smoother.smooth({4, days}, smoothed).code(), SEPSET_INVALID_ARGUMENT);
+    FAILS(smoother.path({2, days, {1.0, 1.0, 0.0, 0.0}}, path).code(), SEPSET_IMPOSSIBLE_EVIDENCE);
+    CHECK(smoother.impossible_step() == size_t{1});
+
+    alignas(SEPSET_ALIGNMENT) static char memory[2][1 << 16];
+    CrowdOptions options;
+    options.agents = options.jobs = 2;
+    CHECK(*Crowd::bytes(model, options) <= sizeof *memory && *Filter::bytes(model) <= sizeof *memory);
+    Crowd crowd = *Crowd::create_in(model, memory[0], sizeof *memory, options);
+    Filter filter = *Filter::create_in(model, memory[1], sizeof *memory);
+    for (uint32_t day : days) CHECK(*crowd.step({{day, day}, now, {}, {0, 1}}) == 0);
+    CLOSE(now[YES], smoothed[4], 1e-12);
+    crowd.step_range(1, 1, 1, {days}).check();
+    CHECK(*crowd.steps(1) == 1 && *crowd.columns() == List{UMBRELLA});
+    FAILS(crowd.step({{YES}}).code(), SEPSET_INVALID_ARGUMENT);
+    std::vector<uint8_t> saved(crowd.saved_agent_len());
+    crowd.clone()->save_agent(0, saved).check();
+    filter.restore(saved).check();
+    CLOSE(*filter.log_likelihood(), log_likelihood, 1e-12);
 }
 
 static void learning(const Network &asia) {
@@ -137,5 +190,6 @@ int main() {
     engines(asia);
     batches(asia);
     filters();
+    crowds_and_smoothers();
     learning(asia);
 }

@@ -19,6 +19,14 @@ namespace Sepset
             Own(network.Alive(status), &made, &error);
         }
 
+        /// <summary>A filter on a model. The first one compiles what they all share.</summary>
+        public Filter(FilterModel model)
+        {
+            sepset_filter* made;
+            sepset_error error;
+            Own(model.Alive(sepset_filter_new_on(model.Raw, &made, &error)), &made, &error);
+        }
+
         private Filter(Filter source)
         {
             sepset_filter* made;
@@ -50,6 +58,18 @@ namespace Sepset
             }
         }
 
+        /// <summary>How many steps back <see cref="Smoothed"/> can look now, up to the model's lag.</summary>
+        public int History => checked((int)Alive(sepset_filter_history(Raw)));
+
+        /// <summary>Writes a variable's posterior some steps ago, given all findings so far.</summary>
+        public void Smoothed(int steps, int variable, Span<double> posterior)
+        {
+            fixed (double* items = posterior)
+            {
+                Check(sepset_filter_smoothed(Raw, checked((nuint)steps), (uint)variable, items, (nuint)posterior.Length));
+            }
+        }
+
         /// <summary>The natural logarithm of the probability of all findings so far.</summary>
         public double LogLikelihood()
         {
@@ -64,8 +84,68 @@ namespace Sepset
         /// <summary>Another filter in the same state, which shares what was compiled.</summary>
         public Filter Clone() => new Filter(this);
 
-        /// <summary>Takes the state of a filter that is related to this one by <see cref="Clone"/>.</summary>
+        /// <summary>Takes the state of a filter on the same model, or of a clone.</summary>
         public void CopyFrom(Filter source) => Check(source.Alive(sepset_filter_copy_from(Raw, source.Raw)));
+
+        /// <summary>Writes the belief before this step's findings: <see cref="FilterModel.BeliefLength"/> numbers.</summary>
+        public void Belief(Span<double> belief)
+        {
+            fixed (double* items = belief)
+            {
+                Check(sepset_filter_belief(Raw, items, (nuint)belief.Length));
+            }
+        }
+
+        /// <summary>Replaces that belief. Each group's numbers are divided by their total.</summary>
+        public void SetBelief(ReadOnlySpan<double> belief)
+        {
+            fixed (double* items = belief)
+            {
+                Check(sepset_filter_set_belief(Raw, items, (nuint)belief.Length));
+            }
+        }
+
+        /// <summary>Replaces an adjustable variable's table from this step on.</summary>
+        public void SetTable(int variable, ReadOnlySpan<double> table)
+        {
+            fixed (double* items = table)
+            {
+                Check(sepset_filter_set_table(Raw, (uint)variable, items, (nuint)table.Length));
+            }
+        }
+
+        /// <summary>Writes an adjustable variable's table.</summary>
+        public void Table(int variable, Span<double> table)
+        {
+            fixed (double* items = table)
+            {
+                Check(sepset_filter_table(Raw, (uint)variable, items, (nuint)table.Length));
+            }
+        }
+
+        /// <summary>Goes back to the network's table.</summary>
+        public void RestoreTable(int variable) => Check(sepset_filter_restore_table(Raw, (uint)variable));
+
+        /// <summary>How many bytes <see cref="Save"/> writes.</summary>
+        public int SavedLength => checked((int)Alive(sepset_filter_saved_len(Raw)));
+
+        /// <summary>Writes the whole state.</summary>
+        public void Save(Span<byte> bytes)
+        {
+            fixed (byte* items = bytes)
+            {
+                Check(sepset_filter_save(Raw, items, (nuint)bytes.Length));
+            }
+        }
+
+        /// <summary>Takes on exactly the bytes that were saved. Their model may have had other tables.</summary>
+        public void Restore(ReadOnlySpan<byte> bytes)
+        {
+            fixed (byte* items = bytes)
+            {
+                Check(sepset_filter_restore(Raw, items, (nuint)bytes.Length));
+            }
+        }
 
         private protected override void Free(void* handle) => sepset_filter_free((sepset_filter*)handle);
     }

@@ -84,6 +84,14 @@ namespace Sepset
             return status == SEPSET_OK;
         }
 
+        /// <summary>For an array that C takes without its length.</summary>
+        private protected void CheckRows(int length, int rows, int width, int status = SEPSET_INVALID_ARGUMENT) =>
+            Check(rows < 0 || length < (long)rows * width ? status : SEPSET_OK);
+
+        /// <summary>The same for one that is left out by being empty.</summary>
+        private protected void CheckRowsOrNone(int length, int rows, int width, int status = SEPSET_INVALID_ARGUMENT) =>
+            CheckRows(length, length == 0 ? 0 : rows, width, status);
+
         private static void Throw(int status) => throw new SepsetException(status);
 
         private void ThrowDisposed() => throw new ObjectDisposedException(GetType().Name);

@@ -88,6 +88,25 @@ namespace Sepset
             return new Network(Alive(status), &made, &error);
         }
 
+        /// <summary>The pairs that the network remembers. They stand in wherever none are given.</summary>
+        public (int Previous, int Current)[] Pairs()
+        {
+            var pairs = new sepset_pair[Alive(sepset_network_pair_count(Raw))];
+            fixed (sepset_pair* items = pairs)
+            {
+                Check(sepset_network_pairs(Raw, items, (nuint)pairs.Length));
+            }
+            return Array.ConvertAll(pairs, pair => ((int)pair.previous, (int)pair.current));
+        }
+
+        /// <summary>Makes the network remember these pairs, or with none forget its own.</summary>
+        public void SetPairs(params (int Previous, int Current)[] pairs)
+        {
+            using var pins = new Pins();
+            sepset_error error;
+            Check(sepset_network_set_pairs(Raw, pins.Add(pairs), (nuint)pairs.Length, &error), &error);
+        }
+
         /// <summary>The variables and arcs.</summary>
         public Drawing Draw() => new Drawing(made => Alive(sepset_network_draw(Raw, made)));
 

@@ -35,6 +35,8 @@ namespace Sepset
                 count = (nuint)variables.Length,
             };
 
+        public sepset_variables* Add(int[][]? lists) => (sepset_variables*)Pin(Array.ConvertAll(lists ?? Array.Empty<int[]>(), Add));
+
         public void Dispose() => pins.ForEach(pin => pin.Free());
     }
 }

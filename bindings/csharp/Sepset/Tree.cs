@@ -14,7 +14,7 @@ namespace Sepset
         /// <summary>The only variables that will get findings.</summary>
         public int[]? Observes { get; set; }
 
-        /// <summary>Variables whose tables each engine may replace.</summary>
+        /// <summary>Variables whose tables each engine, filter, crowd or smoother may replace.</summary>
         public int[]? Adjustable { get; set; }
 
         /// <summary>Sets of variables that must share a clique, for <see cref="Beliefs.Joint"/>.</summary>
@@ -28,7 +28,6 @@ namespace Sepset
 
         internal unsafe sepset_compile_options ToNative(Pins pins)
         {
-            sepset_variables[] sets = Array.ConvertAll(Sets ?? Array.Empty<int[]>(), pins.Add);
             return new sepset_compile_options
             {
                 struct_size = (nuint)sizeof(sepset_compile_options),
@@ -37,8 +36,8 @@ namespace Sepset
                 reads = pins.Add(Reads),
                 observes = pins.Add(Observes),
                 adjustable = pins.Add(Adjustable),
-                sets = (sepset_variables*)pins.Pin(sets),
-                set_count = (nuint)sets.Length,
+                sets = pins.Add(Sets),
+                set_count = (nuint)(Sets?.Length ?? 0),
             };
         }
     }
