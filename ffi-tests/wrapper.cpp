@@ -169,6 +169,21 @@ static void crowds_and_smoothers() {
     CLOSE(*filter.log_likelihood(), log_likelihood, 1e-12);
 }
 
+static void logs() {
+    Network network = weather();
+    LogOptions options;
+    options.sequence = "town";
+    Log read = *Log::load_memory(network, "town,umbrella\na,yes\nb,no\na,yes\n", options);
+    Log typed = *Log::create(network, {UMBRELLA}, {YES, NO, YES}, 3, {7, 8, 7});
+    const double before = network.score_log({}, read)->log_likelihood;
+    CLOSE(network.score_log({}, typed)->log_likelihood, before, 1e-12);
+    FAILS(Log::create(network, {UMBRELLA}, {YES, NO, YES}, 3, {7, 8}).code(), SEPSET_INVALID_ARGUMENT);
+    FAILS(Log::load(network, "no such file").code(), SEPSET_IO_ERROR);
+    FAILS(network.smooth_log({}, "no such file", "").code(), SEPSET_IO_ERROR);
+    FAILS(network.path_log({}, "no such file", "").code(), SEPSET_IO_ERROR);
+    CHECK(network.fit_log({}, typed)->score.log_likelihood > before);
+}
+
 static void learning(const Network &asia) {
     List cases(8 * 500);
     Sampler::create(asia, 1)->sample(500, cases).check();
@@ -191,5 +206,6 @@ int main() {
     batches(asia);
     filters();
     crowds_and_smoothers();
+    logs();
     learning(asia);
 }

@@ -97,6 +97,11 @@ typedef struct sepset_filter sepset_filter;
 typedef struct sepset_filter_model sepset_filter_model;
 
 /**
+ * The findings of a network over time, in any number of sequences. It never changes, so threads may share it.
+ */
+typedef struct sepset_log sepset_log;
+
+/**
  * The editable model. One thread may edit it, or many may read it.
  */
 typedef struct sepset_network sepset_network;
@@ -555,7 +560,7 @@ typedef struct sepset_log_options {
      */
     const struct sepset_compile_options *compile;
     /**
-     * Write each target's distribution this many steps after the row's.
+     * Filtering writes each target's distribution this many steps after the row's.
      */
     size_t ahead;
     /**
@@ -566,6 +571,22 @@ typedef struct sepset_log_options {
      * Must be 0.
      */
     uint32_t reserved;
+    /**
+     * The name of the column that tells sequences apart, whose rows may be interleaved. If null, all rows are one.
+     */
+    const char *sequence;
+    /**
+     * Filtering keeps these groups of paired variables apart, which is approximate.
+     */
+    const struct sepset_variables *groups;
+    /**
+     * The length of `groups`.
+     */
+    size_t group_count;
+    /**
+     * Filtering writes each target's distribution this many steps before the row's.
+     */
+    size_t lag;
 } sepset_log_options;
 
 /**
@@ -2652,8 +2673,9 @@ sepset_status sepset_network_set_tables_from_counts_with_error(struct sepset_net
 sepset_status sepset_log_options_init(struct sepset_log_options *options, size_t size);
 
 /**
- * Copies a CSV log with one row per step, in constant memory. Each row gains the targets' distributions given
- * the rows so far, and then the log-likelihood of those rows. After a failure any old output is whole.
+ * Copies a CSV log with one row per step, in constant memory for each sequence. Each row gains the targets'
+ * distributions given its sequence so far, and then the log-likelihood of those rows. No pairs mean the network's own.
+ * After a failure any old output is whole.
  *
  * Unless it is null, `unknown_columns` gets how many columns name no variable, and so were only copied.
  */
@@ -2665,6 +2687,91 @@ sepset_status sepset_network_filter_log(const struct sepset_network *network,
                                         const struct sepset_log_options *options,
                                         size_t *unknown_columns,
                                         struct sepset_error *error);
+
+/**
+ * As `sepset_network_filter_log`, but the distributions are given the row's whole sequence. The rows are kept in
+ * memory, within the limit of the compile options.
+ */
+sepset_status sepset_network_smooth_log(const struct sepset_network *network,
+                                        const struct sepset_pair *pairs,
+                                        size_t pair_count,
+                                        const char *input_path,
+                                        const char *output_path,
+                                        const struct sepset_log_options *options,
+                                        size_t *unknown_columns,
+                                        struct sepset_error *error);
+
+/**
+ * As `sepset_network_smooth_log`, but each row gains its step of the likeliest sequence of the current variables,
+ * with all else summed out. The targets choose which of those are written.
+ */
+sepset_status sepset_network_path_log(const struct sepset_network *network,
+                                      const struct sepset_pair *pairs,
+                                      size_t pair_count,
+                                      const char *input_path,
+                                      const char *output_path,
+                                      const struct sepset_log_options *options,
+                                      size_t *unknown_columns,
+                                      struct sepset_error *error);
+
+/**
+ * Reads a CSV log for a network. Of the options it uses `sequence`, `empty_rows`, `csv` and the memory limit.
+ */
+sepset_status sepset_log_load(const struct sepset_network *network,
+                              const char *path,
+                              const struct sepset_log_options *options,
+                              struct sepset_log **out,
+                              struct sepset_error *error);
+
+/**
+ * Reads the content of a CSV log from `size` bytes of memory.
+ */
+sepset_status sepset_log_load_memory(const struct sepset_network *network,
+                                     const void *bytes,
+                                     size_t size,
+                                     const struct sepset_log_options *options,
+                                     struct sepset_log **out,
+                                     struct sepset_error *error);
+
+/**
+ * Copies `row_count` rows, each with the state of each of `variables` or `SEPSET_UNOBSERVED`. Rows with the same number
+ * in `sequences` are the steps of one sequence; if it is null, all rows are.
+ */
+sepset_status sepset_log_new(const struct sepset_network *network,
+                             const uint32_t *variables,
+                             size_t variable_count,
+                             const uint32_t *states,
+                             size_t row_count,
+                             const uint32_t *sequences,
+                             struct sepset_log **out,
+                             struct sepset_error *error);
+
+/**
+ * Frees a log.
+ */
+void sepset_log_free(struct sepset_log *log);
+
+/**
+ * Replaces the tables by those that best explain a log, each table being the same at all steps. No pairs mean the
+ * network's own. `fit` may be null.
+ */
+sepset_status sepset_network_fit_log(struct sepset_network *network,
+                                     const struct sepset_pair *pairs,
+                                     size_t pair_count,
+                                     const struct sepset_log *log,
+                                     const struct sepset_fit_options *options,
+                                     struct sepset_fit *fit,
+                                     struct sepset_error *error);
+
+/**
+ * Writes the log-likelihood and BIC of a log. No pairs mean the network's own.
+ */
+sepset_status sepset_network_score_log(const struct sepset_network *network,
+                                       const struct sepset_pair *pairs,
+                                       size_t pair_count,
+                                       const struct sepset_log *log,
+                                       struct sepset_score *out,
+                                       struct sepset_error *error);
 
 /**
  * Sets the options to their defaults. Pass `sizeof *options` as `size`.

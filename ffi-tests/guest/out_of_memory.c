@@ -62,7 +62,10 @@ int main(void) {
     sepset_engine *engine;
     sepset_batch *batch;
     sepset_filter *filter, *clone;
-    uint32_t at;
+    sepset_filter_model *model;
+    sepset_crowd *crowd;
+    sepset_crowd_options many = ring_crowd(100000, 1);
+    uint32_t at, links[ROOTS - 1];
     mallopt(M_MMAP_THRESHOLD, 1 << 16);
     network = tangle();
     OK(sepset_compile_options_init(&options, sizeof options));
@@ -76,9 +79,16 @@ int main(void) {
 
     for (at = 0; at < ROOTS; at++) pairs[at].previous = pairs[at].current = at;
     options.set_count = 0;
-    options.reads = options.observes = set;
+    options.reads = set;
+    /* Findings on the child of each root and the next make the belief one table. */
+    for (at = 1; at < ROOTS; at++) links[at - 1] = ROOTS + at * (at + 1) / 2 - 1;
+    options.observes = (sepset_variables){links, ROOTS - 1};
     SQUEEZE(sepset_filter_new(network, pairs, ROOTS, &options, &filter, NULL));
     SQUEEZE(sepset_filter_clone(filter, &clone));
     OK(sepset_filter_advance(clone));
+
+    model = ring_model(0.25);
+    SQUEEZE(sepset_crowd_new(model, &many, &crowd, NULL));
+    SQUEEZE(sepset_crowd_grow(crowd, 2 * many.agents, NULL));
     return 0;
 }

@@ -1,4 +1,4 @@
-// Networks, data sets and pictures. Part of sepset.hpp.
+// Networks, data sets, logs and pictures. Part of sepset.hpp.
 
 #ifndef SEPSET_NETWORK_HPP
 #define SEPSET_NETWORK_HPP
@@ -42,6 +42,17 @@ public:
         return detail::one_reported<double>(sepset_data_mutual_information_with_error, get(), columns.data(),
                                             columns.size(), smooth);
     }
+};
+
+/// The findings of a network over time, in any number of sequences.
+class Log : public detail::Handle<sepset_log, sepset_log_free> {
+public:
+    using Handle::Handle;
+    /// `sequences` has a number for each row, or is `{}` if all rows are one sequence.
+    static Result<Log> create(const Network &network, Indices variables, Indices states, size_t rows,
+                              Indices sequences = {});
+    static Result<Log> load(const Network &network, const std::string &path, const LogOptions &options = {});
+    static Result<Log> load_memory(const Network &network, std::string_view bytes, const LogOptions &options = {});
 };
 
 /// The editable model.
@@ -179,10 +190,20 @@ public:
                                     memory_limit, out, variables.data(), variables.size());
         });
     }
-    /// The value is how many columns name no variable, and so were only copied.
+    /// The value of these three is how many columns name no variable, and so were only copied.
     Result<size_t> filter_log(Span<const Pair> pairs, const std::string &input_path, const std::string &output_path,
                               const LogOptions &options = {}) const {
         return detail::one_reported<size_t>(sepset_network_filter_log, get(), pairs.data(), pairs.size(),
+                                            input_path.c_str(), output_path.c_str(), &options);
+    }
+    Result<size_t> smooth_log(Span<const Pair> pairs, const std::string &input_path, const std::string &output_path,
+                              const LogOptions &options = {}) const {
+        return detail::one_reported<size_t>(sepset_network_smooth_log, get(), pairs.data(), pairs.size(),
+                                            input_path.c_str(), output_path.c_str(), &options);
+    }
+    Result<size_t> path_log(Span<const Pair> pairs, const std::string &input_path, const std::string &output_path,
+                            const LogOptions &options = {}) const {
+        return detail::one_reported<size_t>(sepset_network_path_log, get(), pairs.data(), pairs.size(),
                                             input_path.c_str(), output_path.c_str(), &options);
     }
     Result<Drawing> draw() const { return detail::one<Drawing>(sepset_network_draw, get()); }
@@ -256,6 +277,14 @@ public:
     Result<sepset_score> score(const Data &data) const {
         return detail::one_reported<sepset_score>(sepset_network_score, get(), data.get());
     }
+    Result<sepset_fit> fit_log(Span<const Pair> pairs, const Log &log, const FitOptions &options = {}) {
+        return detail::one_reported<sepset_fit>(sepset_network_fit_log, get(), pairs.data(), pairs.size(), log.get(),
+                                                &options);
+    }
+    Result<sepset_score> score_log(Span<const Pair> pairs, const Log &log) const {
+        return detail::one_reported<sepset_score>(sepset_network_score_log, get(), pairs.data(), pairs.size(),
+                                                  log.get());
+    }
     /// Returns the data's log-likelihood.
     Result<double> add_expected_counts(const Data &data, Span<double> counts) const {
         return detail::one_reported<double>(sepset_network_add_expected_counts, get(), data.get(), counts.data(),
@@ -289,6 +318,22 @@ private:
 
 inline Result<Data> Data::from_cases(const Network &network, Indices cases) {
     return detail::one_reported<Data>(sepset_data_from_cases, network.get(), cases.data(), cases.size());
+}
+
+inline Result<Log> Log::create(const Network &network, Indices variables, Indices states, size_t rows,
+                               Indices sequences) {
+    if (!detail::has_rows(states, rows, variables.size()) || !detail::has_rows_or_none(sequences, rows))
+        return detail::refused<Log>();
+    return detail::one_reported<Log>(sepset_log_new, network.get(), variables.data(), variables.size(), states.data(),
+                                     rows, sequences.data());
+}
+
+inline Result<Log> Log::load(const Network &network, const std::string &path, const LogOptions &options) {
+    return detail::one_reported<Log>(sepset_log_load, network.get(), path.c_str(), &options);
+}
+
+inline Result<Log> Log::load_memory(const Network &network, std::string_view bytes, const LogOptions &options) {
+    return detail::one_reported<Log>(sepset_log_load_memory, network.get(), bytes.data(), bytes.size(), &options);
 }
 
 /// A t-cherry junction tree over the columns of a data set.

@@ -279,6 +279,84 @@ namespace Sepset.Native
         public static extern int sepset_engine_adapt(sepset_engine* engine, double fading);
 
         /// <summary>
+        ///  Adds an agent before its first step, if there is room, and writes its number: the lowest that is free. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_add(sepset_crowd* crowd, nuint* @out);
+
+        /// <summary>
+        ///  Removes an agent. The others keep their numbers, and steps pass over its row. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_remove", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_remove(sepset_crowd* crowd, nuint agent);
+
+        /// <summary>
+        ///  1 if an agent has this number, and otherwise 0. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_contains", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern uint sepset_crowd_contains(sepset_crowd* crowd, nuint agent);
+
+        /// <summary>
+        ///  Takes an agent back to before its first step. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_reset", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_reset(sepset_crowd* crowd, nuint agent);
+
+        /// <summary>
+        ///  Makes `agent` a copy of `source`. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_copy_agent", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_copy_agent(sepset_crowd* crowd, nuint agent, nuint source);
+
+        /// <summary>
+        ///  Writes how many steps an agent has taken. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_steps", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_steps(sepset_crowd* crowd, nuint agent, ulong* @out);
+
+        /// <summary>
+        ///  Writes the natural logarithm of the probability of all of an agent's findings. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_log_likelihood", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_log_likelihood(sepset_crowd* crowd, nuint agent, double* @out);
+
+        /// <summary>
+        ///  Writes an agent's posterior of a current variable, as of its latest step. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_marginal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_marginal(sepset_crowd* crowd, nuint agent, uint variable, double* @out, nuint capacity);
+
+        /// <summary>
+        ///  Writes an agent's belief: `sepset_filter_model_belief_len` numbers. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_belief", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_belief(sepset_crowd* crowd, nuint agent, double* @out, nuint capacity);
+
+        /// <summary>
+        ///  Replaces an agent's belief. Each group's numbers are divided by their total. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_set_belief", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_set_belief(sepset_crowd* crowd, nuint agent, double* belief, nuint length);
+
+        /// <summary>
+        ///  How many bytes `sepset_crowd_save_agent` writes. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_saved_agent_len", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_crowd_saved_agent_len(sepset_crowd* crowd);
+
+        /// <summary>
+        ///  Writes one agent as bytes. Any agent or filter with the same groups can take them on. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_save_agent", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_save_agent(sepset_crowd* crowd, nuint agent, byte* @out, nuint capacity);
+
+        /// <summary>
+        ///  Makes an agent what another was, or a filter that had no findings at its step. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_restore_agent", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_restore_agent(sepset_crowd* crowd, nuint agent, byte* bytes, nuint length);
+
+        /// <summary>
         ///  Writes the joint posterior of any variables, in their order, the last fastest.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_engine_joint_of_any", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -534,6 +612,12 @@ namespace Sepset.Native
         public static extern nuint sepset_batch_column_count(sepset_batch* batch);
 
         /// <summary>
+        ///  How many weights a case's likelihoods take: the states of their variables. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_batch_likelihoods_len", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_batch_likelihoods_len(sepset_batch* batch);
+
+        /// <summary>
         ///  How many numbers a case's marginals take: the states of the variables that are read. Safe in the loop.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_batch_marginals_len", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -556,6 +640,14 @@ namespace Sepset.Native
         public static extern int sepset_batch_run(sepset_batch* batch, uint* cases, nuint count, double* marginals, nuint capacity, double* log_evidence, nuint* impossible);
 
         /// <summary>
+        ///  `sepset_batch_run`, where each case also has a row of `sepset_batch_likelihoods_len` weights, unless they are null.
+        ///
+        ///  Safe in the loop, without threads.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_batch_run_with_likelihoods", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_batch_run_with_likelihoods(sepset_batch* batch, uint* cases, double* likelihoods, nuint count, double* marginals, nuint capacity, double* log_evidence, nuint* impossible);
+
+        /// <summary>
         ///  Adds the cases' expected counts to `counts`: `sepset_tree_tables_len` numbers. Safe in the loop, without threads.
         ///
         ///  The batch must have been made with `expected_counts`. Null `weights` are all 1. An impossible case adds
@@ -563,6 +655,230 @@ namespace Sepset.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_batch_add_expected_counts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_batch_add_expected_counts(sepset_batch* batch, uint* cases, nuint count, double* weights, double* counts, nuint capacity, double* log_evidence, nuint* impossible);
+
+        /// <summary>
+        ///  `sepset_batch_add_expected_counts`, where each case also has a row of likelihoods, unless they are null.
+        ///
+        ///  Safe in the loop, without threads.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_batch_add_expected_counts_with_likelihoods", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_batch_add_expected_counts_with_likelihoods(sepset_batch* batch, uint* cases, double* likelihoods, nuint count, double* weights, double* counts, nuint capacity, double* log_evidence, nuint* impossible);
+
+        /// <summary>
+        ///  Writes the belief before this step's findings: `sepset_filter_model_belief_len` numbers. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_belief", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_filter_belief(sepset_filter* filter, double* @out, nuint capacity);
+
+        /// <summary>
+        ///  Replaces that belief. Each group's numbers are divided by their total. Safe in the loop.
+        ///
+        ///  Findings, the step and the log-likelihood of earlier steps stay.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_set_belief", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_filter_set_belief(sepset_filter* filter, double* belief, nuint length);
+
+        /// <summary>
+        ///  As `sepset_engine_set_table`, from this step on. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_set_table", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_filter_set_table(sepset_filter* filter, uint variable, double* table, nuint length);
+
+        /// <summary>
+        ///  Writes an adjustable variable's table. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_table", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_filter_table(sepset_filter* filter, uint variable, double* @out, nuint capacity);
+
+        /// <summary>
+        ///  Gives an adjustable variable the network's table again. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_restore_table", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_filter_restore_table(sepset_filter* filter, uint variable);
+
+        /// <summary>
+        ///  How many bytes `sepset_filter_save` writes, which is the same for all filters on a model. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_saved_len", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_filter_saved_len(sepset_filter* filter);
+
+        /// <summary>
+        ///  Writes the whole state as bytes. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_filter_save(sepset_filter* filter, byte* @out, nuint capacity);
+
+        /// <summary>
+        ///  Takes on exactly the bytes that a filter or an agent saved. Safe in the loop.
+        ///
+        ///  Their model may have had other tables, but must have had the same groups of current variables, by name.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_restore", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_filter_restore(sepset_filter* filter, byte* bytes, nuint length);
+
+        /// <summary>
+        ///  Sets the options to their defaults. Pass `sizeof *options` as `size`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_options_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_options_init(sepset_crowd_options* options, nuint size);
+
+        /// <summary>
+        ///  Makes a crowd whose agents are all before their first step. All of its memory is allocated and touched here.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_new(sepset_filter_model* model, sepset_crowd_options* options, sepset_crowd** @out, sepset_error* error);
+
+        /// <summary>
+        ///  Makes another crowd in the same state. They share what was compiled, and may serve different threads.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_clone", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_clone(sepset_crowd* crowd, sepset_crowd** @out, sepset_error* error);
+
+        /// <summary>
+        ///  Frees a crowd that `sepset_crowd_new` or `sepset_crowd_clone` made.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern void sepset_crowd_free(sepset_crowd* crowd);
+
+        /// <summary>
+        ///  Writes the bytes that `sepset_crowd_init` needs for this model and these options.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_bytes(sepset_filter_model* model, sepset_crowd_options* options, nuint* @out, sepset_error* error);
+
+        /// <summary>
+        ///  Makes a crowd in the caller's memory: `sepset_crowd_bytes` bytes, aligned to `SEPSET_ALIGNMENT`.
+        ///
+        ///  Its read-only program is still allocated here. The memory must stay where it is until `sepset_crowd_release`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_init(sepset_filter_model* model, sepset_crowd_options* options, void* memory, nuint size, sepset_crowd** @out, sepset_error* error);
+
+        /// <summary>
+        ///  Ends a crowd that `sepset_crowd_init` made. Its memory is the caller's again. Null does nothing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_release", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern void sepset_crowd_release(sepset_crowd* crowd);
+
+        /// <summary>
+        ///  Makes room for this many agents, in memory of the library's own.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_grow", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_grow(sepset_crowd* crowd, nuint capacity, sepset_error* error);
+
+        /// <summary>
+        ///  Gives `crowd` the agents and tables of `source`. The two must come from one, by `sepset_crowd_clone`. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_copy_from", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_copy_from(sepset_crowd* crowd, sepset_crowd* source);
+
+        /// <summary>
+        ///  The rows of a step: one more than the highest number that an agent has had. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_rows", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_crowd_rows(sepset_crowd* crowd);
+
+        /// <summary>
+        ///  How many agents it has room for. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_capacity", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_crowd_capacity(sepset_crowd* crowd);
+
+        /// <summary>
+        ///  How many ranges may be stepped at the same time. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_jobs", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_crowd_jobs(sepset_crowd* crowd);
+
+        /// <summary>
+        ///  How many states an agent has in its row. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_column_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_crowd_column_count(sepset_crowd* crowd);
+
+        /// <summary>
+        ///  Writes the variable of each column. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_columns", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_columns(sepset_crowd* crowd, uint* @out, nuint capacity);
+
+        /// <summary>
+        ///  How many weights an agent's likelihoods take: the states of their variables. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_likelihoods_len", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_crowd_likelihoods_len(sepset_crowd* crowd);
+
+        /// <summary>
+        ///  How many numbers an agent's posteriors take: the states of the variables that are read. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_marginals_len", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_crowd_marginals_len(sepset_crowd* crowd);
+
+        /// <summary>
+        ///  Uses this instruction set in place of the best one, if the processor has it. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_set_simd_level", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_set_simd_level(sepset_crowd* crowd, uint level);
+
+        /// <summary>
+        ///  Takes every agent through one step: it enters its findings, has its posteriors written, and advances. Safe in the loop.
+        ///
+        ///  Each array has `count` rows, and `count` must be `sepset_crowd_rows`. All but `states` may be null.
+        ///  - `states` has a state or `SEPSET_UNOBSERVED` per column, and `likelihoods` has `sepset_crowd_likelihoods_len` weights.
+        ///  - `skipped` is not zero for an agent that is left out. Neither it nor its marginals change, nor a removed agent's.
+        ///  - `marginals` gets `sepset_crowd_marginals_len` numbers. Its capacity is in numbers.
+        ///  - `impossible` gets 1 where the findings are impossible, and otherwise 0. Such an agent stays as it was, gets
+        ///    zeros as marginals, and is counted in `impossible_count`; the call still succeeds.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_step", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_step(sepset_crowd* crowd, nuint count, uint* states, double* likelihoods, byte* skipped, double* marginals, nuint capacity, byte* impossible, nuint* impossible_count);
+
+        /// <summary>
+        ///  `sepset_crowd_step` for `count` agents from `first` on. Each array starts with the row of `first`. Safe in the loop.
+        ///
+        ///  Threads may call it at the same time, each with a `job` of its own, below `sepset_crowd_jobs`, and ranges that do
+        ///  not overlap. Meanwhile nothing else may use the crowd. The answers do not depend on the ranges.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_step_range", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_step_range(sepset_crowd* crowd, nuint job, nuint first, nuint count, uint* states, double* likelihoods, byte* skipped, double* marginals, nuint capacity, byte* impossible, nuint* impossible_count);
+
+        /// <summary>
+        ///  As `sepset_engine_set_table`, for all agents. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_set_table", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_set_table(sepset_crowd* crowd, uint variable, double* table, nuint length);
+
+        /// <summary>
+        ///  Writes an adjustable variable's table. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_table", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_table(sepset_crowd* crowd, uint variable, double* @out, nuint capacity);
+
+        /// <summary>
+        ///  Gives an adjustable variable the network's table again. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_restore_table", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_restore_table(sepset_crowd* crowd, uint variable);
+
+        /// <summary>
+        ///  How many bytes `sepset_crowd_save` writes. They grow with `sepset_crowd_rows`. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_saved_len", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_crowd_saved_len(sepset_crowd* crowd);
+
+        /// <summary>
+        ///  Writes all agents and adjustable tables as bytes. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_save(sepset_crowd* crowd, byte* @out, nuint capacity);
+
+        /// <summary>
+        ///  Takes on exactly the bytes that a crowd saved, if there is room for its agents. Safe in the loop.
+        ///
+        ///  Its model may have had other tables, but must have had the same groups of current variables, by name.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_crowd_restore", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_crowd_restore(sepset_crowd* crowd, byte* bytes, nuint length);
 
         /// <summary>
         ///  Draws the variables and arcs, with no inference.
@@ -781,10 +1097,38 @@ namespace Sepset.Native
         /// <summary>
         ///  Makes a filter at step 0 from a two-slice network. All of its memory is allocated and touched here.
         ///
-        ///  Variables keep the network's numbers. The options are for compiling one step, without adjustable variables.
+        ///  Variables keep the network's numbers. No pairs mean the network's own. The options are for compiling one step.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_filter_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_filter_new(sepset_network* network, sepset_pair* pairs, nuint pair_count, sepset_compile_options* options, sepset_filter** @out, sepset_error* error);
+
+        /// <summary>
+        ///  Makes a filter at step 0 on a model. The first one compiles what they all share.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_new_on", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_filter_new_on(sepset_filter_model* model, sepset_filter** @out, sepset_error* error);
+
+        /// <summary>
+        ///  Writes the bytes that `sepset_filter_init` needs. The first call compiles what all filters on the model share.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_filter_bytes(sepset_filter_model* model, nuint* @out, sepset_error* error);
+
+        /// <summary>
+        ///  Makes a filter in the caller's memory: `sepset_filter_bytes` bytes, aligned to `SEPSET_ALIGNMENT`.
+        ///
+        ///  Safe in the loop, once that size has been asked for. The memory must stay where it is until `sepset_filter_release`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_filter_init(sepset_filter_model* model, void* memory, nuint size, sepset_filter** @out);
+
+        /// <summary>
+        ///  Ends a filter that `sepset_filter_init` made. Its memory is the caller's again. Null does nothing.
+        ///
+        ///  Safe in the loop, while the model's handle lives.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_release", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern void sepset_filter_release(sepset_filter* filter);
 
         /// <summary>
         ///  Makes another filter in the same state. They share what was compiled, and may serve different threads.
@@ -799,19 +1143,19 @@ namespace Sepset.Native
         public static extern int sepset_filter_clone_with_error(sepset_filter* filter, sepset_filter** @out, sepset_error* error);
 
         /// <summary>
-        ///  Frees a filter.
+        ///  Frees a filter, unless `sepset_filter_init` made it.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_filter_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern void sepset_filter_free(sepset_filter* filter);
 
         /// <summary>
-        ///  Gives `filter` the state of `source`. The two must come from one, by `sepset_filter_clone`. Safe in the loop.
+        ///  Gives `filter` the state of `source`. The two must be on one model, or clones of one. Safe in the loop.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_filter_copy_from", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_filter_copy_from(sepset_filter* filter, sepset_filter* source);
 
         /// <summary>
-        ///  Goes back to step 0, without findings. Safe in the loop.
+        ///  Goes back to step 0, without findings. Adjustable tables stay. Safe in the loop.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_filter_reset", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_filter_reset(sepset_filter* filter);
@@ -885,7 +1229,7 @@ namespace Sepset.Native
         public static extern int sepset_filter_marginals(sepset_filter* filter, double* @out, nuint capacity);
 
         /// <summary>
-        ///  As `sepset_engine_joint`. The current variables share a clique, and so do the previous ones. Safe in the loop.
+        ///  As `sepset_engine_joint`. It also takes any current variables, or any previous ones, unless named groups cut them apart. Safe in the loop.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_filter_joint", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_filter_joint(sepset_filter* filter, uint* variables, nuint count, double* @out, nuint capacity);
@@ -903,6 +1247,22 @@ namespace Sepset.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_filter_predict", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_filter_predict(sepset_filter* filter, ulong steps, uint variable, double* @out, nuint capacity);
+
+        /// <summary>
+        ///  How many steps back `sepset_filter_smoothed` can look now. Safe in the loop.
+        ///
+        ///  That is up to the model's lag, but not to before the first step, nor to before the belief or a table was last set.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_history", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_filter_history(sepset_filter* filter);
+
+        /// <summary>
+        ///  Writes a variable's posterior `steps` steps ago, given all findings so far. Safe in the loop.
+        ///
+        ///  It costs about that many steps. Until something changes, other variables of the same step cost nothing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_smoothed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_filter_smoothed(sepset_filter* filter, nuint steps, uint variable, double* @out, nuint capacity);
 
         /// <summary>
         ///  Writes the natural logarithm of the probability of all findings so far, this step's included. Safe in the loop.
@@ -1281,13 +1641,66 @@ namespace Sepset.Native
         public static extern int sepset_log_options_init(sepset_log_options* options, nuint size);
 
         /// <summary>
-        ///  Copies a CSV log with one row per step, in constant memory. Each row gains the targets' distributions given
-        ///  the rows so far, and then the log-likelihood of those rows. After a failure any old output is whole.
+        ///  Copies a CSV log with one row per step, in constant memory for each sequence. Each row gains the targets'
+        ///  distributions given its sequence so far, and then the log-likelihood of those rows. No pairs mean the network's own.
+        ///  After a failure any old output is whole.
         ///
         ///  Unless it is null, `unknown_columns` gets how many columns name no variable, and so were only copied.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_network_filter_log", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sepset_network_filter_log(sepset_network* network, sepset_pair* pairs, nuint pair_count, byte* input_path, byte* output_path, sepset_log_options* options, nuint* unknown_columns, sepset_error* error);
+
+        /// <summary>
+        ///  As `sepset_network_filter_log`, but the distributions are given the row's whole sequence. The rows are kept in
+        ///  memory, within the limit of the compile options.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_smooth_log", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_smooth_log(sepset_network* network, sepset_pair* pairs, nuint pair_count, byte* input_path, byte* output_path, sepset_log_options* options, nuint* unknown_columns, sepset_error* error);
+
+        /// <summary>
+        ///  As `sepset_network_smooth_log`, but each row gains its step of the likeliest sequence of the current variables,
+        ///  with all else summed out. The targets choose which of those are written.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_path_log", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_path_log(sepset_network* network, sepset_pair* pairs, nuint pair_count, byte* input_path, byte* output_path, sepset_log_options* options, nuint* unknown_columns, sepset_error* error);
+
+        /// <summary>
+        ///  Reads a CSV log for a network. Of the options it uses `sequence`, `empty_rows`, `csv` and the memory limit.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_log_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_log_load(sepset_network* network, byte* path, sepset_log_options* options, sepset_log** @out, sepset_error* error);
+
+        /// <summary>
+        ///  Reads the content of a CSV log from `size` bytes of memory.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_log_load_memory", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_log_load_memory(sepset_network* network, void* bytes, nuint size, sepset_log_options* options, sepset_log** @out, sepset_error* error);
+
+        /// <summary>
+        ///  Copies `row_count` rows, each with the state of each of `variables` or `SEPSET_UNOBSERVED`. Rows with the same number
+        ///  in `sequences` are the steps of one sequence; if it is null, all rows are.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_log_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_log_new(sepset_network* network, uint* variables, nuint variable_count, uint* states, nuint row_count, uint* sequences, sepset_log** @out, sepset_error* error);
+
+        /// <summary>
+        ///  Frees a log.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_log_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern void sepset_log_free(sepset_log* log);
+
+        /// <summary>
+        ///  Replaces the tables by those that best explain a log, each table being the same at all steps. No pairs mean the
+        ///  network's own. `fit` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_fit_log", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_fit_log(sepset_network* network, sepset_pair* pairs, nuint pair_count, sepset_log* log, sepset_fit_options* options, sepset_fit* fit, sepset_error* error);
+
+        /// <summary>
+        ///  Writes the log-likelihood and BIC of a log. No pairs mean the network's own.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_score_log", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_score_log(sepset_network* network, sepset_pair* pairs, nuint pair_count, sepset_log* log, sepset_score* @out, sepset_error* error);
 
         /// <summary>
         ///  Sets the options to their defaults. Pass `sizeof *options` as `size`.
@@ -1339,6 +1752,78 @@ namespace Sepset.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_version", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern byte* sepset_version();
+
+        /// <summary>
+        ///  Sets the options to their defaults. Pass `sizeof *options` as `size`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_options_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_filter_options_init(sepset_filter_options* options, nuint size);
+
+        /// <summary>
+        ///  Makes a network remember its pairs, which then stand in wherever none are given. With none, it forgets them.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_set_pairs", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_set_pairs(sepset_network* network, sepset_pair* pairs, nuint pair_count, sepset_error* error);
+
+        /// <summary>
+        ///  How many pairs a network remembers. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_pair_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_network_pair_count(sepset_network* network);
+
+        /// <summary>
+        ///  Writes the pairs that a network remembers. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_network_pairs", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_network_pairs(sepset_network* network, sepset_pair* @out, nuint capacity);
+
+        /// <summary>
+        ///  Makes a model from a two-slice network, whose variables keep their numbers. No pairs mean the network's own.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_model_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_filter_model_new(sepset_network* network, sepset_pair* pairs, nuint pair_count, sepset_filter_options* options, sepset_filter_model** @out, sepset_error* error);
+
+        /// <summary>
+        ///  Frees a model. Filters, crowds and smoothers on it live on.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_model_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern void sepset_filter_model_free(sepset_filter_model* model);
+
+        /// <summary>
+        ///  The two-slice network, for its names. It belongs to the model, so do not free it. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_model_network", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern sepset_network* sepset_filter_model_network(sepset_filter_model* model);
+
+        /// <summary>
+        ///  How many pairs a model has. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_model_pair_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_filter_model_pair_count(sepset_filter_model* model);
+
+        /// <summary>
+        ///  Writes a model's pairs. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_model_pairs", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_filter_model_pairs(sepset_filter_model* model, sepset_pair* @out, nuint capacity);
+
+        /// <summary>
+        ///  How many groups of current variables a belief keeps apart: the independent ones, cut further as the options asked. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_model_group_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_filter_model_group_count(sepset_filter_model* model);
+
+        /// <summary>
+        ///  Writes a group's current variables, in the order of the pairs, and how many they are. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_model_group", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_filter_model_group(sepset_filter_model* model, nuint group, uint* @out, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  The numbers in a belief: one table for each group, its last variable fastest. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_filter_model_belief_len", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_filter_model_belief_len(sepset_filter_model* model);
 
         /// <summary>
         ///  Makes an empty Bayesian network.
@@ -1550,6 +2035,115 @@ namespace Sepset.Native
         public static extern int sepset_network_check_portable(sepset_network* network, uint format, sepset_error* error);
 
         /// <summary>
+        ///  Sets the options to their defaults. Pass `sizeof *options` as `size`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_smoother_options_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_smoother_options_init(sepset_smoother_options* options, nuint size);
+
+        /// <summary>
+        ///  Makes a smoother. Named groups of the model are passed over.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_smoother_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_smoother_new(sepset_filter_model* model, sepset_smoother_options* options, sepset_smoother** @out, sepset_error* error);
+
+        /// <summary>
+        ///  Frees a smoother.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_smoother_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern void sepset_smoother_free(sepset_smoother* smoother);
+
+        /// <summary>
+        ///  How many states a step has in its row. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_smoother_column_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_smoother_column_count(sepset_smoother* smoother);
+
+        /// <summary>
+        ///  Writes the variable of each column. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_smoother_columns", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_smoother_columns(sepset_smoother* smoother, uint* @out, nuint capacity);
+
+        /// <summary>
+        ///  How many weights a step's likelihoods take: the states of their variables. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_smoother_likelihoods_len", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_smoother_likelihoods_len(sepset_smoother* smoother);
+
+        /// <summary>
+        ///  How many numbers a step's posteriors take: the states of the variables that are read. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_smoother_marginals_len", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_smoother_marginals_len(sepset_smoother* smoother);
+
+        /// <summary>
+        ///  Uses this instruction set in place of the best one, if the processor has it. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_smoother_set_simd_level", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_smoother_set_simd_level(sepset_smoother* smoother, uint level);
+
+        /// <summary>
+        ///  The entries of all tables of the two-slice network together: how many expected counts there are. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_smoother_tables_len", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_smoother_tables_len(sepset_smoother* smoother);
+
+        /// <summary>
+        ///  As `sepset_engine_set_table`, at all steps. It may be a table behind the first belief. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_smoother_set_table", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_smoother_set_table(sepset_smoother* smoother, uint variable, double* table, nuint length);
+
+        /// <summary>
+        ///  Writes an adjustable variable's table. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_smoother_table", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_smoother_table(sepset_smoother* smoother, uint variable, double* @out, nuint capacity);
+
+        /// <summary>
+        ///  Gives an adjustable variable the network's table again. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_smoother_restore_table", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_smoother_restore_table(sepset_smoother* smoother, uint variable);
+
+        /// <summary>
+        ///  Writes each step's posteriors given the whole sequence: a row of `sepset_smoother_marginals_len` numbers.
+        ///
+        ///  `log_likelihood` may be null, and gets ln P of the findings.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_smoother_smooth", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_smoother_smooth(sepset_smoother* smoother, sepset_sequence* sequence, double* marginals, nuint capacity, double* log_likelihood, sepset_error* error);
+
+        /// <summary>
+        ///  `sepset_smoother_smooth` without room for all rows: `visit` gets each in turn. If it stops, that is `SEPSET_CANCELLED`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_smoother_smooth_each", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_smoother_smooth_each(sepset_smoother* smoother, sepset_sequence* sequence, delegate* unmanaged[Cdecl]<void*, nuint, double*, nuint, int> visit, void* context, double* log_likelihood, sepset_error* error);
+
+        /// <summary>
+        ///  Writes the likeliest states of the current variables, all else summed out: a row per step, in the order of the pairs.
+        ///
+        ///  `log_probability` may be null, and gets ln P of that path together with the findings.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_smoother_path", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_smoother_path(sepset_smoother* smoother, sepset_sequence* sequence, uint* states, nuint capacity, double* log_probability, sepset_error* error);
+
+        /// <summary>
+        ///  Adds to `counts` how often each table entry is expected in the sequences: `sepset_smoother_tables_len` numbers.
+        ///
+        ///  Null `weights` are all 1. An impossible sequence adds nothing, gets minus infinity among the `count` entries of
+        ///  `log_likelihoods`, and is counted in `impossible`. Those two may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_smoother_add_expected_counts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sepset_smoother_add_expected_counts(sepset_smoother* smoother, sepset_sequence* sequences, nuint count, double* weights, double* counts, nuint capacity, double* log_likelihoods, nuint* impossible, sepset_error* error);
+
+        /// <summary>
+        ///  If the latest sequence was impossible, the first step whose findings cannot follow those before; or else `SIZE_MAX`. Safe in the loop.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "sepset_smoother_impossible_step", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern nuint sepset_smoother_impossible_step(sepset_smoother* smoother);
+
+        /// <summary>
         ///  A few words for a status. The text is static, and never null. Safe in the loop.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "sepset_status_string", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1682,6 +2276,57 @@ namespace Sepset.Native
         ///  1 prepares for `sepset_batch_add_expected_counts` too.
         /// </summary>
         public uint expected_counts;
+        /// <summary>
+        ///  The variables for which each case has a likelihood. One that also has a column gets both findings.
+        /// </summary>
+        public sepset_variables likelihoods;
+    }
+
+    /// <summary>
+    ///  Many agents on one model, stepped in one call. It serves one thread at a time, but for `sepset_crowd_step_range`.
+    ///
+    ///  An agent is a number, which is also its row in a step. After `SEPSET_INTERNAL_ERROR` a crowd gives only that status.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct sepset_crowd
+    {
+    }
+
+    /// <summary>
+    ///  What a crowd takes and gives. Zero means the default in every field.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct sepset_crowd_options
+    {
+        /// <summary>
+        ///  Set by `sepset_crowd_options_init`.
+        /// </summary>
+        public nuint struct_size;
+        /// <summary>
+        ///  How many agents it starts with.
+        /// </summary>
+        public nuint agents;
+        /// <summary>
+        ///  How many it has room for, if that is more.
+        /// </summary>
+        public nuint capacity;
+        /// <summary>
+        ///  The variable of each column of a step's states. If `items` is null, those that the model's hint `observes`
+        ///  names, or else the unpaired ones, in order and without those that have likelihoods.
+        /// </summary>
+        public sepset_variables columns;
+        /// <summary>
+        ///  The variables for which each agent has a likelihood. One that also has a column gets both findings.
+        /// </summary>
+        public sepset_variables likelihoods;
+        /// <summary>
+        ///  The variables whose posteriors a step writes. If `items` is null, the current ones, in the order of the pairs.
+        /// </summary>
+        public sepset_variables reads;
+        /// <summary>
+        ///  How many ranges may be stepped at the same time.
+        /// </summary>
+        public nuint jobs;
     }
 
     /// <summary>
@@ -1937,6 +2582,14 @@ namespace Sepset.Native
     }
 
     /// <summary>
+    ///  The findings of a network over time, in any number of sequences. It never changes, so threads may share it.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct sepset_log
+    {
+    }
+
+    /// <summary>
     ///  What to add to a log, and how. Zero means the default in every field.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -1959,7 +2612,7 @@ namespace Sepset.Native
         /// </summary>
         public sepset_compile_options* compile;
         /// <summary>
-        ///  Write each target's distribution this many steps after the row's.
+        ///  Filtering writes each target's distribution this many steps after the row's.
         /// </summary>
         public nuint ahead;
         /// <summary>
@@ -1970,6 +2623,22 @@ namespace Sepset.Native
         ///  Must be 0.
         /// </summary>
         public uint reserved;
+        /// <summary>
+        ///  The name of the column that tells sequences apart, whose rows may be interleaved. If null, all rows are one.
+        /// </summary>
+        public byte* sequence;
+        /// <summary>
+        ///  Filtering keeps these groups of paired variables apart, which is approximate.
+        /// </summary>
+        public sepset_variables* groups;
+        /// <summary>
+        ///  The length of `groups`.
+        /// </summary>
+        public nuint group_count;
+        /// <summary>
+        ///  Filtering writes each target's distribution this many steps before the row's.
+        /// </summary>
+        public nuint lag;
     }
 
     /// <summary>
@@ -2051,6 +2720,43 @@ namespace Sepset.Native
     }
 
     /// <summary>
+    ///  A two-slice network with its pairs. It never changes, and any number of threads, filters, crowds and smoothers may share it.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct sepset_filter_model
+    {
+    }
+
+    /// <summary>
+    ///  How to track a process. Zero means the default in every field.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct sepset_filter_options
+    {
+        /// <summary>
+        ///  Set by `sepset_filter_options_init`.
+        /// </summary>
+        public nuint struct_size;
+        /// <summary>
+        ///  Hints, adjustable variables and the memory limit, which holds for each filter, crowd or smoother. May be null.
+        /// </summary>
+        public sepset_compile_options* compile;
+        /// <summary>
+        ///  Groups of paired variables that filters and crowds keep apart even though they are coupled. That is approximate.
+        ///  The pairs that no group names make one more.
+        /// </summary>
+        public sepset_variables* groups;
+        /// <summary>
+        ///  How many groups there are.
+        /// </summary>
+        public nuint group_count;
+        /// <summary>
+        ///  How many steps back `sepset_filter_smoothed` can look.
+        /// </summary>
+        public nuint lag;
+    }
+
+    /// <summary>
     ///  The editable model. One thread may edit it, or many may read it.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -2104,6 +2810,60 @@ namespace Sepset.Native
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct sepset_sampler
     {
+    }
+
+    /// <summary>
+    ///  Answers questions about whole sequences of a model, always exactly. It serves one thread at a time.
+    ///
+    ///  The first question of each kind compiles what it needs. After `SEPSET_INTERNAL_ERROR` it gives only that status.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct sepset_smoother
+    {
+    }
+
+    /// <summary>
+    ///  What a smoother takes and gives. Zero means the default in every field.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct sepset_smoother_options
+    {
+        /// <summary>
+        ///  Set by `sepset_smoother_options_init`.
+        /// </summary>
+        public nuint struct_size;
+        /// <summary>
+        ///  The variable of each column of a sequence's states. If `items` is null, as in `sepset_crowd_options`.
+        /// </summary>
+        public sepset_variables columns;
+        /// <summary>
+        ///  The variables for which each step has a likelihood. One that also has a column gets both findings.
+        /// </summary>
+        public sepset_variables likelihoods;
+        /// <summary>
+        ///  The variables whose posteriors are written. If `items` is null, the current ones, in the order of the pairs.
+        /// </summary>
+        public sepset_variables reads;
+    }
+
+    /// <summary>
+    ///  The findings of some steps, from step 0 on: one row for each.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct sepset_sequence
+    {
+        /// <summary>
+        ///  How many steps there are.
+        /// </summary>
+        public nuint steps;
+        /// <summary>
+        ///  A state or `SEPSET_UNOBSERVED` for each column.
+        /// </summary>
+        public uint* states;
+        /// <summary>
+        ///  `sepset_smoother_likelihoods_len` weights for each step, or null.
+        /// </summary>
+        public double* likelihoods;
     }
 
     /// <summary>

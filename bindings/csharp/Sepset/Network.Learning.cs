@@ -78,29 +78,5 @@ namespace Sepset
             GC.KeepAlive(csv);
             return ((long)met.rows, (long)met.impossible_rows, (long)met.unknown_columns);
         }
-
-        /// <summary>Copies a CSV log, adding the filtered targets to each row. Returns how many columns name no variable.</summary>
-        public int FilterLog(
-            (int Previous, int Current)[] pairs, string inputPath, string outputPath, int[]? targets = null, CsvOptions? csv = null,
-            int ahead = 0, EmptyRows emptyRows = EmptyRows.Ask)
-        {
-            using var pins = new Pins();
-            sepset_csv_options reading = (csv ?? new CsvOptions()).ToNative(pins);
-            var options = new sepset_log_options
-            {
-                struct_size = (nuint)sizeof(sepset_log_options),
-                targets = pins.Add(targets),
-                csv = &reading,
-                ahead = checked((nuint)ahead),
-                empty_rows = (uint)emptyRows,
-            };
-            nuint unknown;
-            sepset_error error;
-            int status = sepset_network_filter_log(
-                Raw, pins.Add(pairs), (nuint)pairs.Length, pins.Add(inputPath), pins.Add(outputPath), &options, &unknown, &error);
-            Check(status, &error);
-            GC.KeepAlive(csv);
-            return (int)unknown;
-        }
     }
 }

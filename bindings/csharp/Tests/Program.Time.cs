@@ -1,4 +1,6 @@
 using System;
+using System.Globalization;
+using System.IO;
 using System.Linq;
 using System.Threading.Tasks;
 
@@ -109,6 +111,30 @@ namespace Sepset.Tests
             Fails(Status.InvalidArgument, () => smoother.Path(Days, 4, new int[4]));
             Fails(Status.ImpossibleEvidence, () => smoother.Path(Days, 3, path, nothingOnDayOne));
             Holds(smoother.ImpossibleStep == 1);
+        }
+
+        private static void Logs()
+        {
+            using Network network = Weather();
+            (int, int)[] own = Array.Empty<(int, int)>();
+            string input = Path.GetTempFileName(), output = Path.GetTempFileName();
+            File.WriteAllText(input, "town,umbrella\na,yes\nb,no\na,yes\na,no\n");
+            string[] Added() => File.ReadLines(output).Where(row => row.StartsWith('a')).Select(row => row.Split(',')[2]).ToArray();
+            double[] Numbers(int skipped) => Added().Skip(skipped).Select(cell => double.Parse(cell, CultureInfo.InvariantCulture)).ToArray();
+            network.SmoothLog(own, input, output, sequence: "town");
+            Close(Numbers(0), Unrolled().Rain.Where((_, index) => index % 2 == Yes).ToArray());
+            network.FilterLog(own, input, output, sequence: "town", lag: 2);
+            Close(Numbers(2), Unrolled().Rain[Yes]);
+            network.PathLog(own, input, output, sequence: "town");
+            Holds(string.Join(' ', Added()) == "yes yes no");
+
+            using Log read = Log.Load(network, input, "town"), held = Log.Load(network, File.ReadAllBytes(input), "town");
+            using var typed = new Log(network, stackalloc int[] { Umbrella }, Days, Days.Length);
+            File.Delete(input);
+            File.Delete(output);
+            Close(new[] { network.ScoreLog(own, typed).LogLikelihood }, Unrolled().LogLikelihood);
+            double before = network.ScoreLog(own, held).LogLikelihood;
+            Holds(network.FitLog(own, read, new FitOptions { WarmStart = true }).Score.LogLikelihood > before);
         }
 
         private static void BatchLikelihoods()

@@ -13,9 +13,11 @@ use crate::ffi::{
     guard::{guard, guard_reporting},
     network::sepset_network,
     options::{Options, check_reserved, init_options, read_options},
-    pointer::{Out, array, borrow, borrow_mut, file_path, free, indices, text, write_optional},
+    pointer::{
+        Out, array, array_or_none, borrow, borrow_mut, file_path, free, indices, text, write_optional,
+    },
     status::{sepset_error, sepset_status},
-    tree::{sepset_compile_options, sepset_variables},
+    tree::{lists, sepset_compile_options, sepset_variables},
 };
 use crate::{
     error::{Error, Result},
@@ -90,14 +92,12 @@ unsafe fn with_log_options<T>(
             SEPSET_EMPTY_ROWS_STEP => EmptyRows::Step,
             _ => return Err(Error::InvalidArgument("empty_rows must be a SEPSET_EMPTY_ROWS_ constant")),
         };
-        let groups =
-            array(given.groups, given.group_count)?.iter().map(|group| indices(group.items, group.count));
         let options = LogOptions {
             targets: &indices(given.targets.items, given.targets.count)?,
             sequence: (!given.sequence.is_null()).then(|| text(given.sequence)).transpose()?,
             ahead: given.ahead as u64,
             lag: given.lag,
-            groups: &groups.collect::<Result<Vec<_>>>()?,
+            groups: &lists(given.groups, given.group_count)?,
             empty_rows,
             compile: read_options(given.compile)?.translate()?,
             ..Default::default()
@@ -281,7 +281,7 @@ pub unsafe extern "C" fn sepset_log_new(
         guard_reporting(error, || {
             let (variables, out) = (indices(variables, variable_count)?, Out::new(out)?);
             let states = array(states, row_count.saturating_mul(variable_count))?;
-            let sequences = array(sequences, if sequences.is_null() { 0 } else { row_count })?;
+            let sequences = array_or_none(sequences, row_count)?;
             Error::check_room((size_of_val(states) + size_of_val(sequences)) as f64)?;
             out.give(sepset_log(Log::new(
                 &borrow(network)?.0,
