@@ -54,7 +54,8 @@ static sepset_filter_model *make_model(sepset_pair *room) {
     sepset_filter_options options;
     sepset_filter_model *model;
 
-    for (int at = 0; at < ROOMS; at++) sprintf(names[at], "%c%c", 'a' + at % SIDE, '1' + at / SIDE), states[at] = names[at];
+    for (int at = 0; at < ROOMS; at++)
+        sprintf(names[at], "%c%c", 'a' + at % SIDE, '1' + at / SIDE), states[at] = names[at];
     require(sepset_network_new(&network));
     require(sepset_network_add_variable(network, "room_before", states, ROOMS, &room->previous, &error));
     require(sepset_network_add_variable(network, "room", states, ROOMS, &room->current, &error));
@@ -90,7 +91,8 @@ static void play(world *game, sepset_crowd *guards, int first_frame, int end) {
         require(sepset_crowd_step(guards, GUARDS, noises, NULL, NULL, beliefs[0], GUARDS * ROOMS, NULL, NULL));
         for (int guard = 0; guard < GUARDS; guard++) sure += beliefs[guard][game->intruder] / GUARDS;
         if (frame % 5 == 4)
-            printf("frame %2d, vault %s: mean belief in the true room %.2f\n", frame, game->locked ? "locked" : "open", sure);
+            printf("frame %2d, vault %s: mean belief in the true room %.2f\n", frame, game->locked ? "locked" : "open",
+                   sure);
     }
 }
 

@@ -179,7 +179,8 @@ public:
     size_t marginals_len() const { return sepset_batch_marginals_len(get()); }
     Status set_simd_level(sepset_simd_level level) { return sepset_batch_set_simd_level(get(), level); }
 
-    /// These return how many cases were impossible. `likelihoods`, `marginals`, `weights` and `log_evidence` may be `{}`.
+    /// These return how many cases were impossible. `likelihoods`, `marginals`, `weights` and `log_evidence` may be
+    /// `{}`.
     Result<size_t> run(Indices cases, size_t count, Span<double> marginals, Span<double> log_evidence = {}) {
         return run_with_likelihoods(cases, {}, count, marginals, log_evidence);
     }

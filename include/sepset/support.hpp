@@ -161,8 +161,12 @@ private:
     std::unique_ptr<C, void (*)(C *)> raw_;
 };
 
-template <class T, class = void> struct RawOf { using type = T; };
-template <class T> struct RawOf<T, std::void_t<typename T::Raw>> { using type = typename T::Raw; };
+template <class T, class = void> struct RawOf {
+    using type = T;
+};
+template <class T> struct RawOf<T, std::void_t<typename T::Raw>> {
+    using type = typename T::Raw;
+};
 
 // Each of these appends a C function's trailing outputs to its arguments.
 
