@@ -15,9 +15,11 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
-gum = importlib.import_module("pyagrum")
+np = importlib.import_module("numpy")
 hmm = importlib.import_module("hmmlearn.hmm")
 
 FEW, MANY = 2, 10
@@ -47,12 +49,17 @@ def fit_ours(command: str, folder: Path, iterations: int) -> Callable[[], float]
     return lambda: float(report["log_likelihood"])
 
 
-def fit_theirs(implementation: str, folder: Path, iterations: int) -> Callable[[], float]:
-    network = gum.loadBN(str(folder / "chain.bif"))
-    first, moves, signs = (network.cpt(name).toarray() for name in ("state_before", "state", "sign"))
-    first, moves, signs = (table / table.sum(axis=-1, keepdims=True) for table in (first, moves, signs))
-    numbers = {label: number for number, label in enumerate(network.variable("sign").labels())}
-    steps = [[numbers[line]] for line in (folder / "chain.csv").read_text().split()[1:]]
+def read_chain(command: str, folder: Path) -> tuple[list[Any], Any]:
+    """The tables of the first state, the moves and the signs; and the log's signs by their numbers."""
+    text = subprocess.check_output([command, "convert", str(folder / "chain.bif"), "-", "--to", "xmlbif"])
+    network = ElementTree.fromstring(text)
+    tables = [np.loadtxt((table.text or "").splitlines()) for table in network.iter("TABLE")]
+    numbers = {state.text: number for number, state in enumerate(network.findall(".//VARIABLE[NAME='sign']/OUTCOME"))}
+    return tables, np.array([[numbers[line]] for line in (folder / "chain.csv").read_text().split()[1:]])
+
+
+def fit_theirs(implementation: str, tables: list[Any], steps: Any, iterations: int) -> Callable[[], float]:
+    first, moves, signs = (table.copy() for table in tables)
     model = hmm.CategoricalHMM(
         len(moves), n_iter=iterations, tol=float("-inf"), init_params="", implementation=implementation
     )
@@ -66,7 +73,7 @@ def main(command: str, folder: Path) -> None:
     ours, log_likelihood = iteration(partial(fit_ours, command, folder), repeats=7)
     print(f"{'sepset':18} {ours * 1e3:9.2f} ms           ln L {log_likelihood:.1f}", flush=True)
     for implementation, repeats in (("scaling", 3), ("log", 1)):
-        theirs, log_likelihood = iteration(partial(fit_theirs, implementation, folder), repeats)
+        theirs, log_likelihood = iteration(partial(fit_theirs, implementation, *read_chain(command, folder)), repeats)
         name = f"hmmlearn {implementation}"
         print(f"{name:18} {theirs * 1e3:9.2f} ms {theirs / ours:7.1f}x  ln L {log_likelihood:.1f}", flush=True)
 

@@ -1,6 +1,7 @@
 //! The names by which a column tells a log's sequences apart.
 
 use rustc_hash::FxHashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use super::options::LetterCase;
 use super::text::{clean, fold};
@@ -26,7 +27,7 @@ impl SequenceNames {
         if name.is_empty() {
             return Err("this row names no sequence; each row needs the name of its own".into());
         }
-        let key = if self.letter_case == LetterCase::Keep { name.into() } else { fold(name) };
+        let key = if self.letter_case == LetterCase::Keep { name.nfc().collect() } else { fold(name) };
         let next = self.names.len() as u32;
         let number = *self.numbers.entry(key).or_insert(next);
         if number == next {
@@ -34,7 +35,7 @@ impl SequenceNames {
             self.bytes += 4 * size_of::<String>() + 2 * name.len();
         }
         let first = &self.names[number as usize];
-        if self.letter_case == LetterCase::Ask && first != name {
+        if self.letter_case == LetterCase::Ask && first != name && !first.nfc().eq(name.nfc()) {
             return Err(format!(
                 "there are sequences named both `{first}` and `{name}`; if they are one set the letter-case option to \
                  merge, and if not to keep"

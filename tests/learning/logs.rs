@@ -156,6 +156,7 @@ fn sequences_are_named_alike_in_files_and_in_memory() {
     let csv = "who;sign\nAnn;x\n?;y\n Ann ;z\nann;x\n";
     assert!(read(csv, LetterCase::Ask).unwrap_err().contains("both `Ann` and `ann`"));
     assert_eq!((read(csv, LetterCase::Merge), read(csv, LetterCase::Keep)), (Ok(2), Ok(3)));
+    assert_eq!(read("who,sign\nZo\u{eb},x\nZoe\u{308},y\n", LetterCase::Ask), Ok(1));
     assert!(read("who,sign\nAnn,x\n,y\n", LetterCase::Ask).unwrap_err().contains("names no sequence"));
 
     // A variable's column may name the sequences too.

@@ -15,7 +15,7 @@ pub(in crate::format) fn write(network: &Network, out: &mut Output) {
     let states_of = |variable| network.state_names(variable).map(spelled).collect::<Vec<_>>();
     out.push("network unknown {\n");
     if let Some(value) = pairs::value(network) {
-        push_all(out, &["  property ", pairs::KEY, " \"", &value, "\";\n"]);
+        push_all(out, &["  property ", pairs::KEY, " = \"", &value, "\";\n"]);
     }
     out.push("}\n");
     for variable in variables.clone() {
