@@ -78,6 +78,11 @@ fn a_later_table_may_be_a_gate() {
 }
 
 #[test]
+fn an_empty_plate_makes_no_pairs() {
+    assert!(read(&file(&[node("x", "", "", "1 0")], &[])).pairs().is_empty());
+}
+
+#[test]
 fn independent_parts_stay_apart() {
     let names = (0..40).map(|number| format!("x{number}"));
     let nodes: Vec<_> = names.clone().map(|name| node(&name, "plate", "", "1 0")).collect();

@@ -70,7 +70,8 @@ pub(in crate::format) fn read(xml: &mut Xml, mut draft: Draft) -> Parsed<Network
             .and_then(|parents| read_table(variable, &parents, node, agrum, &mut draft));
         draft.budget.go_on(outcome)?;
     }
-    match later {
+    // With nothing on the plate, there is no time.
+    match later.filter(|later| !later.is_empty() || nodes.iter().any(|node| node.time.is_some())) {
         Some(later) => read_plate(&nodes, &later, agrum, draft),
         None => draft.finish(),
     }
