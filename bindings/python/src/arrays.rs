@@ -84,6 +84,12 @@ impl<'py, T: Element + Copy> Array<'py, T> {
         Ok(Self::empty(py, &[values.len()])?.filled(values))
     }
 
+    pub fn full(py: Python<'py>, shape: &[usize], value: T) -> Result<Self> {
+        let mut array = Self::empty(py, shape)?;
+        array.fill(value);
+        Ok(array)
+    }
+
     pub fn filled(mut self, values: &[T]) -> Self {
         self.copy_from_slice(values);
         self
@@ -261,6 +267,13 @@ impl<'py> Array<'py, u32> {
     /// A row of state numbers for each case, with -1 for no finding. Contiguous 32-bit integers are not copied.
     pub fn cases(values: &Object<'py>, columns: usize) -> Result<Self> {
         Self::read(&python!(values.py(), "_arrays", "cases").call1((values, columns))?)
+    }
+}
+
+impl<'py> Array<'py, u8> {
+    /// A truth value for each row of a frame or an array.
+    pub fn flags(values: &Object<'py>, rows: Option<&Object<'py>>, len: usize) -> Result<Self> {
+        Self::read(&python!(values.py(), "_labels", "flags").call1((values, rows, len))?)
     }
 }
 

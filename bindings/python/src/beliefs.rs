@@ -3,6 +3,9 @@
 /// Gives a class these methods. It needs the fields `inner`, `model` and `marginals_len`, and a method `copy`.
 macro_rules! belief_methods {
     ($class:ident, $inner:ty) => {
+        $crate::handles::handle_methods!($class);
+        $crate::handles::state_methods!($class);
+
         impl $class {
             /// One number for each state of a variable, which `write` computes.
             #[inline]
@@ -36,19 +39,11 @@ macro_rules! belief_methods {
 
         #[pymethods]
         impl $class {
-            /// A copy of the network as it was compiled.
-            #[getter]
-            fn network(&self) -> $crate::network::Network {
-                self.model.clone().into()
-            }
-
-            fn __copy__(&self, py: Python) -> Result<Self> {
-                self.copy(py)
-            }
-
-            #[pyo3(signature = (_memo, /))]
-            fn __deepcopy__(&self, py: Python, _memo: &Object) -> Result<Self> {
-                self.copy(py)
+            /// Takes on what `save` gave. Refused bytes change nothing.
+            ///
+            /// The network may have had other tables. A filter's must have had the same groups of current variables.
+            fn restore(&self, py: Python, saved: std::borrow::Cow<[u8]>) -> Result<()> {
+                self.inner.ask(py, |inner| inner.restore(&saved))
             }
 
             /// Finds a variable in a state, replacing any finding that it had.
@@ -127,12 +122,6 @@ macro_rules! belief_methods {
                 out: Option<&Object<'py>>,
             ) -> Result<Array<'py, f64>> {
                 self.distribution(variable, out, <$inner>::marginal_given_others)
-            }
-
-            /// Uses this instruction set in place of the best one. All give the same bits.
-            fn set_simd_level(&self, py: Python, level: &str) -> Result<()> {
-                let level = $crate::options::simd_level(level)?;
-                Ok(self.inner.lock(py)?.set_simd_level(level)?)
             }
         }
     };

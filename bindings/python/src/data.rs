@@ -93,9 +93,7 @@ impl Data {
         keywords: Option<&Bound<PyDict>>,
     ) -> Result<Arc<learn::Data>> {
         let Data(data) = Data::of(source, Some(network), progress, Keywords::new(keywords)?)?;
-        let names =
-            data.variables_without_column(network)?.into_iter().map(|v| network.variable_name(v).into());
-        warn_of(source.py(), "no column, so taken as unobserved", names.collect())?;
+        warn_of_unobserved(source.py(), network, data.variables_without_column(network)?)?;
         Ok(data)
     }
 
@@ -112,6 +110,11 @@ impl Data {
             None => index(key, self.0.column_count(), "column"),
         }
     }
+}
+
+pub fn warn_of_unobserved(py: Python, network: &sepset::Network, variables: Vec<usize>) -> Result<()> {
+    let names = variables.into_iter().map(|variable| network.variable_name(variable).into());
+    warn_of(py, "no column, so taken as unobserved", names.collect())
 }
 
 fn warn_of(py: Python, what: &str, names: Vec<String>) -> Result<()> {

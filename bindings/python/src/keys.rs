@@ -27,7 +27,7 @@ pub fn as_name<'a>(key: &'a Object) -> Result<Option<&'a str>> {
     }
 }
 
-fn as_number(key: &Object, what: &str) -> Result<i64> {
+pub fn as_number(key: &Object, what: &str) -> Result<i64> {
     let refuse = || Failure::wrong_type(format!("give the name or number of the {what}, not {key:?}"));
     // Python's and NumPy's truth values would pass for 0 and 1.
     if !key.is_exact_instance_of::<PyInt>() && key.get_type().name()?.to_str()?.starts_with("bool") {
@@ -107,6 +107,15 @@ impl Model {
 
     pub fn optional_variables(&self, keys: Option<&Object>) -> Result<Option<Vec<usize>>> {
         keys.map(|keys| Ok(self.variables(keys)?.into_vec())).transpose()
+    }
+
+    /// Any number of collections of variables. One name is one of those.
+    pub fn sets(&self, sets: Option<&Object>) -> Result<Vec<Vec<usize>>> {
+        let each = match sets {
+            Some(name) if name.is_instance_of::<PyString>() => return Ok(vec![vec![self.variable(name)?]]),
+            _ => sets.map(Object::try_iter).transpose()?.into_iter().flatten(),
+        };
+        each.map(|set| Ok(self.variables(&set?)?.into_vec())).collect()
     }
 
     /// A variable and one of its states.
@@ -213,9 +222,17 @@ impl Model {
         )))
     }
 
-    /// Pairs (previous, current), from a list of them or a dict.
-    pub fn pairs(&self, pairs: &Object) -> Result<Vec<(usize, usize)>> {
+    /// Pairs (previous, current), from a list of them or a dict. None stands for the network's own.
+    pub fn pairs(&self, pairs: Option<&Object>) -> Result<Vec<(usize, usize)>> {
         let mut numbers = Vec::new();
+        let Some(pairs) = pairs else {
+            return match self.network.pairs() {
+                [] => {
+                    Err(Failure::invalid("the network remembers no pairs; give `pairs`, or call `set_pairs`"))
+                }
+                own => Ok(own.into()),
+            };
+        };
         let mut add = |previous: Object, current: Object| {
             numbers.push((self.variable(&previous)?, self.variable(&current)?));
             Ok(())

@@ -23,9 +23,10 @@ mod data;
 mod drawing;
 mod engine;
 mod error;
-mod filter;
 mod frame;
+mod handles;
 mod keys;
+mod layout;
 mod model;
 mod network;
 mod options;
@@ -34,6 +35,7 @@ mod progress;
 mod reading;
 mod sampler;
 mod shared;
+mod time;
 mod tree;
 
 /// Any Python object.
@@ -43,8 +45,15 @@ type Object<'py> = pyo3::Bound<'py, pyo3::PyAny>;
 mod _native {
     #[pymodule_export]
     use crate::{
-        batch::Batch, cherry::CherryTree, data::Data, drawing::Drawing, engine::Engine, filter::Filter,
-        network::Network, sampler::Sampler, tree::Tree,
+        batch::Batch,
+        cherry::CherryTree,
+        data::Data,
+        drawing::Drawing,
+        engine::Engine,
+        network::Network,
+        sampler::Sampler,
+        time::{Crowd, Filter, Smoother},
+        tree::Tree,
     };
 
     #[pymodule_export]

@@ -84,9 +84,7 @@ pub fn compile_options(
     let mut options = limits;
     (options.reads, options.observes) =
         (model.optional_variables(reads)?, model.optional_variables(observes)?);
-    for set in sets.map(Object::try_iter).transpose()?.into_iter().flatten() {
-        options.sets.push(model.variables(&set?)?.into_vec());
-    }
+    options.sets = model.sets(sets)?;
     Ok(options)
 }
 

@@ -48,6 +48,12 @@ pub fn watch<R: Send>(
     }
 }
 
+/// Fails once the work that is being watched has been told to stop.
+pub fn check(progress: Progress) -> sepset::Result<()> {
+    let is_stopped = progress.0.is_some_and(|tell| tell(Stage::Predicting, 0.0).is_break());
+    if is_stopped { Err(sepset::Error::Cancelled) } else { Ok(()) }
+}
+
 /// Works through `count` rows in multiples of `unit`, in parts that are brief enough for Ctrl-C to be heard.
 pub fn in_parts(
     py: Python,
@@ -63,9 +69,7 @@ pub fn in_parts(
             if end == count {
                 return Ok(());
             }
-            if progress.0.is_some_and(|tell| tell(Stage::Predicting, 0.0).is_break()) {
-                return Err(sepset::Error::Cancelled);
-            }
+            check(progress)?;
             if began.elapsed() * 16 < BETWEEN_LOOKS {
                 size *= 16;
             }

@@ -91,6 +91,11 @@ impl Reading {
         Ok(reading)
     }
 
+    /// The options that also hold for a column which is given apart from its table.
+    pub fn for_labels(&self) -> Reading {
+        Reading { letter_case: self.letter_case, ..Reading::default() }
+    }
+
     /// Runs long work that reads with these options.
     pub fn watch<R: Send>(
         &self,

@@ -9,6 +9,7 @@ import sys
 import threading
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -102,15 +103,16 @@ def test_threads_may_share_an_engine_and_a_network_under_edit(asia: sepset.Netwo
 
 @pytest.fixture
 def ctrl_c():
-    """A shell starts background jobs with this signal ignored."""
+    """A timer that sends it. A shell starts background jobs with this signal ignored."""
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
+    timer = threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])
+    yield timer
+    timer.cancel()
     signal.signal(signal.SIGINT, previous)
 
 
-@pytest.mark.usefixtures("ctrl_c")
 @pytest.mark.parametrize("job", ["learn", "fit", "batch"])
-def test_ctrl_c_stops_long_work(job: str) -> None:
+def test_ctrl_c_stops_long_work(job: str, ctrl_c: threading.Timer) -> None:
     network = sepset.Network.random(80, max_states=4, seed=2)
     cases = sepset.Sampler(network).sample(200)
     cases[:, :60] = sepset.UNOBSERVED
@@ -123,8 +125,27 @@ def test_ctrl_c_stops_long_work(job: str) -> None:
         "fit": lambda: network.fit(gappy, tolerance=0, max_iterations=10**9, smooth=0),
         "batch": lambda: batch.run(many, out),
     }[job]
-    threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+    ctrl_c.start()
     with pytest.raises(KeyboardInterrupt):
         work()
     assert network == before
     assert not out[-1].any()
+
+
+@pytest.mark.parametrize("job", ["smooth", "path", "add_expected_counts", "posteriors"])
+def test_ctrl_c_stops_work_on_a_log(job: str, ctrl_c: threading.Timer) -> None:
+    network, states = sepset.Network(), [str(state) for state in range(400)]
+    network.add_variable("before", states)
+    network.add_variable("now", states)
+    network.add_variable("seen", ["no", "yes"])
+    network.set_table("now", "before", np.full((400, 400), 1 / 400))
+    network.set_table("seen", "now", np.full((400, 2), 0.5))
+    network.randomise_tables()
+    network.set_pairs({"before": "now"})
+    # Minutes of work, unless it is stopped.
+    log, sequence = np.zeros(1_000_000, np.int32), np.arange(1_000_000) // 1000
+    smoother = sepset.Smoother(network, reads="seen")
+    work = partial(sepset.Filter(network).posteriors, targets="seen") if job == "posteriors" else getattr(smoother, job)
+    ctrl_c.start()
+    with pytest.raises(KeyboardInterrupt):
+        work(log, sequence=sequence)

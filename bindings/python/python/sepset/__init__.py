@@ -1,6 +1,20 @@
 """Exact inference in discrete Bayesian networks."""
 
-from ._native import UNOBSERVED, VERSION, Batch, CherryTree, Data, Drawing, Engine, Filter, Network, Sampler, Tree
+from ._native import (
+    UNOBSERVED,
+    VERSION,
+    Batch,
+    CherryTree,
+    Crowd,
+    Data,
+    Drawing,
+    Engine,
+    Filter,
+    Network,
+    Sampler,
+    Smoother,
+    Tree,
+)
 from .errors import (
     DataWarning,
     Error,
@@ -17,7 +31,7 @@ from .errors import (
     UnknownNameError,
     UnsupportedError,
 )
-from .results import Answers, Counts, Explanation, Fit, Predictions, Score
+from .results import Answers, Counts, Explanation, Fit, LikeliestPath, Predictions, Score, Step
 from .table import Table
 
 __all__ = [
@@ -26,6 +40,7 @@ __all__ = [
     "Batch",
     "CherryTree",
     "Counts",
+    "Crowd",
     "Data",
     "DataWarning",
     "Drawing",
@@ -38,6 +53,7 @@ __all__ = [
     "ImpossibleEvidenceError",
     "InvalidArgumentError",
     "InvalidNetworkError",
+    "LikeliestPath",
     "Network",
     "NotCompiledError",
     "OutOfMemoryError",
@@ -47,6 +63,8 @@ __all__ = [
     "Predictions",
     "Sampler",
     "Score",
+    "Smoother",
+    "Step",
     "Table",
     "TooLargeError",
     "Tree",

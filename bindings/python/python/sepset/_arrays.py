@@ -11,10 +11,15 @@ States = NDArray[np.uint32]
 
 
 def cases(values: ArrayLike, columns: int) -> States:
-    """A row of state numbers for each case, with -1 for no finding. 32-bit integers are not copied."""
+    """A row of state numbers for each case, with -1 for no finding. 32-bit integers are not copied.
+
+    One column may be given without its axis.
+    """
     if hasattr(values, "columns"):
         raise TypeError("expected an array of state numbers, not a frame, whose cells are names")
     array = np.asarray(values)
+    if array.ndim == 1 and columns == 1 and isinstance(values, np.ndarray | list | tuple):
+        array = array[:, None]
     if array.ndim != 2 or array.shape[1] != columns:
         raise InvalidArgumentError(f"expected a row of {columns} states for each case, not the shape {array.shape}")
     if array.size and array.dtype.kind not in "iu":

@@ -84,11 +84,13 @@ def labels(axes: Axes) -> "Index[Any]":
     return pd.MultiIndex.from_product([states for _, states in axes], names=[name for name, _ in axes])
 
 
-def from_cases(axes: Axes, cases: States) -> "DataFrame":
+def from_cases(axes: Axes, cases: States, rows: object = None) -> "DataFrame":
+    """With the index of `rows`, if they have one."""
     import pandas as pd
 
     columns = zip(axes, cases.view(np.int32).T, strict=True)
-    return pd.DataFrame({name: pd.Categorical.from_codes(codes, pd.Index(states)) for (name, states), codes in columns})
+    named = {name: pd.Categorical.from_codes(codes, pd.Index(states)) for (name, states), codes in columns}
+    return pd.DataFrame(named, index=index_of(rows))
 
 
 def marginal_labels(axes: Axes) -> "MultiIndex":
@@ -103,3 +105,9 @@ def from_marginals(marginals: Floats, columns: "MultiIndex", cases: object) -> "
     import pandas as pd
 
     return pd.DataFrame(marginals, index=index_of(cases), columns=columns.copy(), copy=False)
+
+
+def by_agent(marginals: Floats, columns: "MultiIndex", agents: list[int]) -> "DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(marginals, index=pd.Index(agents, int, name="agent"), columns=columns, copy=False)

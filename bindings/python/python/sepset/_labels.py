@@ -132,18 +132,81 @@ def places(levels: Sequence[Any], axes: Axes, network: Network) -> Places:
     return np.asarray(found)
 
 
+def aligned(values: Any, rows: Any) -> Any:
+    """A Series or a frame in the order of another frame's rows. Anything else stays as it is."""
+    index = index_of(rows)
+    if index is None or not is_pandas(values, "Series", "DataFrame") or values.index.equals(index):
+        return values
+    if not (values.index.is_unique and index.isin(values.index).all()):
+        raise InvalidArgumentError(
+            f"the index of this {type(values).__name__} does not match the frame's; to go by position, give an array"
+        )
+    return values.reindex(index)
+
+
 def by_row(weights: Any, rows: Any) -> Any:
     """Weights in the order of a frame's rows."""
-    index = index_of(rows)
-    if index is None or not is_pandas(weights, "Series"):
+    if index_of(rows) is None or not is_pandas(weights, "Series"):
         return weights
-    if not weights.index.equals(index):
-        if not (weights.index.is_unique and index.isin(weights.index).all()):
+    return aligned(weights, rows).to_numpy(float, na_value=np.nan)
+
+
+def flags(values: Any, rows: Any, count: int) -> NDArray[np.uint8]:
+    """A truth value for each row. Numbers are refused, since they may be meant as those of rows."""
+    array = values if isinstance(values, np.ndarray) else np.asarray(aligned(values, rows))
+    if array.size and array.dtype != np.bool_:
+        raise TypeError(f"expected True or False for each row, not {array.dtype}")
+    if array.shape != (count,):
+        raise InvalidArgumentError(f"expected a flag for each of {count} rows, not the shape {array.shape}")
+    return array.view(np.uint8)
+
+
+def check_agent_order(values: Any) -> None:
+    """A crowd's rows go by position. Refuses an index that looks like the agents' numbers, but in another order."""
+    if isinstance(values, Mapping):
+        for part in values.values():
+            check_agent_order(part)
+    elif is_pandas(values, "Series", "DataFrame"):
+        index = values.index
+        is_shuffled = index.dtype.kind in "iu" and not index.is_monotonic_increasing and index.is_unique
+        if is_shuffled and index.min() == 0 and index.max() == len(index) - 1:
             raise InvalidArgumentError(
-                "the weights' index does not match the frame's; to go by position, give an array"
+                "the index may be the agents' numbers, but is out of order; use sort_index() if it is, and "
+                "reset_index(drop=True) to go by position"
             )
-        weights = weights.reindex(index)
-    return weights.to_numpy(float, na_value=np.nan)
+
+
+def likelihood_rows(values: Any, axes: Axes, network: Network, rows: Any) -> Any:
+    """For each row, the weights of all the variables. One that a dict leaves out has no finding."""
+    if is_pandas(values, "DataFrame") and values.columns.nlevels == 2:
+        values = {name: values[name] for name in values.columns.unique(0)}
+    if not isinstance(values, Mapping):
+        return weight_rows(values, axes, network, rows) if len(axes) == 1 else unlabelled(values)
+    given, names = {network.variable_name(key): part for key, part in values.items()}, [name for name, _ in axes]
+    if odd := [name for name in given if name not in names]:
+        raise InvalidArgumentError(f"likelihoods are taken for {listed(names)}, not for {listed(odd)}")
+    if index_of(rows) is None:
+        rows = next((part for part in given.values() if is_pandas(part, "DataFrame")), None)
+    parts = {axis[0]: weight_rows(given[axis[0]], [axis], network, rows) for axis in axes if axis[0] in given}
+    counts = {len(part) for part in parts.values()}
+    if len(counts) != 1:
+        raise InvalidArgumentError("give likelihoods for at least one variable, with as many rows for each")
+    (count,) = counts
+    return np.hstack([parts[name] if name in parts else np.ones((count, len(states))) for name, states in axes])
+
+
+def weight_rows(values: Any, axes: Axes, network: Network, rows: Any) -> NDArray[np.float64]:
+    """Rows with a weight for each state of one variable."""
+    ((name, states),) = axes
+    if is_pandas(values, "DataFrame"):
+        order = np.argsort(side_places(values.columns, axes, network))
+        values = aligned(values, rows).to_numpy(float, na_value=np.nan).take(order, 1)
+    array = np.asarray(
+        arrange(values, axes, network) if isinstance(values, list | tuple) else unlabelled(values), float
+    )
+    if array.ndim != 2 or array.shape[1] != len(states):
+        raise InvalidArgumentError(f"expected rows of {len(states)} weights for `{name}`, not the shape {array.shape}")
+    return array
 
 
 def by_variable(counts: Any, names: list[str]) -> Any:

@@ -1,5 +1,6 @@
+import builtins
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import (
     Any,
     ClassVar,
@@ -12,6 +13,7 @@ from typing import (
     TypedDict,
     Unpack,
     final,
+    overload,
     type_check_only,
 )
 
@@ -21,7 +23,7 @@ from pandas import DataFrame, Series
 from typing_extensions import Buffer
 
 from ._arrays import Floats, States
-from .results import Answers, Counts, Explanation, Fit, Predictions, Score
+from .results import Answers, Counts, Explanation, Fit, LikeliestPath, Predictions, Score, Step
 from .table import Table
 
 __all__ = [
@@ -29,12 +31,14 @@ __all__ = [
     "VERSION",
     "Batch",
     "CherryTree",
+    "Crowd",
     "Data",
     "Drawing",
     "Engine",
     "Filter",
     "Network",
     "Sampler",
+    "Smoother",
     "Tree",
 ]
 
@@ -55,6 +59,8 @@ _Path: TypeAlias = str | os.PathLike[str]
 _Frame: TypeAlias = DataFrame | Mapping[Any, Any] | _ArrowStream
 _Cases: TypeAlias = ArrayLike | _Frame
 _DataLike: TypeAlias = Data | _Frame | _Path | bytes
+_Log: TypeAlias = _Cases | _Path | bytes
+_Belief: TypeAlias = _Numbers | Sequence[_Numbers]
 _Progress: TypeAlias = Callable[[str, float], object]
 _Format: TypeAlias = Literal["bif", "xmlbif", "net", "xdsl", "uai"]
 _Method: TypeAlias = Literal["elimination", "enumeration"]
@@ -67,10 +73,40 @@ class _Cells(TypedDict, total=False):
     ignore: str | Iterable[str] | None
 
 @type_check_only
-class _Reading(_Cells, total=False):
-    weights: str | ArrayLike | None
+class _File(_Cells, total=False):
     letter_case: Literal["ask", "merge", "keep"]
     separator: str | None
+
+@type_check_only
+class _Reading(_File, total=False):
+    weights: str | ArrayLike | None
+
+@type_check_only
+class _Steps(_File, total=False):
+    sequence: str | ArrayLike | None
+    empty_rows: Literal["ask", "skip", "step"]
+
+@type_check_only
+class _Limits(TypedDict, total=False):
+    memory_limit: int | None
+    effort: float | None
+
+@type_check_only
+class _LogFile(_Reading, _Limits, total=False):
+    sequence: str | None
+    empty_rows: Literal["ask", "skip", "step"]
+    progress: _Progress | None
+
+@type_check_only
+class _CrowdOptions(_Limits, total=False):
+    columns: _Keys | None
+    likelihoods: _Keys | None
+    reads: _Keys | None
+    capacity: int
+    threads: int
+    observes: _Keys | None
+    adjustable: _Keys | None
+    groups: Iterable[_Keys] | None
 
 @type_check_only
 class _Search(_Reading, total=False):
@@ -130,7 +166,9 @@ class Network:
     def randomise_tables(self, concentration: float = 1.0, seed: int = 0) -> None: ...
     def set_tables_from_counts(self, counts: ArrayLike, smooth: float = 0.1) -> None: ...
     def intervene(self, assignment: _Assignment) -> Network: ...
-    def unroll(self, pairs: _Pairs, steps: int, *, memory_limit: int | None = None) -> tuple[Network, States]: ...
+    def unroll(
+        self, pairs: _Pairs | None, steps: int, *, memory_limit: int | None = None
+    ) -> tuple[Network, States]: ...
 
     # Names, graph and tables
     @property
@@ -218,20 +256,56 @@ class Network:
         progress: _Progress | None = None,
         **reading: Unpack[_Reading],
     ) -> Predictions: ...
+
+    # Logs
+    @property
+    def pairs(self) -> list[tuple[str, str]]: ...
+    def set_pairs(self, pairs: _Pairs) -> None: ...
     def filter_log(
         self,
-        pairs: _Pairs,
+        pairs: _Pairs | None,
         source: _Path,
         destination: _Path,
         targets: _Keys | None = None,
         *,
         ahead: int = 0,
-        empty_rows: Literal["ask", "skip", "step"] = "ask",
-        memory_limit: int | None = None,
-        effort: float | None = None,
-        progress: _Progress | None = None,
-        **reading: Unpack[_Reading],
+        lag: int = 0,
+        groups: Iterable[_Keys] | None = None,
+        **options: Unpack[_LogFile],
     ) -> int: ...
+    def smooth_log(
+        self,
+        pairs: _Pairs | None,
+        source: _Path,
+        destination: _Path,
+        targets: _Keys | None = None,
+        **options: Unpack[_LogFile],
+    ) -> int: ...
+    def path_log(
+        self,
+        pairs: _Pairs | None,
+        source: _Path,
+        destination: _Path,
+        targets: _Keys | None = None,
+        **options: Unpack[_LogFile],
+    ) -> int: ...
+    def fit_log(
+        self,
+        log: _Log,
+        pairs: _Pairs | None = None,
+        *,
+        columns: _Keys | None = None,
+        smooth: float | None = None,
+        max_iterations: int | None = None,
+        tolerance: float | None = None,
+        warm_start: bool = False,
+        seed: int = 0,
+        progress: _Progress | None = None,
+        **reading: Unpack[_Steps],
+    ) -> Fit: ...
+    def score_log(
+        self, log: _Log, pairs: _Pairs | None = None, *, columns: _Keys | None = None, **reading: Unpack[_Steps]
+    ) -> Score: ...
 
 @final
 class Tree:
@@ -264,13 +338,34 @@ class Tree:
     def separators(self) -> dict[tuple[int, int], list[str]]: ...
 
 @type_check_only
-class _Beliefs:
+class _Handle:
     @property
     def network(self) -> Network: ...
+    def table(self, variable: _Key) -> Table: ...
+    def set_table(self, variable: _Key, table: _Numbers) -> None: ...
+    def restore_table(self, variable: _Key) -> None: ...
+    def set_simd_level(self, level: _SimdLevel) -> None: ...
+
+@type_check_only
+class _State(_Handle):
     def copy(self) -> Self: ...
     def __copy__(self) -> Self: ...
     def __deepcopy__(self, memo: object, /) -> Self: ...
     def copy_from(self, source: Self) -> None: ...
+    def save(self) -> bytes: ...
+    def restore(self, saved: bytes | bytearray) -> None: ...
+
+@type_check_only
+class _Layout:
+    @property
+    def columns(self) -> list[str]: ...
+    @property
+    def likelihoods(self) -> list[str]: ...
+    @property
+    def reads(self) -> list[str]: ...
+
+@type_check_only
+class _Beliefs(_State):
     def observe(self, variable: _Key, state: _Key) -> None: ...
     def set_findings(self, findings: _Findings) -> None: ...
     def rule_out(self, variable: _Key, state: _Key) -> None: ...
@@ -282,7 +377,6 @@ class _Beliefs:
     def posterior(self, variable: _Key) -> dict[str, float]: ...
     def marginal_given_others(self, variable: _Key, out: Floats | None = None) -> Floats: ...
     def joint(self, variables: _Keys, out: Floats | None = None) -> Table: ...
-    def set_simd_level(self, level: _SimdLevel) -> None: ...
 
 @final
 class Engine(_Beliefs):
@@ -306,9 +400,6 @@ class Engine(_Beliefs):
     def conflict(self) -> float: ...
     def value_of_information(self, target: _Key) -> dict[str, float]: ...
     def sensitivity(self, target: _Key, state: _Key) -> dict[str, Table]: ...
-    def table(self, variable: _Key) -> Table: ...
-    def set_table(self, variable: _Key, table: _Numbers) -> None: ...
-    def restore_table(self, variable: _Key) -> None: ...
     def intervene(self, variable: _Key, state: _Key) -> None: ...
     def lift_intervention(self, variable: _Key) -> None: ...
     def intervention(self, variable: _Key) -> str | None: ...
@@ -321,29 +412,145 @@ class Filter(_Beliefs):
     def __new__(
         cls,
         network: Network,
-        pairs: _Pairs,
+        pairs: _Pairs | None = None,
         *,
+        lag: int = 0,
+        groups: Iterable[_Keys] | None = None,
         reads: _Keys | None = None,
         observes: _Keys | None = None,
+        adjustable: _Keys | None = None,
         sets: Iterable[_Keys] | None = None,
         memory_limit: int | None = None,
         effort: float | None = None,
     ) -> Self: ...
     @property
     def step(self) -> int: ...
+    @property
+    def history(self) -> int: ...
+    @property
+    def groups(self) -> list[list[str]]: ...
     def advance(self) -> None: ...
     def reset(self) -> None: ...
     def predict(self, steps: int, variable: _Key, out: Floats | None = None) -> Floats: ...
-    def posteriors(self, log: _Frame, targets: _Keys, **cells: Unpack[_Cells]) -> DataFrame: ...
+    def smoothed(self, steps: int, variable: _Key, out: Floats | None = None) -> Floats: ...
+    def belief(self) -> list[Table]: ...
+    def set_belief(self, belief: _Belief) -> None: ...
+    def posteriors(
+        self,
+        log: _Log | None = None,
+        targets: _Keys | None = None,
+        *,
+        columns: _Keys | None = None,
+        likelihoods: dict[Any, Any] | None = None,
+        **reading: Unpack[_Steps],
+    ) -> DataFrame: ...
     def log_likelihood(self) -> float: ...
 
 @final
-class Batch:
+class Crowd(_State, _Layout):
+    def __new__(
+        cls,
+        network: Network,
+        agents: int = 0,
+        pairs: _Pairs | None = None,
+        *,
+        memory: Buffer | None = None,
+        **options: Unpack[_CrowdOptions],
+    ) -> Self: ...
+    def __len__(self) -> int: ...
+    def __contains__(self, agent: object, /) -> bool: ...
+    @property
+    def agents(self) -> list[int]: ...
+    @property
+    def rows(self) -> int: ...
+    @property
+    def capacity(self) -> int: ...
+    @property
+    def groups(self) -> list[list[str]]: ...
+    def encode(self, findings: _Cases, **cells: Unpack[_Cells]) -> States: ...
+    def step(
+        self,
+        findings: _Cases | None = None,
+        out: Floats | None = None,
+        *,
+        likelihoods: _Numbers | None = None,
+        skipped: ArrayLike | None = None,
+        **cells: Unpack[_Cells],
+    ) -> Step: ...
+    def grow(self, capacity: int) -> None: ...
+    def add(self) -> int: ...
+    def remove(self, agent: SupportsIndex) -> None: ...
+    def reset(self, agent: SupportsIndex) -> None: ...
+    def copy_agent(self, agent: SupportsIndex, source: SupportsIndex) -> None: ...
+    def steps(self, agent: SupportsIndex) -> int: ...
+    def log_likelihood(self, agent: SupportsIndex) -> float: ...
+    def marginal(self, agent: SupportsIndex, variable: _Key, out: Floats | None = None) -> Floats: ...
+    def posterior(self, agent: SupportsIndex, variable: _Key) -> dict[str, float]: ...
+    def posteriors(self, variables: _Keys | None = None) -> DataFrame: ...
+    def belief(self, agent: SupportsIndex) -> list[Table]: ...
+    def set_belief(self, agent: SupportsIndex, belief: _Belief) -> None: ...
+    def save_agent(self, agent: SupportsIndex) -> builtins.bytes: ...
+    def restore_agent(self, agent: SupportsIndex, saved: builtins.bytes | bytearray) -> None: ...
+    @staticmethod
+    def bytes(
+        network: Network, agents: int = 0, pairs: _Pairs | None = None, **options: Unpack[_CrowdOptions]
+    ) -> int: ...
+
+@final
+class Smoother(_Handle, _Layout):
+    def __new__(
+        cls,
+        network: Network,
+        pairs: _Pairs | None = None,
+        *,
+        columns: _Keys | None = None,
+        likelihoods: _Keys | None = None,
+        reads: _Keys | None = None,
+        adjustable: _Keys | None = None,
+        memory_limit: int | None = None,
+        effort: float | None = None,
+    ) -> Self: ...
+    def smooth(
+        self,
+        log: _Log | None = None,
+        out: Floats | None = None,
+        *,
+        likelihoods: _Numbers | None = None,
+        **reading: Unpack[_Steps],
+    ) -> Answers: ...
+    def posteriors(
+        self, log: _Log | None = None, *, likelihoods: _Numbers | None = None, **reading: Unpack[_Steps]
+    ) -> DataFrame: ...
+    @overload
+    def path(
+        self, log: _Frame | _Path | bytes, *, likelihoods: _Numbers | None = None, **reading: Unpack[_Steps]
+    ) -> LikeliestPath[DataFrame]: ...
+    @overload
+    def path(
+        self,
+        log: NDArray[np.integer[Any]] | list[Any] | None = None,
+        *,
+        likelihoods: _Numbers | None = None,
+        **reading: Unpack[_Steps],
+    ) -> LikeliestPath[States]: ...
+    def add_expected_counts(
+        self,
+        log: _Log | None = None,
+        weights: ArrayLike | None = None,
+        counts: Floats | None = None,
+        *,
+        likelihoods: _Numbers | None = None,
+        **reading: Unpack[_Steps],
+    ) -> Counts: ...
+
+@final
+class Batch(_Layout):
     def __new__(
         cls,
         model: Tree | Network,
         *,
         columns: _Keys | None = None,
+        likelihoods: _Keys | None = None,
         reads: _Keys | None = None,
         threads: int = 1,
         expected_counts: bool = False,
@@ -354,20 +561,34 @@ class Batch:
         tree: Tree,
         *,
         columns: _Keys | None = None,
+        likelihoods: _Keys | None = None,
         reads: _Keys | None = None,
         threads: int = 1,
         expected_counts: bool = False,
     ) -> int: ...
-    @property
-    def columns(self) -> list[str]: ...
-    @property
-    def reads(self) -> list[str]: ...
     def encode(self, cases: _Cases, **cells: Unpack[_Cells]) -> States: ...
-    def run(self, cases: _Cases, out: Floats | None = None, **cells: Unpack[_Cells]) -> Answers: ...
-    def posteriors(self, cases: _Cases, **cells: Unpack[_Cells]) -> DataFrame: ...
-    def log_evidence(self, cases: _Cases, **cells: Unpack[_Cells]) -> Floats: ...
+    def run(
+        self,
+        cases: _Cases | None = None,
+        out: Floats | None = None,
+        *,
+        likelihoods: _Numbers | None = None,
+        **cells: Unpack[_Cells],
+    ) -> Answers: ...
+    def posteriors(
+        self, cases: _Cases | None = None, *, likelihoods: _Numbers | None = None, **cells: Unpack[_Cells]
+    ) -> DataFrame: ...
+    def log_evidence(
+        self, cases: _Cases | None = None, *, likelihoods: _Numbers | None = None, **cells: Unpack[_Cells]
+    ) -> Floats: ...
     def add_expected_counts(
-        self, cases: _Cases, weights: ArrayLike | None = None, counts: Floats | None = None, **cells: Unpack[_Cells]
+        self,
+        cases: _Cases | None = None,
+        weights: ArrayLike | None = None,
+        counts: Floats | None = None,
+        *,
+        likelihoods: _Numbers | None = None,
+        **cells: Unpack[_Cells],
     ) -> Counts: ...
     def set_simd_level(self, level: _SimdLevel) -> None: ...
 

@@ -1,8 +1,13 @@
 """Answers with several parts."""
 
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ._arrays import Floats
+
+Rows = TypeVar("Rows")
 
 
 class Explanation(NamedTuple):
@@ -13,10 +18,27 @@ class Explanation(NamedTuple):
 
 
 class Answers(NamedTuple):
-    """A row of marginals and ln P(e) for each case. An impossible case has zeros and minus infinity."""
+    """A row of marginals and ln P(e) for each case. An impossible case has zeros and minus infinity.
+
+    A smoother gives a row for each step, and ln P(e) for each sequence.
+    """
 
     marginals: Floats
     log_evidence: Floats
+
+
+class Step(NamedTuple):
+    """For each row of a crowd: its posteriors, and whether its findings were impossible."""
+
+    marginals: Floats
+    impossible: NDArray[np.bool_]
+
+
+class LikeliestPath(NamedTuple, Generic[Rows]):
+    """The current variables' states in each row of a log, and ln P(states, findings) of all its sequences."""
+
+    states: Rows
+    log_probability: float
 
 
 class Counts(NamedTuple):

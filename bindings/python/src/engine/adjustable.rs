@@ -1,4 +1,4 @@
-//! Tables that an engine replaces, learns or overrides.
+//! Tables that an engine learns or overrides.
 
 use pyo3::{prelude::*, types::PyString};
 
@@ -7,27 +7,6 @@ use crate::{Object, arrays::Array, error::Result};
 
 #[pymethods]
 impl Engine {
-    /// An adjustable variable's table in this engine, as last set or adapted.
-    fn table<'py>(&self, py: Python<'py>, variable: &Object) -> Result<Array<'py, f64>> {
-        let variable = self.model.variable(variable)?;
-        let mut out = Array::table(py, &self.model, &self.model.family(variable), None)?.conditional()?;
-        self.inner.lock(py)?.table(variable, &mut out)?;
-        Ok(out)
-    }
-
-    /// Replaces an adjustable variable's table in this engine.
-    fn set_table(&self, py: Python, variable: &Object, table: &Object) -> Result<()> {
-        let variable = self.model.variable(variable)?;
-        let table = Array::over(&self.model, &self.model.family(variable), table)?;
-        Ok(self.inner.lock(py)?.set_table(variable, &table)?)
-    }
-
-    /// Gives an adjustable variable the network's table and the default experience, and no intervention.
-    fn restore_table(&self, py: Python, variable: &Object) -> Result<()> {
-        let variable = self.model.variable(variable)?;
-        Ok(self.inner.lock(py)?.restore_table(variable)?)
-    }
-
     /// Forces an adjustable variable into a state, whatever its parents, until `lift_intervention`.
     fn intervene(&self, py: Python, variable: &Object, state: &Object) -> Result<()> {
         let (variable, state) = self.model.locate(variable, state)?;

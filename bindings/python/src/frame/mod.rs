@@ -95,11 +95,19 @@ impl Frame {
         let mut keywords = Keywords::new(keywords)?;
         let reading = Reading::of_cells(&mut keywords)?;
         keywords.finish()?;
-        self.read(py, &reading, Some(network), |table, csv| {
-            table.into_findings(
-                network,
-                &FindingsOptions { variables, targets, require_columns, csv, ..Default::default() },
-            )
+        let options = FindingsOptions { variables, targets, require_columns, ..Default::default() };
+        self.findings_with(py, network, &reading, options)
+    }
+
+    pub fn findings_with(
+        &self,
+        py: Python,
+        network: &sepset::Network,
+        reading: &Reading,
+        options: FindingsOptions,
+    ) -> Result<Findings> {
+        self.read(py, reading, Some(network), |table, csv| {
+            table.into_findings(network, &FindingsOptions { csv, ..options })
         })
     }
 
@@ -169,7 +177,7 @@ pub fn marginal_labels<'py>(py: Python<'py>, model: &Model, variables: &[usize])
 pub fn marginals_frame<'py>(
     marginals: Array<'py, f64>,
     labels: &Object<'py>,
-    cases: &Object<'py>,
+    cases: Option<&Object<'py>>,
 ) -> Result<Object<'py>> {
-    Ok(python!(cases.py(), "_frames", "from_marginals").call1((marginals, labels, cases))?)
+    Ok(python!(labels.py(), "_frames", "from_marginals").call1((marginals, labels, cases))?)
 }

@@ -132,7 +132,7 @@ impl Network {
     fn unroll<'py>(
         &self,
         py: Python<'py>,
-        pairs: &Object,
+        pairs: Option<&Object>,
         steps: usize,
         memory_limit: Option<i64>,
     ) -> Result<(Network, Array<'py, u32>)> {

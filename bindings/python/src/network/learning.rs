@@ -3,7 +3,7 @@
 use std::{path::PathBuf, sync::Arc};
 
 use pyo3::{exceptions::PyRuntimeError, prelude::*, types::PyDict};
-use sepset::learn::{EmptyRows, Fit, FitOptions, LogOptions, PredictOptions, Score};
+use sepset::learn::{Fit, FitOptions, PredictOptions, Score};
 
 use super::Network;
 use crate::{
@@ -13,12 +13,12 @@ use crate::{
     data::Data,
     error::{Failure, Result, warn},
     model::Model,
-    options::{Keywords, choice, compile_limits, positive},
+    options::{Keywords, compile_limits, positive},
     progress::watch,
     reading::{Reading, open},
 };
 
-fn score<'py>(py: Python<'py>, score: &Score) -> Result<Object<'py>> {
+pub fn score<'py>(py: Python<'py>, score: &Score) -> Result<Object<'py>> {
     let fields = (score.log_likelihood, score.bic, score.parameters, score.missing_cells);
     Ok(python!(py, "results", "Score").call1(fields)?)
 }
@@ -27,12 +27,46 @@ fn fit<'py>(py: Python<'py>, fit: &Fit) -> Result<Object<'py>> {
     Ok(python!(py, "results", "Fit").call1((score(py, &fit.score)?, fit.iterations(), fit.converged))?)
 }
 
-fn file_reading(keywords: Option<&Bound<PyDict>>) -> Result<Reading> {
-    let mut keywords = Keywords::new(keywords)?;
+pub fn file_reading(mut keywords: Keywords) -> Result<Reading> {
     let mut reading = Reading::of_file(&mut keywords)?;
     reading.weights = keywords.take("weights")?;
     keywords.finish()?;
     Ok(reading)
+}
+
+pub fn fit_options(
+    smooth: Option<f64>,
+    max_iterations: Option<i64>,
+    tolerance: Option<f64>,
+    warm_start: bool,
+    seed: u64,
+) -> Result<FitOptions<'static>> {
+    let default = FitOptions::default();
+    let (smooth, tolerance) = (smooth.unwrap_or(default.smooth), tolerance.unwrap_or(default.tolerance));
+    let max_iterations = positive("max_iterations", max_iterations, default.max_iterations)?;
+    Ok(FitOptions { smooth, max_iterations, tolerance, warm_start, seed, ..default })
+}
+
+impl Network {
+    /// Has `work` fit a copy of `model`, since `progress` and other threads may look at this network meanwhile.
+    pub(super) fn refit<'py>(
+        &self,
+        py: Python<'py>,
+        model: &Arc<Model>,
+        options: FitOptions,
+        progress: Option<&Object>,
+        work: impl FnOnce(&mut sepset::Network, &FitOptions) -> sepset::Result<Fit> + Send,
+    ) -> Result<Object<'py>> {
+        let mut network = model.network.clone();
+        let fitted = watch(py, progress, |progress| work(&mut network, &FitOptions { progress, ..options }))?;
+        let mut own = self.0.lock(py)?;
+        if !Arc::ptr_eq(&own, model) {
+            return Err(PyRuntimeError::new_err("the network was edited during the fit").into());
+        }
+        *own = Model::new(network).into();
+        drop(own);
+        fit(py, &fitted)
+    }
 }
 
 #[pymethods]
@@ -96,31 +130,10 @@ impl Network {
         progress: Option<&Object>,
         reading: Option<&Bound<PyDict>>,
     ) -> Result<Object<'py>> {
-        let (model, default) = (self.model(py)?, FitOptions::default());
-        let (smooth, tolerance) = (smooth.unwrap_or(default.smooth), tolerance.unwrap_or(default.tolerance));
-        let max_iterations = positive("max_iterations", max_iterations, default.max_iterations)?;
+        let (model, options) =
+            (self.model(py)?, fit_options(smooth, max_iterations, tolerance, warm_start, seed)?);
         let data = Data::of_network(data, &model.network, progress, reading)?;
-        // A copy is fitted, since `progress` and other threads may look at this network meanwhile.
-        let mut network = model.network.clone();
-        let fitted = watch(py, progress, |progress| {
-            let options = FitOptions {
-                smooth,
-                max_iterations,
-                tolerance,
-                warm_start,
-                seed,
-                progress,
-                ..Default::default()
-            };
-            network.fit(&data, &options)
-        })?;
-        let mut own = self.0.lock(py)?;
-        if !Arc::ptr_eq(&own, &model) {
-            return Err(PyRuntimeError::new_err("the network was edited during the fit").into());
-        }
-        *own = Model::new(network).into();
-        drop(own);
-        fit(py, &fitted)
+        self.refit(py, &model, options, progress, |network, options| network.fit(&data, options))
     }
 
     /// The log-likelihood and BIC, with missing cells summed out. Keywords are those of `Data`.
@@ -172,7 +185,7 @@ impl Network {
     ) -> Result<Object<'py>> {
         let (model, compile) = (self.model(py)?, compile_limits(memory_limit, effort)?);
         let targets = &model.optional_variables(targets)?.unwrap_or_default();
-        let met = file_reading(reading)?.watch(py, None, progress, |mut csv| {
+        let met = file_reading(Keywords::new(reading)?)?.watch(py, None, progress, |mut csv| {
             let input = open(&source, &mut csv)?;
             let options = PredictOptions { targets, csv, compile, threads, ..Default::default() };
             model.network.predict_to_file(input, destination, &options)
@@ -189,40 +202,5 @@ impl Network {
             met.impossible_rows,
             met.unknown_columns.len(),
         ))?)
-    }
-
-    /// Copies a CSV log, adding the filtered targets to each row. Returns how many columns name no variable.
-    #[pyo3(signature = (
-        pairs, source, destination, targets = None, *, ahead = 0, empty_rows = "ask", memory_limit = None,
-        effort = None, progress = None, **reading
-    ))]
-    fn filter_log(
-        &self,
-        py: Python,
-        pairs: &Object,
-        source: PathBuf,
-        destination: PathBuf,
-        targets: Option<&Object>,
-        ahead: u64,
-        empty_rows: &str,
-        memory_limit: Option<i64>,
-        effort: Option<f64>,
-        progress: Option<&Object>,
-        reading: Option<&Bound<PyDict>>,
-    ) -> Result<usize> {
-        let (model, compile) = (self.model(py)?, compile_limits(memory_limit, effort)?);
-        let (pairs, targets) =
-            (&model.pairs(pairs)?, &model.optional_variables(targets)?.unwrap_or_default());
-        let empty_rows = choice(
-            empty_rows,
-            &[("ask", EmptyRows::Ask), ("skip", EmptyRows::Skip), ("step", EmptyRows::Step)],
-        )?;
-        let unknown_columns = file_reading(reading)?.watch(py, None, progress, |mut csv| {
-            let input = open(&source, &mut csv)?;
-            let options =
-                LogOptions { pairs, targets, ahead, empty_rows, csv, compile, ..Default::default() };
-            model.network.filter_log_to_file(input, destination, &options)
-        })?;
-        Ok(unknown_columns.len())
     }
 }

@@ -5,6 +5,7 @@ mod exchange;
 mod files;
 mod inspect;
 mod learning;
+mod logs;
 mod questions;
 
 use std::sync::Arc;
@@ -56,8 +57,8 @@ impl Network {
     }
 }
 
-/// In a pickle: each variable's name and states, and each factor's scope and packed values.
-type State<Text, Scope> = (Vec<(Text, Vec<Text>)>, Vec<(Scope, Vec<u8>)>);
+/// In a pickle: each variable's name and states, each factor's scope and packed values, and the pairs.
+type State<Text, Scope> = (Vec<(Text, Vec<Text>)>, Vec<(Scope, Vec<u8>)>, Vec<(usize, usize)>);
 
 #[pymethods]
 impl Network {
@@ -82,16 +83,19 @@ impl Network {
         let state: State<&str, &[usize]> = (
             variables.map(|v| (network.variable_name(v), network.state_names(v).collect())).collect(),
             network.factors().map(|(scope, values)| (scope, pickle::pack(values))).collect(),
+            network.pairs().into(),
         );
         let keywords = [("markov", network.is_markov())].into_py_dict(py)?;
         pickle::reduce::<Network>(pyo3::types::PyTuple::empty(py), keywords, state)
     }
 
     fn _restore(&self, py: Python, state: State<String, Vec<usize>>) -> Result<()> {
-        let (variables, factors) = state;
+        let (variables, factors, pairs) = state;
         for (name, states) in variables {
             self.edit(py, |network| network.add_variable(&name, &states))?;
         }
+        // Before the arcs, which may have been edited so that they no longer suit the pairs.
+        self.edit(py, |network| network.set_pairs(&pairs))?;
         for (scope, values) in factors {
             let values = pickle::unpack(&values)?;
             self.edit(py, |network| match scope.split_last() {
