@@ -31,7 +31,7 @@ def test_a_batch_takes_arrays_without_copies(asia: Network) -> None:
     assert_allclose(out[:, ::2], [[0.1, 0.6], [0.055, 0.45]])
     assert_allclose(np.exp(batch.log_evidence([[0], [-1]])), [0.5, 1])
     assert batch.run(cases[:0]).marginals.shape == (0, 4)
-    for wrong, error in (([[2]], IndexError), ([[2**32]], IndexError), ([[0.5]], TypeError), ([0, 1], ValueError)):
+    for wrong, error in (([[2]], IndexError), ([[2**32]], IndexError), ([[0.5]], TypeError), ([[0, 1]], ValueError)):
         with pytest.raises(error):
             batch.run(wrong)
 
