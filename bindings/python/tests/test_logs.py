@@ -109,6 +109,12 @@ def test_bad_logs_are_named(machine: Network) -> None:
         smoother.smooth([[0, 0]], sequence="unit")
     with pytest.raises(TypeError, match="findings, likelihoods or both"):
         smoother.smooth()
+    with pytest.raises(TypeError, match="`sequence` is"):
+        smoother.smooth(log, sequence=0)
+    with pytest.raises(TypeError, match="not steps"):
+        smoother.smooth(sepset.Data(log))
+    with pytest.raises(TypeError, match="Series in a frame"):
+        Smoother(machine, columns="heat").smooth(pd.Series([0, 1]))
     smoother.restore_table("heat")
     assert np.isfinite(smoother.smooth(log, sequence="unit").log_evidence).all()
 

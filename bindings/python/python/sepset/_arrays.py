@@ -18,7 +18,9 @@ def cases(values: ArrayLike, columns: int) -> States:
     if hasattr(values, "columns"):
         raise TypeError("expected an array of state numbers, not a frame, whose cells are names")
     array = np.asarray(values)
-    if array.ndim == 1 and columns == 1 and isinstance(values, np.ndarray | list | tuple):
+    if array.ndim == 1 and columns == 1:
+        if not isinstance(values, np.ndarray | list | tuple | range):
+            raise TypeError(f"give this {type(values).__name__} in a frame if it holds names, or else as an array")
         array = array[:, None]
     if array.ndim != 2 or array.shape[1] != columns:
         raise InvalidArgumentError(f"expected a row of {columns} states for each case, not the shape {array.shape}")

@@ -14,6 +14,7 @@ use sepset::{
 use crate::{
     Object,
     arrays::Array,
+    data::Data,
     error::{Failure, Result},
     frame::Frame,
     keys::as_name,
@@ -87,6 +88,11 @@ impl Steps {
             }
             return finish(py.detach(|| Log::from_findings(network, findings))?, false);
         }
+        if source.is_some_and(|source| source.is_instance_of::<Data>()) {
+            return Err(Failure::wrong_type(
+                "a Data holds cases, not steps; give the frame or the file itself",
+            ));
+        }
         if sequence.is_some() {
             return Err(Failure::invalid(
                 "an array has no named columns; give `sequence` a label for each row",
@@ -136,6 +142,11 @@ fn sequence_numbers(
     labels: &Object,
     rows: Option<&Object>,
 ) -> Result<Vec<u32>> {
+    if labels.len().is_err() {
+        let message =
+            format!("`sequence` is a column's name as a str, or a label for each row, not {labels:?}");
+        return Err(Failure::wrong_type(message));
+    }
     let (py, column) = (labels.py(), PyDict::new(labels.py()));
     let labels = python!(py, "_labels", "aligned").call1((labels, rows))?;
     // A table needs a variable's column, although none is read here.
