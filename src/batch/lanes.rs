@@ -54,6 +54,10 @@ impl Lanes {
 
         let junction =
             Junction::search(&circuit, leaves.outlines.clone(), EFFORT * setup.tree.options().effort).ok()?;
+        // The tree may be far smaller, since it leaves out the states that can never occur.
+        if junction.operations(&circuit) > most {
+            return None;
+        }
         let mut messages = Messages::new(&junction, leaves.values.clone(), Reduce::Sum);
         let reads =
             setup.reads.iter().map(|&variable| leaves.read(&mut circuit, &mut messages, variable)).collect();
@@ -88,14 +92,14 @@ impl Lanes {
                     (&marginals[row * width..][..width], job.weights.get(row).copied().unwrap_or(1.0));
             }
             machine.run(cases, &mut evidence, counts);
-            for (case, _) in cases.iter().zip(evidence).filter(|at| at.1.is_zero()) {
+            for (case, _) in cases.iter().zip(&evidence).filter(|at| at.1.is_zero()) {
                 case.reads.iter().for_each(|entry| entry.set(0.0));
                 impossible += 1;
             }
             job.log_evidence
                 .iter_mut()
                 .skip(first)
-                .zip(evidence)
+                .zip(&evidence)
                 .for_each(|(out, evidence)| *out = evidence.ln());
         }
         machine.finish_counts(counts);

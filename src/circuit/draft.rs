@@ -1,12 +1,10 @@
 //! Plans a tape: which tables it makes, in which order and where. That tells its size before anything large is made.
 
-use std::ops::Range;
-
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Circuit, Definition, Value, orders::Orders};
-use crate::kernel::strips::{Tape, VECTOR, gauge_len};
+use crate::kernel::strips::{Place, Tape, VECTOR, gauge_len};
 
 /// The tables that a tape is to give.
 #[derive(Default)]
@@ -108,8 +106,8 @@ impl<'a> Draft<'a> {
         self.circuit.entries(self.circuit.axes(value)) * self.circuit.lanes
     }
 
-    pub(super) fn place(&self, value: Value) -> Range<usize> {
-        self.places[value.index()]..self.places[value.index()] + self.len(value)
+    pub(super) fn place(&self, value: Value) -> Place {
+        Place { start: self.places[value.index()], len: self.len(value) }
     }
 
     fn take(&mut self, len: usize) -> usize {
@@ -199,6 +197,20 @@ impl<'a> Draft<'a> {
                 }
             }
         }
+    }
+
+    /// Roughly the cycles that making the tables takes: those whose variables are all `inner` ones, and the others.
+    pub fn cycles(&self, inner: impl Fn(usize) -> bool) -> [f64; 2] {
+        let mut cycles = [0.0; 2];
+        for &value in self.needed.iter().filter(|&&value| !self.circuit.is_constant(value)) {
+            let summed = match &self.circuit.table(value).definition {
+                Definition::Sum { summed, picked: None, .. } => &summed[..],
+                _ => &[],
+            };
+            let outer = !self.circuit.axes(value).iter().chain(summed).all(|&v| inner(v as usize));
+            cycles[usize::from(outer)] += self.orders.cycles(value);
+        }
+        cycles
     }
 
     /// The numbers that running the tape will need.

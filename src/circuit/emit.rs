@@ -1,10 +1,8 @@
 //! Writes a drafted tape: its operations, the code of its sums, and the constants as that code reads them.
 
-use std::ops::Range;
-
 use rustc_hash::FxHashMap;
 
-use super::{Definition, Draft, Known, Value};
+use super::{Definition, Draft, Known, Outputs, Value};
 use crate::{
     compile::{Products, Support},
     kernel::{
@@ -12,7 +10,7 @@ use crate::{
         nest::{Axes, Axis, places, visit},
         range::is_zero,
         strips::{
-            Bound, Extended, Op, Refill, StripRun, Sums, TalliedEntry, Tape, TapeParts, VECTOR, WIDEST_STRIP,
+            Bound, Exit, Extended, Op, Place, Refill, StripRun, Sums, TalliedEntry, Tape, TapeParts, VECTOR, WIDEST_STRIP,
         },
     },
 };
@@ -184,7 +182,14 @@ impl Draft<'_> {
             constants: vec![0.0],
             ..Default::default()
         };
-        let mut emitter = Emitter { draft: self, starts, support, tape, copies: FxHashMap::default() };
+        let mut summed = vec![false; self.circuit.tables.len()];
+        for &value in &self.needed {
+            if let Definition::Sum { operands, picked: None, .. } = self.circuit.table(value).definition {
+                operands.into_iter().for_each(|operand| summed[operand.index()] = true);
+            }
+        }
+        let mut emitter =
+            Emitter { draft: self, summed, starts, support, tape, copies: FxHashMap::default() };
         let mut ops =
             |values: &[Value]| values.iter().filter_map(|&value| emitter.op(value)).collect::<Vec<Op>>();
         let (mut ops, counting) = (ops(&self.needed[..self.counting]), ops(&self.needed[self.counting..]));
@@ -194,19 +199,32 @@ impl Draft<'_> {
         let evidence = emitter
             .bound(&Known { gauges: self.outputs.totals.iter().copied().collect(), ..Known::default() });
         let tallies = emitter.tallies();
-        let (next, reads) = (self.joined(&self.outputs.next), self.joined(&self.outputs.reads));
-        Tape::new(TapeParts { ops, counting, evidence, tallies, next, reads, ..emitter.tape })
+        Tape::new(TapeParts { ops, counting, evidence, tallies, exits: self.exits(), ..emitter.tape })
     }
 
-    fn joined(&self, values: &[Value]) -> Vec<Range<usize>> {
-        let mut tables: Vec<Range<usize>> = values.iter().map(|&value| self.place(value)).collect();
-        tables.dedup_by(|next, kept| (kept.end == next.start).then(|| kept.end = next.end).is_some());
-        tables
+    /// Neighbouring tables leave together, and so do the two rows where they are the same.
+    fn exits(&self) -> Vec<Exit> {
+        let (Outputs { next, reads, .. }, mut exits) = (&self.outputs, Vec::new());
+        let sets = if next == reads { vec![(next, 0..2)] } else { vec![(next, 0..1), (reads, 1..2)] };
+        for (values, rows) in sets {
+            let mut tables: Vec<Place> = values.iter().map(|&value| self.place(value)).collect();
+            tables.dedup_by(|next, kept| {
+                (kept.start + kept.len == next.start).then(|| kept.len += next.len).is_some()
+            });
+            let mut first = 0;
+            for table in tables {
+                exits.push(Exit { table, rows: rows.clone(), first });
+                first += table.len / self.circuit.lanes;
+            }
+        }
+        exits
     }
 }
 
 struct Emitter<'a> {
     draft: &'a Draft<'a>,
+    /// Per table: a sum reads it, and not only picks.
+    summed: Vec<bool>,
     starts: Vec<usize>,
     support: Option<Support>,
     tape: TapeParts,
@@ -223,16 +241,22 @@ impl Emitter<'_> {
         Some(match own.definition {
             Definition::Constant { .. } => return None,
             Definition::Carried { row, first } => Op::Carry { row, first, table, gauge: gauge_of(value) },
-            Definition::Weights { first, column } => {
-                Op::Weigh { first, column, table, gauge: gauge_of(value) }
-            }
+            Definition::Weights { first, column } => Op::Weigh {
+                first,
+                column,
+                table,
+                gauge: gauge_of(value),
+                indicated: self.summed[value.index()],
+            },
             Definition::Indicator { column } => Op::Indicate { column, table },
             Definition::Sum { picked: None, .. } => Op::Sums(self.sums(value)?),
             Definition::Sum { operands, picked: Some(column), ref summed, reduce } => {
                 let known =
                     draft.circuit.table(operands[0]).known.times(&draft.circuit.table(operands[1]).known);
-                let mix = self.sums(value).map(|sums| (sums, self.bound(&known)));
-                Op::Pick { column, rows: self.rows(value, operands[0], summed, reduce), table, mix, gauge }
+                let mix = self.sums(value).map(|sums| Box::new((sums, self.bound(&known))));
+                let (first_row, states) =
+                    (self.rows(value, operands[0], summed, reduce), draft.circuit.entries(summed));
+                Op::Pick { column, first_row, states, table, mix, gauge }
             }
             Definition::Normalised(source) => Op::Normalise {
                 from: draft.place(source),
@@ -255,7 +279,11 @@ impl Emitter<'_> {
                 .iter()
                 .map(|gauge| self.draft.gauges[gauge.index()].expect("the draft placed the gauge")),
         );
-        Bound { exponent: known.exponent, depth: known.depth, gauges: first..self.tape.gauges.len() }
+        Bound {
+            exponent: known.exponent as f64,
+            depth: known.depth as f64,
+            gauges: first..self.tape.gauges.len(),
+        }
     }
 
     /// Appends the sum or maximum of some entries of a constant.
@@ -281,7 +309,7 @@ impl Emitter<'_> {
         self.tape.constants.len()
     }
 
-    fn rows(&mut self, value: Value, constant: Value, picking: &[u32], reduce: Reduce) -> Range<usize> {
+    fn rows(&mut self, value: Value, constant: Value, picking: &[u32], reduce: Reduce) -> usize {
         let (circuit, orders) = (self.draft.circuit, &self.draft.orders);
         let [entries, states] =
             [orders.of(value), picking].map(|variables| circuit.nest(variables, [orders.of(constant)]));
@@ -296,7 +324,7 @@ impl Emitter<'_> {
             });
             self.align_constants(VECTOR);
         }
-        start..self.tape.constants.len()
+        start
     }
 
     fn tallies(&mut self) -> Vec<TalliedEntry> {

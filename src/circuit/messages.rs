@@ -6,7 +6,7 @@ use super::{Circuit, Definition, Value};
 use crate::{
     compile::search::{
         Hopeless, Leaf, LeafKind, search,
-        shape::{Scope, Shape},
+        shape::{Scope, Shape, table_size},
     },
     kernel::{Reduce, range::is_zero},
 };
@@ -81,9 +81,23 @@ impl Junction {
         uncut.map(move |edge| (edge, self.shape.edges[edge].other_end(node as u32) as usize))
     }
 
-    /// The entries of its largest message.
-    pub fn largest(&self) -> f64 {
-        self.shape.edges.iter().map(|edge| edge.size).fold(1.0, f64::max)
+    /// The entries of its largest message, apart from the leaves that are constants.
+    pub fn largest(&self, circuit: &Circuit, leaves: &[Value]) -> f64 {
+        let is_constant = |&end: &u32| {
+            leaves.get(end as usize).is_some_and(|&leaf| leaf != Value::UNIT && circuit.is_constant(leaf))
+        };
+        self.shape
+            .edges
+            .iter()
+            .filter(|edge| !edge.ends.iter().any(is_constant))
+            .map(|edge| edge.size)
+            .fold(1.0, f64::max)
+    }
+
+    /// The multiply-adds of passing messages one way.
+    pub fn operations(&self, circuit: &Circuit) -> f64 {
+        let inner = self.shape.leaves as u32..self.shape.nodes.len() as u32;
+        inner.map(|node| table_size(&self.shape.clique(node), circuit.cards)).sum()
     }
 
     /// Per variable, how many of the edges between two leaves hold it.

@@ -20,6 +20,8 @@ const CONSTANT_LOAD: f32 = 0.3;
 const OUTPUT: f32 = 2.0;
 /// A longer strip gains nothing, and repeats more constants.
 const LONG_ENOUGH: usize = 4 * WIDEST_STRIP;
+/// Starting a table.
+const TABLE: f32 = 30.0;
 const PASSES: usize = 3;
 
 #[derive(Clone, Copy)]
@@ -113,6 +115,11 @@ impl<'a> Orders<'a> {
             Definition::Sum { picked: None, .. } => Some(self.strip_of_sum(value)),
             _ => None,
         }
+    }
+
+    pub fn cycles(&self, value: Value) -> f64 {
+        let copy = (self.circuit.entries(self.of(value)) * self.circuit.lanes).div_ceil(VECTOR) as f32;
+        f64::from(TABLE + self.strip(value).map_or(copy, |strip| strip.cost))
     }
 
     pub fn strip_of_sum(&self, value: Value) -> Strip {

@@ -75,6 +75,11 @@ impl Engine {
         self.state(Mode::Sum).hold(&self.image().ports.sets[set], true, |entry| value(entry.given as usize));
     }
 
+    /// [`message_to`](Self::message_to) a declared set.
+    pub(crate) fn message_to_set(&self, set: usize, visit: impl FnMut(usize, f64)) {
+        self.message_to(&self.image().ports.sets[set], visit);
+    }
+
     /// The derivative of P(e) by a port's table: visits each live entry's place among all states and its stored value.
     pub(crate) fn message_to(&self, port: &Port, mut visit: impl FnMut(usize, f64)) -> Scale {
         let (state, incoming) = (self.current(Mode::Sum), port.message.reverse());

@@ -46,7 +46,7 @@ impl<'a> Record<'a> {
 
     /// The other must have at least as many remainders.
     pub fn copy_from(self, other: Record) {
-        self.belief.copy_from(other.belief.row());
+        self.belief.copy_from(other.belief);
         self.set(other.likelihood(), other.step());
     }
 
@@ -149,17 +149,17 @@ impl Arrangement {
     }
 
     /// Writes the distribution of one pair.
-    pub fn marginal(&self, belief: Carried, pair: usize, out: &mut [f64]) {
+    pub fn marginal(&self, belief: Carried, pair: usize, out: &Table) {
         let (group, stride) = self.places[pair];
-        out.fill(0.0);
-        for (entry, state) in
-            (self.starts[group]..self.starts[group + 1]).step_by(stride).zip((0..out.len()).cycle())
+        out.iter().for_each(|out| out.set(0.0));
+        for (entry, out) in
+            (self.starts[group]..self.starts[group + 1]).step_by(stride).zip(out.iter().cycle())
         {
-            out[state] += (entry..entry + stride).map(|entry| belief.get(entry).plain()).sum::<f64>();
+            out.set(out.get() + (entry..entry + stride).map(|entry| belief.get(entry).plain()).sum::<f64>());
         }
         if self.groups[group].len() > 1 {
-            let total: f64 = out.iter().sum();
-            out.iter_mut().for_each(|probability| *probability /= total);
+            let total: f64 = out.iter().map(|out| out.get()).sum();
+            out.iter().for_each(|out| out.set(out.get() / total));
         }
     }
 }

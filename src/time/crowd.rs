@@ -331,7 +331,7 @@ impl Crowd {
     }
 
     fn restart(&self, record: Record) {
-        record.belief.copy_from((&*self.setup.first).into());
+        record.belief.load(&self.setup.first);
         record.set(Extended::ONE, 0);
     }
 
@@ -373,7 +373,7 @@ impl Crowd {
                 "an agent keeps only the current variables; a step can read the others",
             ));
         };
-        self.setup.arrangement.marginal(self.agent(agent)?.belief, pair, out);
+        self.setup.arrangement.marginal(self.agent(agent)?.belief, pair, cells(out));
         Ok(())
     }
 
@@ -564,7 +564,9 @@ impl CrowdPart<'_> {
                 let record = setup.record(records, row);
                 if evidence.is_zero() {
                     case.reads.iter().for_each(|entry| entry.set(0.0));
-                    flags.iter_mut().skip(row).take(1).for_each(|flag| *flag = 1);
+                    if let Some(flag) = flags.get_mut(row) {
+                        *flag = 1;
+                    }
                     impossible += 1;
                 } else {
                     record.set(record.likelihood() * evidence, record.step() + 1);

@@ -67,8 +67,10 @@ pub(super) struct Process {
 }
 
 impl FilterModel {
-    /// Checks the pairs and options. A variable that never changes is paired with itself.
+    /// Checks the pairs and options. No pairs mean the network's [own](Network::pairs).
+    /// A variable that never changes is paired with itself.
     pub fn new(network: &Network, pairs: &[(usize, usize)], options: &FilterOptions) -> Result<FilterModel> {
+        let pairs = network.pairs_or_own(pairs);
         let (roles, hints) = (roles(network, pairs)?, &options.compile);
         let named = hints.reads.iter().chain(&hints.observes).chain(&hints.sets).flatten();
         named.clone().chain(&hints.adjustable).try_for_each(|&variable| network.check_variable(variable))?;

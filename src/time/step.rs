@@ -24,6 +24,9 @@ pub(super) const OUTLOOK: usize = 1;
 /// With larger messages than this, a case in each lane no longer fits the nearer caches.
 const LARGEST_IN_LANES: f64 = 768.0;
 
+/// The variables that a group of pairs has at one side of a step.
+type Side = fn(&Process, &[usize]) -> Vec<usize>;
+
 /// What a step is to take and give.
 #[derive(Clone, Copy)]
 pub(super) struct Request<'a> {
@@ -103,7 +106,7 @@ impl<'a> TimeStep<'a> {
         mut circuit: Circuit<'a>,
         mut leaves: Leaves,
         request: Request,
-        sides: [fn(&Process, &[usize]) -> Vec<usize>; 2],
+        sides: [Side; 2],
     ) -> Result<Self> {
         let (first_port, groups) = (leaves.values.len(), request.groups);
         process.require_small_groups(groups)?;
@@ -112,7 +115,7 @@ impl<'a> TimeStep<'a> {
         }
         let junction = Junction::search(&circuit, leaves.outlines.clone(), process.options.compile.effort)
             .map_err(|hopeless| process.allowance().refuse(hopeless))?;
-        if request.lanes && junction.largest() <= LARGEST_IN_LANES {
+        if request.lanes && junction.largest(&circuit, &leaves.values) <= LARGEST_IN_LANES {
             circuit.set_lanes(GROUP);
         }
         // What a step works out last goes innermost: until then, the axes that it leaves alone make long strips.

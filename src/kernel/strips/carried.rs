@@ -1,7 +1,7 @@
 //! Distributions that one run of a tape hands to the next, exactly, however far apart their entries drift.
 
 use super::{Extended, NARROW_BITS};
-use crate::kernel::{Source, Table, range::power_of_two};
+use crate::kernel::{Table, range::power_of_two};
 
 /// With an entry below 2 to this power, plain doubles are not worth trying.
 const TINY: i64 = 100 - NARROW_BITS;
@@ -9,8 +9,9 @@ const TINY: i64 = 100 - NARROW_BITS;
 /// Some [packed](Extended::pack) words, a flag, and the remainders of as many of the words as there is room for.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Carried<'a> {
-    row: &'a Table,
-    len: usize,
+    words: &'a Table,
+    /// The flag, and then the remainders.
+    rest: &'a Table,
 }
 
 impl<'a> Carried<'a> {
@@ -21,34 +22,35 @@ impl<'a> Carried<'a> {
 
     #[inline(always)]
     pub fn new(row: &'a Table, len: usize) -> Self {
-        Carried { row, len }
+        let (words, rest) = row.split_at(len);
+        Carried { words, rest }
     }
 
     #[inline(always)]
     pub fn words(self) -> &'a Table {
-        &self.row[..self.len]
+        self.words
     }
 
     /// Some entry is tiny, and only then can a word be negative.
     #[inline(always)]
     pub fn is_wide(self) -> bool {
-        self.row.get(self.len).is_some_and(|flag| flag.get() != 0.0)
+        self.rest.first().is_some_and(|flag| flag.get() != 0.0)
     }
 
     /// Says that no word is negative.
     #[inline(always)]
     pub fn set_narrow(self) {
-        self.row[self.len].set(0.0);
+        self.rest[0].set(0.0);
     }
 
     /// Which arithmetic the next run starts in is part of the state, if it is to resume bit for bit.
     pub fn set_flag(self, flag: f64) {
-        self.row[self.len].set(self.row[self.len].get().max(flag));
+        self.rest[0].set(self.rest[0].get().max(flag));
     }
 
     #[inline(always)]
     pub fn get(self, entry: usize) -> Extended {
-        let remainder = self.row[self.len + 1..].get(entry).map_or(0.0, |kept| kept.get());
+        let remainder = self.rest[1..].get(entry).map_or(0.0, |kept| kept.get());
         Extended::unpack(self.words()[entry].get(), remainder)
     }
 
@@ -57,9 +59,9 @@ impl<'a> Carried<'a> {
     pub fn set(self, entry: usize, value: Extended) {
         let (word, remainder) = value.pack();
         self.words()[entry].set(word);
-        self.row[self.len + 1..].get(entry).inspect(|kept| kept.set(remainder));
+        self.rest[1..].get(entry).inspect(|kept| kept.set(remainder));
         if word != 0.0 && word < power_of_two(TINY) {
-            self.row[self.len].set(1.0);
+            self.rest[0].set(1.0);
         }
     }
 
@@ -69,15 +71,17 @@ impl<'a> Carried<'a> {
         self.set_narrow();
     }
 
-    /// Takes the start of a row with at least as many remainders.
+    /// Takes on a row with at least as many remainders.
     #[inline]
-    pub fn copy_from(self, row: Source) {
-        let len = if row.get(self.len) == 0.0 { self.len + 1 } else { self.row.len().min(2 * self.len + 1) };
-        self.row[..len].iter().enumerate().for_each(|(at, kept)| kept.set(row.get(at)));
+    pub fn copy_from(self, other: Carried) {
+        let rest = if other.is_wide() { self.rest.len() } else { 1 };
+        for (to, from) in [(self.words, other.words), (&self.rest[..rest], other.rest)] {
+            to.iter().zip(from).for_each(|(to, from)| to.set(from.get()));
+        }
     }
 
-    #[inline(always)]
-    pub fn row(self) -> Source<'a> {
-        self.row.into()
+    /// The same for a row that is kept as plain numbers, with all of its remainders.
+    pub fn load(self, row: &[f64]) {
+        self.words.iter().chain(self.rest).zip(row).for_each(|(to, &from)| to.set(from));
     }
 }

@@ -66,6 +66,16 @@ impl Extended {
         if self.exponent < -1022 { 0.0 } else { self.mantissa * power_of_two(self.exponent.min(1024)) }
     }
 
+    /// An entry of an engine's table.
+    #[inline]
+    pub fn from_stored(entry: f64) -> Extended {
+        if is_zero(entry) {
+            return Extended::ZERO;
+        }
+        let (mantissa, exponent) = split(entry);
+        Extended::new(mantissa, exponent)
+    }
+
     /// A number up to 1 as an engine's tables store it.
     #[inline]
     pub fn stored(self) -> f64 {
@@ -123,6 +133,7 @@ impl Add for Extended {
     }
 }
 
+#[allow(clippy::suspicious_arithmetic_impl, reason = "exponents subtract")]
 impl Div for Extended {
     type Output = Extended;
 

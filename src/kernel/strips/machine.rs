@@ -112,54 +112,67 @@ impl<'a> Machine<'a> {
         Bases { constants: self.constants.start, arena: start_of(self.arena), pairs: self.pairs.as_ptr() }
     }
 
+    /// Panics unless the case's rows are as long as the tape needs.
     #[inline(always)]
     fn starts_narrow(&self, case: &Case) -> bool {
+        let (reach, is_absent_or) =
+            (&self.tape.reach, |len: usize, needed: usize| len.wrapping_sub(1) >= needed.saturating_sub(1));
+        assert!(
+            (case.carried[0].words().len() >= reach.carried[0])
+                & (case.carried[1].words().len() >= reach.carried[1])
+                & is_absent_or(case.weights.len, reach.weights)
+                & is_absent_or(case.next.words().len(), reach.exits[0])
+                & is_absent_or(case.reads.len(), reach.exits[1])
+        );
         let moderate = |(place, column): &(std::ops::Range<usize>, Option<usize>)| {
             column.is_some_and(|column| case.states.get(column) != WEIGHTED)
-                || case.weights.len == 0
                 || place
                     .clone()
                     .fold(true, |all, at| all & is_moderate(case.weights.get(at), LIKELIHOOD_BITS))
         };
-        !case.carried[0].is_wide()
-            && !case.carried[1].is_wide()
-            && is_moderate(case.weight, WEIGHT_BITS)
-            && self.tape.likelihoods.iter().all(moderate)
+        !(case.carried[0].is_wide() | case.carried[1].is_wide())
+            && (self.tape.parts.counting.is_empty() || is_moderate(case.weight, WEIGHT_BITS))
+            && (case.weights.len == 0 || self.tape.likelihoods.iter().all(moderate))
     }
 
-    /// Runs one case, and returns its probability. `counts` is for [`finish_counts`](Self::finish_counts) too.
+    /// Runs one case on a tape without lanes, and returns its probability. `counts` is for
+    /// [`finish_counts`](Self::finish_counts) too.
     #[inline(always)]
     pub fn run_one(&self, case: &Case, counts: &mut [f64]) -> Extended {
         let mut evidence = [Extended::ZERO];
-        if self.tape.lanes() > 1 {
-            self.run(std::slice::from_ref(case), &mut evidence, counts);
-        } else if !self.starts_narrow(case) || narrow::run(self, &[case], 1, &mut evidence) != 0 {
-            return wide::run(self, case, counts);
-        }
-        evidence[0]
+        // SAFETY: `starts_narrow` has checked the case's rows.
+        let answered =
+            self.starts_narrow(case) && unsafe { narrow::run(self, &[case], 1, &mut evidence) } == 0;
+        if answered { evidence[0] } else { wide::run(self, case, counts) }
     }
 
     /// Runs up to [`GROUP`] cases, and writes the probability of each. No case's bits depend on another's.
-    pub fn run(&self, cases: &[Case], evidence: &mut [Extended], counts: &mut [f64]) {
+    ///
+    /// Either all of them have weights, or none.
+    pub fn run(&self, cases: &[Case], evidence: &mut [Extended; GROUP], counts: &mut [f64]) {
         if self.tape.lanes() == 1 {
             return cases.iter().zip(evidence).for_each(|(case, out)| *out = self.run_one(case, counts));
         }
-        let all = (1u32 << cases.len()) - 1;
-        let mut narrow =
-            (0..cases.len()).fold(0, |mask, lane| mask | u32::from(self.starts_narrow(&cases[lane])) << lane);
+        let (all, mut narrow) = ((1u32 << cases.len().min(GROUP)) - 1, 0);
+        for (lane, case) in cases.iter().enumerate().take(GROUP) {
+            assert_eq!(case.weights.len, cases[0].weights.len);
+            narrow |= u32::from(self.starts_narrow(case)) << lane;
+        }
         while narrow != 0 {
             // A lane without a case of its own repeats another, so that its numbers stay harmless.
-            let mut lanes = [&cases[narrow.trailing_zeros() as usize]; GROUP];
-            for (lane, case) in cases.iter().enumerate().filter(|(lane, _)| narrow >> lane & 1 == 1) {
-                lanes[lane] = case;
-            }
-            match narrow::run(self, &lanes, narrow, evidence) {
+            let spare = narrow.trailing_zeros() as usize;
+            let lanes =
+                std::array::from_fn(|lane| &cases[if narrow >> lane & 1 == 1 { lane } else { spare }]);
+            // SAFETY: `starts_narrow` has checked each case's rows.
+            match unsafe { narrow::run(self, &lanes, narrow, evidence) } {
                 0 => break,
                 failed => narrow &= !failed,
             }
         }
-        for lane in (0..cases.len()).filter(|lane| narrow != all && narrow >> lane & 1 == 0) {
-            evidence[lane] = wide::run(self, &cases[lane], counts);
+        if narrow != all {
+            for lane in (0..cases.len()).filter(|lane| narrow >> lane & 1 == 0) {
+                evidence[lane] = wide::run(self, &cases[lane], counts);
+            }
         }
     }
 

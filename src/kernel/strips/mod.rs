@@ -17,7 +17,7 @@ pub(crate) use carried::Carried;
 pub(crate) use extended::Extended;
 pub(crate) use machine::{Case, Machine, WEIGHTED};
 pub(crate) use sums::{StripRun, Sums, TapeCode, WIDEST_STRIP};
-pub(crate) use tape::{Bound, Op, Refill, TalliedEntry, Tape, TapeParts, gauge_len};
+pub(crate) use tape::{Bound, Exit, Op, Place, Refill, TalliedEntry, Tape, TapeParts, gauge_len};
 
 /// How many cases a tape with lanes runs at once.
 pub(crate) const GROUP: usize = 16;

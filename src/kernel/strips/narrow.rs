@@ -1,277 +1,277 @@
 //! A tape's operations in plain doubles, for `G` cases at once.
-
-use std::ops::Range;
+//!
+//! Small tables are bound by the work of finding them, so nothing here checks a place. [`Tape::new`](super::Tape::new)
+//! has checked those in the arena and among the constants, and the machine those in each case.
 
 use fearless_simd::{f64x8, prelude::*, u64x8};
 
 use super::{
-    Bound, Case, Extended, GROUP, Machine, NARROW_BITS, Op, Sums, VECTOR, WEIGHTED,
+    Bound, Case, Extended, GROUP, Machine, NARROW_BITS, Op, Place, Sums, VECTOR, WEIGHTED,
     rows::{enter, leave},
+    sums::Bases,
+    tape::TapeParts,
 };
-use crate::kernel::{Reduce, Source, Table, lanes::Vector, range::power_of_two, start_of, vectorised};
+use crate::kernel::{Reduce, apart, lanes::Vector, range::power_of_two, start_of, vectorised};
 
 /// One number per case, in as many vectors as a group has. A single case has its number in every lane of the first.
 type PerCase<S> = [f64x8<S>; GROUP / VECTOR];
 
+// Where a gauge keeps each of its numbers, for one vector of cases.
+const MANTISSA: usize = 0;
+const EXPONENT: usize = VECTOR;
+const DEPTH: usize = 2 * VECTOR;
+
+#[derive(Clone, Copy)]
 struct Narrow<'a, S: Simd, const G: usize> {
     simd: S,
-    machine: &'a Machine<'a>,
+    parts: &'a TapeParts,
+    at: Bases,
     cases: &'a [&'a Case<'a>; G],
-    /// The greatest depth that a table may have had.
-    deepest: PerCase<S>,
-    /// Zero for a case that is not to be counted.
-    weights: [f64; GROUP],
 }
 
 /// Answers the `wanted` lanes, unless some leave the range. Then it writes nothing, and returns those.
+///
+/// # Safety
+/// Each case's rows must be as long as the tape needs.
 #[inline(always)]
-pub(super) fn run<const G: usize>(
+pub(super) unsafe fn run<const G: usize>(
     machine: &Machine,
     cases: &[&Case; G],
     wanted: u32,
-    evidence: &mut [Extended],
+    evidence: &mut [Extended; G],
 ) -> u32 {
-    assert_eq!(G, machine.tape.lanes());
-    vectorised!(machine.processor, simd => {
-        let deepest = [f64x8::splat(simd, 0.0); GROUP / VECTOR];
-        Narrow { simd, machine, cases, deepest, weights: [0.0; GROUP] }.answer(wanted, evidence)
+    // SAFETY: the caller's promise.
+    vectorised!(machine.processor, simd => unsafe {
+        assert_eq!(G, machine.tape.lanes());
+        Narrow { simd, parts: &machine.tape.parts, at: machine.bases(), cases }.answer(wanted, evidence)
     })
 }
 
-impl<'a, S: Simd, const G: usize> Narrow<'a, S, G> {
+#[allow(unsafe_op_in_unsafe_fn, reason = "every method rests on the checks that the module names")]
+impl<S: Simd, const G: usize> Narrow<'_, S, G> {
     const PARTS: usize = G.div_ceil(VECTOR);
 
     #[inline(always)]
-    fn answer(&mut self, wanted: u32, evidence: &mut [Extended]) -> u32 {
-        let (parts, mut possible) = (&self.machine.tape.parts, 0);
-        for (counting, ops) in [&parts.ops, &parts.counting].into_iter().enumerate() {
-            for op in ops {
-                self.operate(op);
+    unsafe fn answer(self, wanted: u32, evidence: &mut [Extended; G]) -> u32 {
+        let (mut deepest, mut failed, mut possible) = ([self.splat(0.0); GROUP / VECTOR], 0, 0);
+        for op in &self.parts.ops {
+            self.operate(op, &mut deepest);
+        }
+        let most = self.splat(NARROW_BITS as f64 - *self.at.constants);
+        for (part, deepest) in deepest.into_iter().enumerate().take(Self::PARTS) {
+            failed |= (deepest.simd_gt(most).to_bitmask() as u32) << (part * VECTOR);
+        }
+        if failed & wanted != 0 {
+            return failed & wanted;
+        }
+        for part in 0..Self::PARTS {
+            let (mantissas, exponents) = self.factor(&self.parts.evidence, part);
+            let is_possible = mantissas.simd_gt(self.splat(0.0));
+            possible |= (is_possible.to_bitmask() as u32) << (part * VECTOR) & wanted;
+            let exponents = is_possible.select(exponents, self.splat(Extended::ZERO.exponent as f64));
+            for lane in 0..G.min(VECTOR) {
+                evidence[part * VECTOR + lane] =
+                    Extended { mantissa: mantissas[lane], exponent: exponents[lane].to_int_unchecked() };
             }
-            if counting == 1 {
-                break;
-            }
-            let failed = self.too_deep() & wanted;
-            if failed != 0 {
-                return failed;
-            }
-            for part in 0..Self::PARTS {
-                let (mantissas, exponents) = self.factor(&parts.evidence, part);
-                let lanes =
-                    (part * VECTOR..G).zip(mantissas.to_array().into_iter().zip(exponents.to_array()));
-                for (lane, (mantissa, exponent)) in lanes.filter(|(lane, _)| wanted >> lane & 1 == 1) {
-                    evidence[lane] = Extended::ZERO;
-                    if mantissa > 0.0 {
-                        evidence[lane] = Extended { mantissa, exponent: exponent as i64 };
-                        possible |= 1 << lane;
-                        self.weights[lane] = self.cases[lane].weight;
-                    }
-                }
-            }
+        }
+        if !self.parts.counting.is_empty() {
+            apart(
+                self.simd,
+                #[inline(always)]
+                || self.count(possible),
+            );
         }
         self.write(possible);
         0
     }
 
     #[inline(always)]
-    fn write(&self, possible: u32) {
-        let parts = &self.machine.tape.parts;
-        for (reads, tables) in [(false, &parts.next), (true, &parts.reads)] {
-            let mut done = 0;
-            for table in tables {
-                leave::<S, G>(
-                    self.simd,
-                    self.table(table),
-                    #[inline(always)]
-                    |lane| {
-                        let row = if reads { self.cases[lane].reads } else { self.cases[lane].next.words() };
-                        (possible >> lane & 1 == 1 && !row.is_empty()).then(|| &row[done..])
-                    },
-                );
-                done += table.len() / G;
+    unsafe fn count(self, possible: u32) {
+        let mut weights = [0.0; GROUP];
+        (0..G)
+            .filter(|lane| possible >> lane & 1 == 1)
+            .for_each(|lane| weights[lane] = self.cases[lane].weight);
+        for op in &self.parts.counting {
+            match op {
+                Op::Share { to, bound, total } => self.share(*to, bound, *total, &weights),
+                Op::Sums(sums) => self.sums::<false, true>(sums),
+                _ => unreachable!("counting only weighs and adds"),
             }
         }
-        for (lane, case) in self.cases.iter().enumerate() {
-            if possible >> lane & 1 == 1 && case.next.is_wide() {
+    }
+
+    #[inline(always)]
+    unsafe fn write(self, possible: u32) {
+        let mut rows = [[std::ptr::null_mut(); G]; 2];
+        for (lane, case) in self.cases.iter().enumerate().filter(|(lane, _)| possible >> lane & 1 == 1) {
+            if !case.next.words().is_empty() {
+                rows[0][lane] = start_of(case.next.words());
                 case.next.set_narrow();
             }
+            if !case.reads.is_empty() {
+                rows[1][lane] = start_of(case.reads);
+            }
+        }
+        for exit in &self.parts.exits {
+            let rows = rows.get_unchecked(exit.rows.clone());
+            leave::<S, G>(self.simd, self.arena(exit.table.start), exit.table.len / G, rows, exit.first);
         }
     }
 
     #[inline(always)]
-    fn operate(&mut self, op: &Op) {
-        let cases = self.cases;
+    unsafe fn operate(self, op: &Op, deepest: &mut PerCase<S>) {
         // Each loop stands here once, since all of them are inlined.
-        let (mut sums, mut measured) = (None, None);
-        match op {
-            Op::Sums(own) => sums = Some(own),
+        let (mut rows, mut sums) = ([std::ptr::null(); G], None);
+        let (mut entered, mut normalised, mut measured) = (None, None, None);
+        match *op {
+            Op::Sums(ref own) => sums = Some(own),
             Op::Carry { row, first, table, gauge } => {
-                self.enter(
-                    table,
-                    #[inline(always)]
-                    |lane| cases[lane].carried[*row].words()[*first..].into(),
-                );
-                self.set_unit(*gauge);
-                measured = Some((table.clone(), *gauge));
-            }
-            Op::Weigh { first, column, table, gauge } => {
-                if column.is_some_and(|column| cases[0].states.get(column) != WEIGHTED)
-                    || cases[0].weights.len == 0
-                {
-                    self.indicate(column.unwrap_or(usize::MAX), self.table(table));
-                    return self.set_unit(*gauge);
+                for (start, case) in rows.iter_mut().zip(self.cases) {
+                    *start = start_of(case.carried.get_unchecked(row).words()).add(first).cast_const();
                 }
-                self.enter(
-                    table,
-                    #[inline(always)]
-                    |lane| cases[lane].weights.skip(*first),
-                );
-                self.normalise(table, table.start, &Bound::default(), Some(*gauge));
-                measured = Some((table.clone(), *gauge));
+                self.set_unit(gauge);
+                (entered, measured) = (Some(table), Some((table, gauge)));
             }
-            Op::Indicate { column, table } => self.indicate(*column, self.table(table)),
-            Op::Pick { column, rows, table, mix, gauge } => {
-                if let Some((mix, bound)) = mix.as_ref().filter(|_| cases[0].states.get(*column) == WEIGHTED)
-                {
-                    self.check(bound);
-                    sums = Some(mix);
+            Op::Weigh { first, column, table, gauge, indicated } => {
+                let case = self.cases[0];
+                if column.is_some_and(|column| case.states.get(column) != WEIGHTED) || case.weights.len == 0 {
+                    if indicated {
+                        self.indicate(column.unwrap_or(usize::MAX), table);
+                    }
+                    return self.set_unit(gauge);
+                }
+                for (start, case) in rows.iter_mut().zip(self.cases) {
+                    *start = case.weights.start.add(first);
+                }
+                (entered, measured) = (Some(table), Some((table, gauge)));
+                normalised = Some((table, table.start, &Bound::NONE, Some(gauge)));
+            }
+            Op::Indicate { column, table } => return self.indicate(column, table),
+            Op::Pick { column, first_row, states, table, ref mix, gauge } => {
+                if let Some(mix) = mix.as_ref().filter(|_| self.cases[0].states.get(column) == WEIGHTED) {
+                    self.check(&mix.1, deepest);
+                    sums = Some(&mix.0);
                 } else {
-                    let (rows, len) =
-                        (self.machine.constants.skip(rows.start), (table.len() / G).next_multiple_of(VECTOR));
-                    self.enter(
-                        table,
-                        #[inline(always)]
-                        |lane| rows.skip(cases[lane].states.get(*column).wrapping_add(1) as usize * len),
-                    );
+                    let len = (table.len / G).next_multiple_of(VECTOR);
+                    for (start, case) in rows.iter_mut().zip(self.cases) {
+                        let row = states.min(case.states.get(column).wrapping_add(1) as usize);
+                        *start = self.at.constants.add(first_row + row * len);
+                    }
+                    entered = Some(table);
                 }
-                if let Some(gauge) = *gauge {
+                if let Some(gauge) = gauge {
                     self.set_unit(gauge);
-                    measured = Some((table.clone(), gauge));
+                    measured = Some((table, gauge));
                 }
             }
-            Op::Normalise { from, to, bound, gauge, measured: wanted } => {
-                self.check(bound);
-                self.normalise(from, *to, bound, *gauge);
-                measured = gauge.filter(|_| *wanted).map(|gauge| (*to..to + from.len(), gauge));
+            Op::Normalise { from, to, ref bound, gauge, measured: wanted } => {
+                self.check(bound, deepest);
+                normalised = Some((from, to, bound, gauge));
+                measured = gauge.filter(|_| wanted).map(|gauge| (Place { start: to, ..from }, gauge));
             }
-            Op::Check(bound) => self.check(bound),
-            Op::Share { to, bound, total } => self.share(*to, bound, *total),
+            Op::Check(ref bound) => return self.check(bound, deepest),
+            Op::Share { .. } => unreachable!("weights come in when counting"),
         }
         if let Some(sums) = sums {
-            self.sums(sums);
+            if sums.reduce == Reduce::Sum || G > 1 {
+                self.sums::<false, false>(sums);
+            } else {
+                apart(
+                    self.simd,
+                    #[inline(always)]
+                    || self.sums::<true, false>(sums),
+                );
+            }
+        }
+        if let Some(table) = entered {
+            enter::<S, G>(self.simd, &rows, self.arena(table.start), table.len / G);
+        }
+        if let Some((from, to, bound, gauge)) = normalised {
+            self.normalise(from, to, bound, gauge);
         }
         if let Some((table, gauge)) = measured {
-            self.measure(self.table(&table), gauge);
-        }
-    }
-
-    #[inline(always)]
-    fn sums(&self, sums: &Sums) {
-        let (code, bases) = (&self.machine.tape.parts.code, self.machine.bases());
-        // SAFETY: the tape checked its strips against its constants and arena, which the machine's are as long as.
-        // Pruned code names only some of them.
-        unsafe {
-            match (sums.reduce, G > 1) {
-                (Reduce::Sum, true) => sums.run::<S, true, false>(self.simd, code, bases),
-                (Reduce::Sum, false) => sums.run::<S, false, false>(self.simd, code, bases),
-                (Reduce::Max, true) => unreachable!("maxima are taken for one case at a time"),
-                (Reduce::Max, false) => sums.run::<S, false, true>(self.simd, code, bases),
+            let least = self.fold::<true>(table);
+            for (part, least) in least.into_iter().enumerate().take(Self::PARTS) {
+                self.exponents(least).abs().store(self.gauge(gauge, part).add(DEPTH));
             }
         }
     }
 
     #[inline(always)]
-    fn table(&self, place: &Range<usize>) -> &'a Table {
-        &self.machine.arena[place.clone()]
+    unsafe fn sums<const MAX: bool, const COUNTING: bool>(self, sums: &Sums) {
+        sums.run::<S, G, MAX, COUNTING>(self.simd, &self.parts.code, self.at);
     }
 
     #[inline(always)]
-    fn enter(&self, table: &Range<usize>, row: impl Fn(usize) -> Source<'a>) {
-        enter::<S, G>(self.simd, row, self.table(table));
+    unsafe fn arena(self, place: usize) -> *mut f64 {
+        self.at.arena.add(place)
     }
 
     #[inline(always)]
-    fn splat(&self, value: f64) -> f64x8<S> {
+    fn splat(self, value: f64) -> f64x8<S> {
         f64x8::splat(self.simd, value)
     }
 
     #[inline(always)]
-    fn load(&self, from: &Table) -> f64x8<S> {
-        // SAFETY: the slice holds a whole vector.
-        unsafe { f64x8::load(self.simd, start_of(&from[..VECTOR])) }
+    unsafe fn load(self, from: *const f64) -> f64x8<S> {
+        f64x8::load(self.simd, from)
     }
 
     #[inline(always)]
-    fn store(values: f64x8<S>, to: &Table) {
-        // SAFETY: the slice holds a whole vector of cells.
-        unsafe { values.store(start_of(&to[..VECTOR])) }
-    }
-
-    /// Where a gauge keeps some cases' mantissas, exponents and depths.
-    #[inline(always)]
-    fn gauge(&self, gauge: usize, part: usize) -> [&'a Table; 3] {
-        let all = &self.machine.arena[gauge + 3 * VECTOR * part..][..3 * VECTOR];
-        [all, &all[VECTOR..], &all[2 * VECTOR..]]
+    unsafe fn gauge(self, gauge: usize, part: usize) -> *mut f64 {
+        self.arena(gauge + 3 * VECTOR * part)
     }
 
     #[inline(always)]
-    fn set_unit(&self, gauge: usize) {
+    unsafe fn set_unit(self, gauge: usize) {
         for part in 0..Self::PARTS {
-            let [mantissa, exponent, depth] = self.gauge(gauge, part);
-            Self::store(self.splat(1.0), mantissa);
-            Self::store(self.splat(0.0), exponent);
-            Self::store(self.splat(0.0), depth);
+            for (number, value) in [(MANTISSA, 1.0), (EXPONENT, 0.0), (DEPTH, 0.0)] {
+                self.splat(value).store(self.gauge(gauge, part).add(number));
+            }
         }
     }
 
     /// The exponent field of positive numbers; far below any true one for zero, and far above for a negative number.
     #[inline(always)]
-    fn exponents(&self, values: f64x8<S>) -> f64x8<S> {
+    fn exponents(self, values: f64x8<S>) -> f64x8<S> {
         f64x8::from_bits(values.to_bits() >> 52 | self.splat(power_of_two(52)).to_bits())
             - (power_of_two(52) + 1023.0)
     }
 
     /// Brings mantissas back between 1 and 2. Zero stays zero.
     #[inline(always)]
-    fn split(&self, values: f64x8<S>, exponents: f64x8<S>) -> (f64x8<S>, f64x8<S>) {
+    fn split(self, values: f64x8<S>, exponents: f64x8<S>) -> (f64x8<S>, f64x8<S>) {
         let mantissas = values.to_bits() & u64x8::splat(self.simd, (1 << 52) - 1) | self.splat(1.0).to_bits();
         let mantissas = values.simd_gt(self.splat(0.0)).select(f64x8::from_bits(mantissas), self.splat(0.0));
         (mantissas, exponents + self.exponents(values))
     }
 
     #[inline(always)]
-    fn factor(&self, bound: &Bound, part: usize) -> (f64x8<S>, f64x8<S>) {
-        let mut factor = (self.splat(1.0), self.splat(bound.exponent as f64));
-        for &gauge in &self.machine.tape.parts.gauges[bound.gauges.clone()] {
-            let [mantissa, exponent, _] = self.gauge(gauge, part);
-            factor = self.split(factor.0 * self.load(mantissa), factor.1 + self.load(exponent));
+    unsafe fn factor(self, bound: &Bound, part: usize) -> (f64x8<S>, f64x8<S>) {
+        let mut factor = (self.splat(1.0), self.splat(bound.exponent));
+        for &gauge in self.parts.gauges.get_unchecked(bound.gauges.clone()) {
+            let gauge = self.gauge(gauge, part);
+            factor = self
+                .split(factor.0 * self.load(gauge.add(MANTISSA)), factor.1 + self.load(gauge.add(EXPONENT)));
         }
         factor
     }
 
     #[inline(always)]
-    fn check(&mut self, bound: &Bound) {
-        for part in 0..Self::PARTS {
-            let mut depth = self.splat(bound.depth as f64);
-            for &gauge in &self.machine.tape.parts.gauges[bound.gauges.clone()] {
-                depth += self.load(self.gauge(gauge, part)[2]);
+    unsafe fn check(self, bound: &Bound, deepest: &mut PerCase<S>) {
+        let mut depths = [self.splat(bound.depth); GROUP / VECTOR];
+        for &gauge in self.parts.gauges.get_unchecked(bound.gauges.clone()) {
+            for (part, depth) in depths.iter_mut().enumerate().take(Self::PARTS) {
+                *depth += self.load(self.gauge(gauge, part).add(DEPTH));
             }
-            self.deepest[part] = self.deepest[part].max(depth);
+        }
+        for (deepest, depth) in deepest.iter_mut().zip(depths).take(Self::PARTS) {
+            *deepest = deepest.max(depth);
         }
     }
 
     #[inline(always)]
-    fn too_deep(&self) -> u32 {
-        let (most, mut lanes) = (self.splat(NARROW_BITS as f64 - self.machine.constants.get(0)), 0);
-        for part in 0..Self::PARTS {
-            lanes |= (self.deepest[part].simd_gt(most).to_bitmask() as u32) << (part * VECTOR);
-        }
-        lanes
-    }
-
-    #[inline(always)]
-    fn fold_in<const LEAST: bool>(&self, all: f64x8<S>, entries: &Table) -> f64x8<S> {
-        let entries = self.load(entries);
+    fn fold_in<const LEAST: bool>(self, all: f64x8<S>, entries: f64x8<S>) -> f64x8<S> {
         if LEAST {
             all.min(entries.simd_eq(self.splat(0.0)).select(self.splat(1.0), entries))
         } else {
@@ -281,8 +281,9 @@ impl<'a, S: Simd, const G: usize> Narrow<'a, S, G> {
 
     /// Each case's total or, with `LEAST`, its least non-zero entry up to 1. The order is the same on every processor.
     #[inline(always)]
-    fn fold<const LEAST: bool>(&self, table: &Table) -> PerCase<S> {
-        let start = f64::from(LEAST);
+    unsafe fn fold<const LEAST: bool>(self, table: Place) -> PerCase<S> {
+        let (mut all, mut next, end) =
+            (f64::from(LEAST), self.arena(table.start), self.arena(table.start + table.len));
         let join = |all: f64, entry: f64| {
             if !LEAST {
                 all + entry
@@ -292,107 +293,95 @@ impl<'a, S: Simd, const G: usize> Narrow<'a, S, G> {
                 all
             }
         };
-        let mut folds = [self.splat(start); GROUP / VECTOR];
-        let (pairs, rest) = table.as_chunks::<GROUP>();
-        let (last, rest) = rest.as_chunks::<VECTOR>();
-        for pair in pairs {
-            folds = [self.fold_in::<LEAST>(folds[0], pair), self.fold_in::<LEAST>(folds[1], &pair[VECTOR..])];
-        }
-        if G > 1 {
-            return folds;
-        }
-        let mut all = start;
-        if table.len() >= VECTOR {
-            if let Some(last) = last.first() {
-                folds[0] = self.fold_in::<LEAST>(folds[0], last);
+        if G > 1 || table.len >= VECTOR {
+            let mut folds = [self.splat(all); GROUP / VECTOR];
+            while next.wrapping_add(GROUP) <= end {
+                folds = [
+                    self.fold_in::<LEAST>(folds[0], self.load(next)),
+                    self.fold_in::<LEAST>(folds[1], self.load(next.add(VECTOR))),
+                ];
+                next = next.add(GROUP);
+            }
+            if G > 1 {
+                return folds;
+            }
+            if next.wrapping_add(VECTOR) <= end {
+                (folds[0], next) = (self.fold_in::<LEAST>(folds[0], self.load(next)), next.add(VECTOR));
             }
             let (low, high) = (if LEAST { folds[0].min(folds[1]) } else { folds[0] + folds[1] }).split();
             let [a, b, c, d] = (if LEAST { low.min(high) } else { low + high }).to_array();
             all = join(join(a, c), join(b, d));
         }
-        for entry in rest {
-            all = join(all, if LEAST && entry.get() == 0.0 { 1.0 } else { entry.get() });
+        while next < end {
+            let entry = next.read_volatile();
+            (all, next) = (join(all, if LEAST && entry == 0.0 { 1.0 } else { entry }), next.add(1));
         }
         [self.splat(all); GROUP / VECTOR]
     }
 
     #[inline(always)]
-    fn measure(&self, table: &Table, gauge: usize) {
-        let least = self.fold::<true>(table);
-        for (part, least) in least.into_iter().enumerate().take(Self::PARTS) {
-            Self::store(self.exponents(least).abs(), self.gauge(gauge, part)[2]);
-        }
-    }
-
-    #[inline(always)]
-    fn normalise(&self, from: &Range<usize>, to: usize, bound: &Bound, gauge: Option<usize>) {
-        let (from, to) = (self.table(from), self.table(&(to..to + from.len())));
-        let (totals, one) = (self.fold::<false>(from), self.splat(1.0));
-        let divisors =
-            [totals[0].max(self.splat(f64::MIN_POSITIVE)), totals[1].max(self.splat(f64::MIN_POSITIVE))];
+    unsafe fn normalise(self, table: Place, to: usize, bound: &Bound, gauge: Option<usize>) {
+        let (totals, one, least) =
+            (self.fold::<false>(table), self.splat(1.0), self.splat(f64::MIN_POSITIVE));
+        let divisors = [totals[0].max(least), totals[1].max(least)];
         let inverse = 1.0 / divisors[0][0];
         let inverses = if G == 1 { [self.splat(inverse); 2] } else { [one / divisors[0], one / divisors[1]] };
         // An entry times the inverse of itself can fall short of 1, and a certain state must not.
-        let ((from, from_rest), (to, to_rest)) = (from.as_chunks::<VECTOR>(), to.as_chunks::<VECTOR>());
-        for (from, to) in from.chunks_exact(Self::PARTS).zip(to.chunks_exact(Self::PARTS)) {
+        let (from, to, mut at) = (self.arena(table.start), self.arena(to), 0);
+        while at + Self::PARTS * VECTOR <= table.len {
             for part in 0..Self::PARTS {
-                let entries = self.load(&from[part]);
-                Self::store(entries.simd_eq(divisors[part]).select(one, entries * inverses[part]), &to[part]);
+                let entries = self.load(from.add(at));
+                entries.simd_eq(divisors[part]).select(one, entries * inverses[part]).store(to.add(at));
+                at += VECTOR;
             }
         }
-        for (from, to) in from_rest.iter().zip(to_rest) {
-            to.set(if from.get() == divisors[0][0] { 1.0 } else { from.get() * inverse });
+        while G == 1 && at < table.len {
+            let entry = from.add(at).read_volatile();
+            (*to.add(at), at) = (if entry == divisors[0][0] { 1.0 } else { entry * inverse }, at + 1);
         }
         if let Some(gauge) = gauge {
             for (part, total) in totals.into_iter().enumerate().take(Self::PARTS) {
-                let ((mantissa, exponent), kept) = (self.factor(bound, part), self.gauge(gauge, part));
+                let (mantissa, exponent) = self.factor(bound, part);
                 let (mantissa, exponent) = self.split(mantissa * total, exponent);
-                Self::store(mantissa, kept[0]);
-                Self::store(exponent, kept[1]);
+                mantissa.store(self.gauge(gauge, part).add(MANTISSA));
+                exponent.store(self.gauge(gauge, part).add(EXPONENT));
             }
         }
     }
 
     #[inline(always)]
-    fn indicate(&self, column: usize, table: &Table) {
-        let (zero, one) = (self.splat(0.0), self.splat(1.0));
+    unsafe fn indicate(self, column: usize, table: Place) {
+        let (zero, one, to) = (self.splat(0.0), self.splat(1.0), self.arena(table.start));
         if G == 1 {
             let state = self.cases[0].states.get(column);
-            table
-                .iter()
-                .zip(0..)
-                .for_each(|(entry, own)| entry.set(f64::from((state == u32::MAX) | (state == own))));
-            return;
+            return (0..table.len)
+                .for_each(|own| *to.add(own) = f64::from((state == u32::MAX) | (state == own as u32)));
         }
         for part in 0..Self::PARTS {
-            let mut states = [0.0; VECTOR];
-            for (state, case) in states.iter_mut().zip(&self.cases[part * VECTOR..]) {
-                *state = f64::from(case.states.get(column) as i32);
+            let mut states = [0; VECTOR];
+            for (lane, state) in states.iter_mut().enumerate() {
+                *state = self.cases[part * VECTOR + lane].states.get(column) as i32;
             }
-            let (states, mut own) = (f64x8::load_array(self.simd, states), zero);
+            let (states, mut own) = (f64x8::load_array(self.simd, states.map(f64::from)), zero);
             let unobserved = states.simd_lt(zero);
-            for entry in table.chunks_exact(G) {
-                Self::store((unobserved | states.simd_eq(own)).select(one, zero), &entry[part * VECTOR..]);
+            for entry in 0..table.len / G {
+                (unobserved | states.simd_eq(own)).select(one, zero).store(to.add(entry * G + part * VECTOR));
                 own += one;
             }
         }
     }
 
     #[inline(always)]
-    fn share(&self, to: usize, bound: &Bound, total: usize) {
+    unsafe fn share(self, to: usize, bound: &Bound, total: usize, weights: &[f64; GROUP]) {
         for part in 0..Self::PARTS {
             let ((mantissa, exponent), total) = (self.factor(bound, part), self.gauge(total, part));
             // Only a case that is not counted can lie beyond these limits.
             let most = self.splat(NARROW_BITS as f64 + 2.0);
-            let exponent = (exponent - self.load(total[1])).min(most).max(-most);
+            let exponent = (exponent - self.load(total.add(EXPONENT))).min(most).max(-most);
             let power = f64x8::from_bits((exponent + (power_of_two(52) + 1023.0)).to_bits() << 52);
-            let weights = f64x8::from_slice(self.simd, &self.weights[part * VECTOR..][..VECTOR]);
-            let shares = mantissa / self.load(total[0]).max(self.splat(1.0)) * power * weights;
-            if G == 1 {
-                self.machine.arena[to].set(shares[0]);
-            } else {
-                Self::store(shares, &self.machine.arena[to + part * VECTOR..]);
-            }
+            let ratio = mantissa / self.load(total.add(MANTISSA)).max(self.splat(1.0)) * power;
+            let shares = ratio * self.load(weights[part * VECTOR..].as_ptr());
+            if G == 1 { *self.arena(to) = shares[0] } else { shares.store(self.arena(to + part * VECTOR)) }
         }
     }
 }

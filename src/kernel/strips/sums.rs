@@ -31,7 +31,7 @@ pub(crate) struct Sums {
     pub constant: [bool; 2],
     /// The first operand is one number for a whole strip.
     pub splat: bool,
-    /// The sums go on from what the table holds.
+    /// The sums go on from what the table holds. That is only for counting.
     pub accumulate: bool,
     pub runs: Range<usize>,
     /// All runs are repeated at each of these offsets of the operands and the table.
@@ -76,17 +76,21 @@ struct RunReader {
 
 impl Sums {
     /// # Safety
-    /// Every strip that the code names must lie within the bases' tables. With `LANES`, none is narrower than two vectors.
+    /// These must be sums of the code, whose strips must lie within the bases' tables. None may be narrower than `G`.
     #[inline(always)]
-    pub(super) unsafe fn run<S: Simd, const LANES: bool, const MAX: bool>(
+    pub(super) unsafe fn run<S: Simd, const G: usize, const MAX: bool, const COUNTING: bool>(
         &self,
         simd: S,
         code: &TapeCode,
         at: Bases,
     ) {
         let base = |constant: bool| if constant { at.constants } else { at.arena.cast_const() };
-        let (x, y, runs) = (base(self.constant[0]), base(self.constant[1]), &code.runs[self.runs.clone()]);
-        for offsets in &code.repeats[self.repeats.clone()] {
+        let (x, y) = (base(self.constant[0]), base(self.constant[1]));
+        // SAFETY: the caller's promise.
+        let (runs, repeats) = unsafe {
+            (code.runs.get_unchecked(self.runs.clone()), code.repeats.get_unchecked(self.repeats.clone()))
+        };
+        for offsets in repeats {
             for run in runs {
                 let cursor = RunReader {
                     pairs: at.pairs.wrapping_add(run.start as usize),
@@ -94,14 +98,14 @@ impl Sums {
                     x: x.wrapping_add(offsets[0] as usize),
                     y: y.wrapping_add(offsets[1] as usize),
                     out: at.arena.wrapping_add(offsets[2] as usize),
-                    accumulate: self.accumulate,
+                    accumulate: COUNTING && self.accumulate,
                 };
                 // SAFETY: the caller's promise.
                 unsafe {
                     if self.splat {
-                        cursor.strips::<S, LANES, true, MAX>(simd, run.width as usize);
+                        cursor.strips::<S, G, true, MAX>(simd, run.width as usize);
                     } else {
-                        cursor.strips::<S, LANES, false, MAX>(simd, run.width as usize);
+                        cursor.strips::<S, G, false, MAX>(simd, run.width as usize);
                     }
                 }
             }
@@ -112,7 +116,7 @@ impl Sums {
 impl RunReader {
     /// A processor with short vectors takes a wide strip in parts, so that its sums stay in registers.
     #[inline(always)]
-    unsafe fn strips<S: Simd, const LANES: bool, const SPLAT: bool, const MAX: bool>(
+    unsafe fn strips<S: Simd, const G: usize, const SPLAT: bool, const MAX: bool>(
         mut self,
         simd: S,
         width: usize,
@@ -124,10 +128,10 @@ impl RunReader {
                 match width.min(widest) {
                     64 if widest >= 64 => self.sums::<S, f64x8<S>, 8, SPLAT, MAX>(simd),
                     32 if widest >= 32 => self.sums::<S, f64x8<S>, 4, SPLAT, MAX>(simd),
-                    8 if !LANES => self.sums::<S, f64x8<S>, 1, SPLAT, MAX>(simd),
-                    4 if !LANES => self.sums::<S, f64x4<S>, 1, SPLAT, MAX>(simd),
-                    2 if !LANES => self.sums::<S, f64x2<S>, 1, SPLAT, MAX>(simd),
-                    1 if !LANES => self.single::<MAX>(),
+                    8 if G == 1 => self.sums::<S, f64x8<S>, 1, SPLAT, MAX>(simd),
+                    4 if G == 1 => self.sums::<S, f64x4<S>, 1, SPLAT, MAX>(simd),
+                    2 if G == 1 => self.sums::<S, f64x2<S>, 1, SPLAT, MAX>(simd),
+                    1 if G == 1 => self.single::<MAX>(),
                     _ => self.sums::<S, f64x8<S>, 2, SPLAT, MAX>(simd),
                 }
                 if left <= widest {

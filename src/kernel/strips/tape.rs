@@ -11,51 +11,66 @@ pub(crate) const fn gauge_len(lanes: usize) -> usize {
     3 * lanes.next_multiple_of(VECTOR)
 }
 
+/// Some numbers of the arena.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Place {
+    pub start: usize,
+    pub len: usize,
+}
+
 /// What is known of a table: its true entries are the stored ones times `2^exponent` and its gauges' factors, and
 /// the non-zero ones lie within `depth` plus its gauges' depths powers of two of each other and of 1.
 #[derive(Clone, Default)]
 pub(crate) struct Bound {
-    pub exponent: i64,
-    pub depth: i64,
+    pub exponent: f64,
+    pub depth: f64,
     /// In the tape's list of gauges.
     pub gauges: Range<usize>,
 }
 
-/// Tables and gauges are places in the arena.
+impl Bound {
+    pub const NONE: Bound = Bound { exponent: 0.0, depth: 0.0, gauges: 0..0 };
+}
+
+/// Gauges are where they start in the arena.
 #[derive(Clone)]
+#[repr(u8)]
 pub(crate) enum Op {
     /// Takes a table from one of the case's carried rows, and notes its depth.
     Carry {
         row: usize,
         first: usize,
-        table: Range<usize>,
+        table: Place,
         gauge: usize,
     },
-    /// Takes a likelihood from the case's weights, and normalises it. With a column, that says if there is one.
+    /// Takes a likelihood from the case's weights, and normalises it. With a column, that says if there is one. A hard
+    /// finding there is written only if it is to be `indicated`, since a pick does not read it.
     Weigh {
         first: usize,
         column: Option<usize>,
-        table: Range<usize>,
+        table: Place,
         gauge: usize,
+        indicated: bool,
     },
     /// Writes 1 for each state that a column allows, and 0 for the others.
     Indicate {
         column: usize,
-        table: Range<usize>,
+        table: Place,
     },
-    /// Copies the row of constants that a column picks: the first for no finding, and then one per state.
-    /// For a likelihood, `mix` works the table out. A gauge notes its depth.
+    /// Copies the row of constants that a column picks: the first for no finding, and then one per state. Rows are whole
+    /// vectors. For a likelihood, `mix` works the table out. A gauge notes its depth.
     Pick {
         column: usize,
-        rows: Range<usize>,
-        table: Range<usize>,
-        mix: Option<(Sums, Bound)>,
+        first_row: usize,
+        states: usize,
+        table: Place,
+        mix: Option<Box<(Sums, Bound)>>,
         gauge: Option<usize>,
     },
     Sums(Sums),
     /// Checks a table's bound, and divides it by its total, which goes to the gauge. `measured` notes the depth too.
     Normalise {
-        from: Range<usize>,
+        from: Place,
         to: usize,
         bound: Bound,
         gauge: Option<usize>,
@@ -68,6 +83,13 @@ pub(crate) enum Op {
         bound: Bound,
         total: usize,
     },
+}
+
+/// A table that goes to some of a case's rows, from entry `first` on. Row 0 is the next carried one, and 1 the reads.
+pub(crate) struct Exit {
+    pub table: Place,
+    pub rows: Range<usize>,
+    pub first: usize,
 }
 
 /// An expected count: a sum in the arena, times a constant.
@@ -100,9 +122,7 @@ pub(crate) struct TapeParts {
     pub gauges: Vec<usize>,
     /// Its factor is the probability of the case.
     pub evidence: Bound,
-    /// The tables that make up the case's next carried row, and those that make up its reads.
-    pub next: Vec<Range<usize>>,
-    pub reads: Vec<Range<usize>>,
+    pub exits: Vec<Exit>,
     pub tallies: Vec<TalliedEntry>,
     /// Per adjustable table.
     pub refills: Vec<Vec<Refill>>,
@@ -117,16 +137,28 @@ pub(crate) struct Tape {
     first_constant: usize,
     /// Each likelihood's place among a case's weights, and its column.
     pub(super) likelihoods: Vec<(Range<usize>, Option<usize>)>,
+    pub(super) reach: Reach,
+    scratch_len: usize,
+}
+
+/// How long a case's rows must be.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Reach {
+    pub carried: [usize; 2],
+    pub weights: usize,
+    pub exits: [usize; 2],
 }
 
 impl Tape {
-    /// Panics unless every strip lies within the constants or the arena, which the loops then rely on.
+    /// Panics unless every table and strip lies within the constants or the arena, which the loops then rely on.
     pub fn new(mut parts: TapeParts) -> Tape {
         assert!([1, GROUP].contains(&parts.lanes));
-        parts.sums().for_each(|sums| parts.check(sums));
+        parts.sums().for_each(|sums| parts.check_sums(sums));
+        let (reach, scratch_len) =
+            (parts.check_places(), Tape::scratch_for(parts.lanes, parts.kept, parts.arena));
         let likelihood = |op: &Op| match op {
             Op::Weigh { first, column, table, .. } => {
-                Some((*first..first + table.len() / parts.lanes, *column))
+                Some((*first..first + table.len / parts.lanes, *column))
             }
             _ => None,
         };
@@ -134,7 +166,7 @@ impl Tape {
         parts.constants.reserve_exact(VECTOR);
         let first_constant = parts.constants.as_ptr().align_offset(VECTOR * size_of::<f64>()) % VECTOR;
         parts.constants.splice(..0, std::iter::repeat_n(0.0, first_constant));
-        Tape { parts, first_constant, likelihoods }
+        Tape { parts, first_constant, likelihoods, reach, scratch_len }
     }
 
     #[inline(always)]
@@ -155,7 +187,7 @@ impl Tape {
 
     #[inline(always)]
     pub fn scratch_len(&self) -> usize {
-        Tape::scratch_for(self.parts.lanes, self.parts.kept, self.parts.arena)
+        self.scratch_len
     }
 
     /// The numbers that a copy with other tables takes; none if no table is adjustable.
@@ -216,12 +248,64 @@ impl Tape {
 impl TapeParts {
     fn sums(&self) -> impl Iterator<Item = &Sums> {
         self.ops.iter().chain(&self.counting).filter_map(|op| match op {
-            Op::Sums(sums) | Op::Pick { mix: Some((sums, _)), .. } => Some(sums),
+            Op::Sums(sums) => Some(sums),
+            Op::Pick { mix, .. } => mix.as_ref().map(|mix| &mix.0),
             _ => None,
         })
     }
 
-    fn check(&self, sums: &Sums) {
+    fn check_places(&self) -> Reach {
+        let (mut reach, entries) = (Reach::default(), |table: &Place| {
+            assert!(table.len.is_multiple_of(self.lanes) && table.start + table.len <= self.arena);
+            table.len / self.lanes
+        });
+        let gauged = |gauge: &usize| assert!(gauge + gauge_len(self.lanes) <= self.arena);
+        let bounded = |bound: &Bound| self.gauges[bound.gauges.clone()].iter().for_each(gauged);
+        for op in self.ops.iter().chain(&self.counting) {
+            match op {
+                Op::Carry { row, first, table, gauge } => {
+                    reach.carried[*row] = reach.carried[*row].max(first + entries(table));
+                    gauged(gauge);
+                }
+                Op::Weigh { first, table, gauge, column, .. } => {
+                    assert!(column.is_none() || self.lanes == 1);
+                    reach.weights = reach.weights.max(first + entries(table));
+                    gauged(gauge);
+                }
+                Op::Indicate { table, .. } => _ = entries(table),
+                Op::Pick { first_row, states, table, mix, gauge, .. } => {
+                    assert!(
+                        first_row + (states + 1) * entries(table).next_multiple_of(VECTOR)
+                            <= self.constants.len()
+                    );
+                    mix.iter().for_each(|mix| bounded(&mix.1));
+                    gauge.iter().for_each(gauged);
+                }
+                Op::Sums(_) => {}
+                Op::Normalise { from, to, bound, gauge, .. } => {
+                    assert_eq!(entries(from), entries(&Place { start: *to, ..*from }));
+                    bounded(bound);
+                    gauge.iter().for_each(gauged);
+                }
+                Op::Check(bound) => bounded(bound),
+                Op::Share { to, bound, total } => {
+                    entries(&Place { start: *to, len: self.lanes });
+                    bounded(bound);
+                    gauged(total);
+                }
+            }
+        }
+        bounded(&self.evidence);
+        for Exit { table, rows, first } in &self.exits {
+            reach.exits[rows.clone()]
+                .iter_mut()
+                .for_each(|reach| *reach = (first + entries(table)).max(*reach));
+        }
+        reach
+    }
+
+    fn check_sums(&self, sums: &Sums) {
+        assert!(sums.reduce == Reduce::Sum || self.lanes == 1, "maxima are taken for one case at a time");
         let repeats = self.code.repeats[sums.repeats.clone()].iter();
         let furthest = repeats.fold([0; 3], |most, at| [0, 1, 2].map(|i| at[i].max(most[i])));
         let room = sums.constant.map(|constant| if constant { self.constants.len() } else { self.arena });

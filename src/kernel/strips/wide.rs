@@ -1,8 +1,8 @@
 //! A tape's operations in extended numbers, for one case. It is slow, and right for any tables and findings.
 
-use std::{cell::Cell, ops::Range};
+use std::cell::Cell;
 
-use super::{Bound, Case, Extended, Machine, Op, Sums, VECTOR, WEIGHTED};
+use super::{Bound, Case, Exit, Extended, Machine, Op, Place, Sums, VECTOR, WEIGHTED};
 
 struct Wide<'a> {
     machine: &'a Machine<'a>,
@@ -34,15 +34,19 @@ pub(super) fn run(machine: &Machine, case: &Case, counts: &mut [f64]) -> Extende
     }
     if !case.next.words().is_empty() {
         case.next.set_narrow();
-        parts
-            .next
-            .iter()
-            .flat_map(|table| wide.entries(table))
-            .enumerate()
-            .for_each(|(at, entry)| case.next.set(at, entry));
     }
-    let reads = parts.reads.iter().flat_map(|table| wide.entries(table));
-    case.reads.iter().zip(reads).for_each(|(out, entry)| out.set(entry.plain()));
+    for Exit { table, rows, first } in &parts.exits {
+        if rows.contains(&0) && !case.next.words().is_empty() {
+            wide.entries(table).zip(*first..).for_each(|(entry, at)| case.next.set(at, entry));
+        }
+        if rows.contains(&1) {
+            case.reads
+                .iter()
+                .skip(*first)
+                .zip(wide.entries(table))
+                .for_each(|(out, entry)| out.set(entry.plain()));
+        }
+    }
     evidence
 }
 
@@ -73,12 +77,12 @@ impl<'a> Wide<'a> {
         Extended::unpack(self.machine.constants.get(place), 0.0)
     }
 
-    fn entries(&self, table: &Range<usize>) -> impl Iterator<Item = Extended> + use<'a> {
-        self.cells(table.start)[..table.len() >> self.lane_bits].iter().map(get)
+    fn entries(&self, table: &Place) -> impl Iterator<Item = Extended> + use<'a> {
+        self.cells(table.start)[..table.len >> self.lane_bits].iter().map(get)
     }
 
-    fn fill(&self, table: &Range<usize>, entries: impl Iterator<Item = Extended>) {
-        let cells = &self.cells(table.start)[..table.len() >> self.lane_bits];
+    fn fill(&self, table: &Place, entries: impl Iterator<Item = Extended>) {
+        let cells = &self.cells(table.start)[..table.len >> self.lane_bits];
         cells.iter().zip(entries).for_each(|(cells, entry)| set(cells, entry));
     }
 
@@ -88,10 +92,12 @@ impl<'a> Wide<'a> {
 
     fn factor(&self, bound: &Bound) -> Extended {
         let gauges = &self.machine.tape.parts.gauges[bound.gauges.clone()];
-        gauges.iter().fold(Extended::new(1.0, bound.exponent), |factor, &gauge| factor * self.at(gauge))
+        gauges
+            .iter()
+            .fold(Extended::new(1.0, bound.exponent as i64), |factor, &gauge| factor * self.at(gauge))
     }
 
-    fn indicate(&self, state: u32, table: &Range<usize>) {
+    fn indicate(&self, state: u32, table: &Place) {
         self.fill(
             table,
             (0..).map(|own| if state == u32::MAX || state == own { Extended::ONE } else { Extended::ZERO }),
@@ -106,7 +112,7 @@ impl<'a> Wide<'a> {
                 self.fill(table, (*first..).map(|entry| carried[*row].get(entry)));
                 self.set_gauge(Some(*gauge), Extended::ONE);
             }
-            Op::Weigh { first, column, table, gauge } => {
+            Op::Weigh { first, column, table, gauge, .. } => {
                 match column.map_or(WEIGHTED, |column| states.get(column)) {
                     WEIGHTED if weights.len == 0 => self.indicate(u32::MAX, table),
                     WEIGHTED => self.fill(table, (*first..).map(|at| Extended::new(weights.get(at), 0))),
@@ -115,14 +121,14 @@ impl<'a> Wide<'a> {
                 self.set_gauge(Some(*gauge), Extended::ONE);
             }
             Op::Indicate { column, table } => self.indicate(states.get(*column), table),
-            Op::Pick { column, rows, table, mix, gauge } => {
+            Op::Pick { column, first_row, table, mix, gauge, .. } => {
                 match (states.get(*column), mix) {
-                    (WEIGHTED, Some((mix, _))) => self.sums(mix),
+                    (WEIGHTED, Some(mix)) => self.sums(&mix.0),
                     (state, _) => {
-                        let len = (table.len() >> self.lane_bits).next_multiple_of(VECTOR);
+                        let len = (table.len >> self.lane_bits).next_multiple_of(VECTOR);
                         self.fill(
                             table,
-                            (rows.start + state.wrapping_add(1) as usize * len..).map(|at| self.constant(at)),
+                            (first_row + state.wrapping_add(1) as usize * len..).map(|at| self.constant(at)),
                         );
                     }
                 }
@@ -130,7 +136,7 @@ impl<'a> Wide<'a> {
             }
             Op::Normalise { from, to, bound, gauge, .. } => {
                 let total = self.entries(from).fold(Extended::ZERO, |total, entry| total + entry);
-                self.fill(&(*to..to + from.len()), self.entries(from).map(|entry| entry / total));
+                self.fill(&Place { start: *to, ..*from }, self.entries(from).map(|entry| entry / total));
                 self.set_gauge(*gauge, self.factor(bound) * total);
             }
             Op::Check(_) => {}

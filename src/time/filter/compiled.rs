@@ -1,7 +1,8 @@
 //! What all filters on one model share.
 //!
 //! Tapes carry the belief on and read the current variables. Any other question goes to an engine, on a tree with a
-//! declared set for each group of previous variables, which holds that group's belief.
+//! declared set for each group of previous variables, which holds that group's belief, and then one for each group of
+//! current ones.
 
 use std::sync::Arc;
 
@@ -24,6 +25,10 @@ use crate::{
     },
 };
 
+/// What it takes to move a belief into an engine and out again.
+const ENGINE_CYCLES: f64 = 800.0;
+const ENGINE_CYCLES_PER_ENTRY: f64 = 60.0;
+
 /// The tapes of one variant. The last two are there only if the filter has a lag.
 #[derive(Clone, Copy)]
 pub(super) enum Direction {
@@ -38,6 +43,8 @@ pub(in crate::time) struct Compiled {
     /// Findings on paired variables keep their tables from being multiplied out ahead, so they have tapes of their own.
     variants: usize,
     pub(super) paired_columns: Vec<usize>,
+    /// The engine carries a belief on too, unless that is wide.
+    pub(super) by_engine: bool,
     pub(super) arrangement: Arrangement,
     pub(super) first: Vec<f64>,
     /// The variables that can have findings, and where each one's weights start.
@@ -63,7 +70,10 @@ pub(super) struct FilterRegions {
     pub now: Region<f64>,
     /// A belief or outlook at some other step, and the posteriors there.
     pub aside: Region<f64>,
+
     pub elsewhen: Region<f64>,
+    /// The belief after a prediction's step, which nothing reads.
+    pub beyond: Region<f64>,
     pub bytes: usize,
 }
 
@@ -126,6 +136,10 @@ impl Compiled {
         outputs.extend((variants..steps.len()).map(|number| (number, steps[number].smoothing(&readable))));
         let drafts: Vec<Draft> =
             outputs.into_iter().map(|(number, outputs)| steps[number].draft(outputs)).collect();
+        // An engine skips what the findings leave out. That only pays where most of a step lies among unpaired variables.
+        let [paired, unpaired] = drafts[0].cycles(|variable| process.is_paired(variable));
+        let by_engine =
+            unpaired > 2.0 * paired + ENGINE_CYCLES + ENGINE_CYCLES_PER_ENTRY * arrangement.len() as f64;
         let mut opening = TimeStep::opening(process, &arrangement)?;
         let first = opening.onward(Reduce::Sum);
         let opening = [opening.draft(first)];
@@ -133,7 +147,7 @@ impl Compiled {
         let (len, slots) = (arrangement.len(), lag.saturating_add(2));
         let stride = (Carried::room(len, len) + TRAILER).next_multiple_of(VECTOR);
         let reads = process.states_of(&current).max(process.states_of(&readable));
-        let numbers = (slots as f64 + 2.0) * (stride + columns.weights_len + columns.states.len()) as f64
+        let numbers = (slots as f64 + 3.0) * (stride + columns.weights_len + columns.states.len()) as f64
             + 2.0 * (reads + VECTOR) as f64;
         let allowance =
             Tapes::charge(process, Tapes::charge(process, process.allowance(), &opening, 0), &drafts, 1);
@@ -146,6 +160,7 @@ impl Compiled {
             aside: cursor.take(stride),
             now: cursor.take(reads.next_multiple_of(VECTOR)),
             elsewhen: cursor.take(reads),
+            beyond: cursor.take(Carried::room(len, 0)),
             weights: cursor.take(slots * columns.weights_len),
             states: cursor.take(slots * columns.states.len()),
             bytes: bytes_of(cursor.0.div_ceil(size_of::<f64>())),
@@ -156,6 +171,7 @@ impl Compiled {
             tapes: Tapes::new(process, &drafts)?,
             variants,
             paired_columns,
+            by_engine,
             first_weights: places(process, &columns.likelihoods).into_iter().flatten().collect(),
             filtered: places(process, &current),
             smoothed: places(process, &readable),
@@ -185,7 +201,7 @@ fn compile_tree(process: &Process, arrangement: &Arrangement, taken: f64) -> Res
     }
     let previous = arrangement.groups.iter().map(|group| process.previous(group));
     let sets = previous
-        .chain(process.groups.iter().map(|group| process.current(group)))
+        .chain(arrangement.groups.iter().map(|group| process.current(group)))
         .chain(hints.sets.iter().cloned());
     let flagged = |flags: &[bool]| Some((0..flags.len()).filter(|&v| flags[v]).collect());
     let options = CompileOptions {

@@ -9,7 +9,6 @@ use std::{cell::Cell, mem::MaybeUninit, ptr::NonNull, sync::Arc};
 use super::{
     belief::Record,
     model::{FilterModel, FilterOptions},
-    step::BELIEF,
     tapes::Tables,
 };
 use crate::{
@@ -19,7 +18,7 @@ use crate::{
     image::FindingCode,
     kernel::{
         Processor, SimdLevel, Table,
-        strips::{Case, Extended, WEIGHTED},
+        strips::{Carried, Case, Extended, WEIGHTED},
     },
     network::Network,
     options::CompileOptions,
@@ -53,6 +52,8 @@ pub struct Filter {
     /// A ring of slots, each with the belief before a step and that step's findings.
     block: Block,
     status: Status,
+    /// The engine holds the present belief.
+    held: Cell<bool>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -62,8 +63,6 @@ struct Status {
     /// The probability of the present findings, once the next belief and the posteriors are those that follow from them.
     evidence: Option<Extended>,
     aside: Aside,
-    /// The engine holds the present belief.
-    held: bool,
 }
 
 /// What the posteriors that are kept aside are of.
@@ -125,6 +124,7 @@ impl Filter {
             scratch,
             block,
             status: Status::default(),
+            held: Cell::new(false),
         };
         filter.reset();
         Ok(filter)
@@ -144,7 +144,7 @@ impl Filter {
         }
         self.tables.copy_from(&other.tables);
         self.block.copy_from(&other.block);
-        self.status = other.status;
+        (self.status, self.held) = (other.status, other.held.clone());
         self.engine.copy_from(&other.engine)
     }
 
@@ -153,14 +153,14 @@ impl Filter {
         self.engine.forget_messages();
         self.engine.retract_all();
         self.start_anew();
-        self.record(0).belief.copy_from((&*self.compiled.first).into());
+        self.record(0).belief.load(&self.compiled.first);
         self.record(0).set(Extended::ONE, 0);
     }
 
     /// Vacates every slot, and makes the first the present one.
     fn start_anew(&mut self) {
         (0..self.compiled.slots).for_each(|slot| self.record(slot).set(Extended::ZERO, 0));
-        self.status = Status::default();
+        self.move_to(0);
     }
 
     /// The model that it runs.
@@ -218,9 +218,15 @@ impl Filter {
         let (evidence, next) = (self.evidence()?, self.next_slot());
         let record = self.record(self.status.now);
         self.record(next).set(record.likelihood() * evidence, record.step() + 1);
-        self.status = Status { now: next, ..Status::default() };
+        self.move_to(next);
         self.engine.retract_all();
         Ok(())
+    }
+
+    /// Makes a slot the present one, with nothing worked out.
+    #[inline(always)]
+    fn move_to(&mut self, now: usize) {
+        (self.status, self.held) = (Status { now, ..Status::default() }, Cell::new(false));
     }
 
     /// The engine, for a change that outdates all that has been worked out.
@@ -265,8 +271,10 @@ impl Filter {
             states.iter().zip(&compiled.columns.states).zip(&compiled.first_weights)
         {
             let code = self.engine.finding_code(variable);
+            // To observe the only state is to learn nothing, and saved weights could not tell the two apart.
             kept.set(
                 code.observed()
+                    .filter(|_| self.model.0.cards[variable] > 1)
                     .map_or(if code == FindingCode::LIKELIHOOD { WEIGHTED } else { UNOBSERVED }, |state| {
                         state as u32
                     }),
@@ -303,10 +311,51 @@ impl Filter {
     fn take_in_findings(&mut self) -> Extended {
         let (now, reads) = (self.status.now, self.block.get(self.compiled.regions.now));
         self.note_findings(now);
-        let mut case = Case { next: self.record(self.next_slot()).belief, reads, ..Case::default() };
-        case.carried[BELIEF] = self.record(now).belief;
-        let evidence = self.run(Direction::Filtering, Some(now), case);
+        let evidence =
+            self.carry(Some(now), self.record(now).belief, self.record(self.next_slot()).belief, reads);
         *self.status.evidence.insert(evidence)
+    }
+
+    /// Takes a belief through one step with the engine's findings, which are those of `slot` if there are any.
+    #[inline(always)]
+    fn carry(&self, slot: Option<usize>, belief: Carried, next: Carried, reads: &Table) -> Extended {
+        if self.compiled.by_engine && !belief.is_wide() {
+            return self.carry_by_engine(slot.is_some(), belief, next, reads);
+        }
+        self.run(
+            Direction::Filtering,
+            slot,
+            Case { carried: [belief, Carried::default()], next, reads, ..Case::default() },
+        )
+    }
+
+    /// Gives the engine a belief, unless it is the `present` one and the engine has it already.
+    fn hold(&self, belief: Carried, present: bool) {
+        if !(self.held.replace(present) && present) {
+            for (group, ends) in self.compiled.arrangement.starts.windows(2).enumerate() {
+                self.engine.hold_set(group, |entry| belief.get(ends[0] + entry).stored());
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn carry_by_engine(&self, present: bool, belief: Carried, next: Carried, reads: &Table) -> Extended {
+        let (process, arrangement) = (&*self.model.0, &self.compiled.arrangement);
+        self.hold(belief, present);
+        let Ok((total, exponent)) = self.engine.evidence() else { return Extended::ZERO };
+        next.words().iter().for_each(|word| word.set(0.0));
+        next.set_narrow();
+        for (group, ends) in arrangement.starts.windows(2).enumerate() {
+            let (set, mut sum) = (arrangement.groups.len() + group, Extended::ZERO);
+            self.engine.message_to_set(set, |_, entry| sum = sum + Extended::from_stored(entry));
+            self.engine
+                .message_to_set(set, |at, entry| next.set(ends[0] + at, Extended::from_stored(entry) / sum));
+        }
+        let mut rest = reads;
+        for pair in 0..process.pairs.len() {
+            arrangement.marginal(next, pair, rest.split_off(..process.card_of(pair)).unwrap_or_default());
+        }
+        Extended::new(total, exponent)
     }
 }
 

@@ -12,25 +12,13 @@ use crate::{
         nest::MAX_AXES,
         strips::{Carried, Case, WEIGHTED},
     },
-    time::{
-        belief::Arrangement,
-        step::{BELIEF, OUTLOOK},
-    },
+    time::step::{BELIEF, OUTLOOK},
 };
-
-/// Gives an engine's first declared sets the tables of a belief.
-fn hold(engine: &Engine, arrangement: &Arrangement, belief: Carried) {
-    for (group, &start) in arrangement.starts[..arrangement.groups.len()].iter().enumerate() {
-        engine.hold_set(group, |entry| belief.get(start + entry).stored());
-    }
-}
 
 impl Filter {
     /// The engine, with the present belief.
     fn asked(&mut self) -> &mut Engine {
-        if !std::mem::replace(&mut self.status.held, true) {
-            hold(&self.engine, &self.compiled.arrangement, self.record(self.status.now).belief);
-        }
+        self.hold(self.record(self.status.now).belief, true);
         &mut self.engine
     }
 
@@ -144,30 +132,42 @@ impl Filter {
         }
         let out = self.room_for(variable, out)?;
         self.evidence()?;
+        let first = self.compiled.filtered[variable];
+        // Later steps have no findings, so those of this one leave the engine for a while.
+        let needs_engine =
+            first.is_none() || self.compiled.by_engine && self.status.aside != Aside::Ahead(steps);
+        if needs_engine {
+            self.engine.retract_all();
+        }
         let (ahead, reads) = (self.aside(), self.block.get(self.compiled.regions.elsewhen));
         if self.status.aside != Aside::Ahead(steps) {
             let lead = match self.status.aside {
                 Aside::Ahead(lead) if lead < steps => lead,
                 _ => {
-                    ahead.copy_from(self.record(self.next_slot()).belief.row());
+                    ahead.copy_from(self.record(self.next_slot()).belief);
                     1
                 }
             };
-            let case = Case { carried: [ahead; 2], ..Case::default() };
-            (lead..steps)
-                .for_each(|_| _ = self.run(Direction::Filtering, None, Case { next: ahead, ..case }));
-            self.run(Direction::Filtering, None, Case { reads, ..case });
-            self.status.aside = Aside::Ahead(steps);
+            (lead..steps).for_each(|_| _ = self.carry(None, ahead, ahead, reads));
+            self.carry(
+                None,
+                ahead,
+                Carried::new(self.block.get(self.compiled.regions.beyond), ahead.words().len()),
+                reads,
+            );
         }
-        if let Some(first) = self.compiled.filtered[variable] {
-            Source::from(&self.block.get(self.compiled.regions.elsewhen)[first..]).copy_to(out);
-            return Ok(());
-        }
-        self.status.held = false;
-        hold(&self.engine, &self.compiled.arrangement, self.aside());
-        self.engine.retract_all();
-        let outcome = self.engine.marginal(variable, out);
-        self.enter_findings(self.status.now).and(outcome)
+        let outcome = match first {
+            Some(first) => {
+                Source::from(&reads[first..]).copy_to(out);
+                Ok(())
+            }
+            None => {
+                self.hold(ahead, false);
+                self.engine.marginal(variable, out)
+            }
+        };
+        self.status.aside = Aside::Ahead(steps);
+        if needs_engine { self.enter_findings(self.status.now).and(outcome) } else { outcome }
     }
 
     /// Gives the engine a slot's findings in place of its own.

@@ -1,6 +1,6 @@
 //! A filter's state as plain data: its belief, its adjustable tables, and all of it as bytes.
 
-use super::{Filter, Status};
+use super::Filter;
 use crate::{
     batch::UNOBSERVED,
     error::Result,
@@ -26,7 +26,7 @@ impl Filter {
     /// The earlier steps no longer lead to this one.
     fn break_with_the_past(&mut self) {
         (1..self.compiled.slots).for_each(|back| self.record(self.slot_back(back)).set(Extended::ZERO, 0));
-        self.status = Status { now: self.status.now, ..Status::default() };
+        self.move_to(self.status.now);
     }
 
     /// Replaces an adjustable variable's table from this step on, as [`Engine::set_table`](crate::Engine::set_table) does.

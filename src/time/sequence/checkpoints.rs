@@ -99,7 +99,7 @@ impl<'a> Chain<'a> {
         let last = self.spacing.stretches() - 1;
         for stretch in 0..last {
             self.fill(stretch, &mut link)?;
-            self.within(stretch + 1, 0).copy_from(self.within(stretch, self.spacing.stretch).row());
+            self.within(stretch + 1, 0).copy_from(self.within(stretch, self.spacing.stretch));
         }
         self.fill(last, &mut link)?;
         Ok(self.within(last, self.links_of(last)))

@@ -198,7 +198,9 @@ impl Smoother {
                     f64::NEG_INFINITY
                 }
             };
-            log_likelihoods.iter_mut().skip(number).take(1).for_each(|out| *out = log_likelihood);
+            if let Some(out) = log_likelihoods.get_mut(number) {
+                *out = log_likelihood;
+            }
         }
         empty_tallies(counts);
         Ok(impossible)
