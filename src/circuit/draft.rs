@@ -35,13 +35,14 @@ pub(crate) struct Draft<'a> {
     places: Vec<usize>,
     pub(super) gauges: Vec<Option<usize>>,
     pub(super) measured: Vec<bool>,
+    pub(super) readers: Vec<u32>,
     pub(super) kept: usize,
     pub(super) arena: usize,
 }
 
 impl Circuit<'_> {
     /// The tables that making this one reads.
-    fn operands(&self, value: Value) -> SmallVec<[Value; 2]> {
+    pub(super) fn operands(&self, value: Value) -> SmallVec<[Value; 2]> {
         match self.table(value).definition {
             // A hard finding picks by its state, and needs no table.
             Definition::Sum { operands: [rows, finding], picked: Some(_), .. }
@@ -55,6 +56,10 @@ impl Circuit<'_> {
         }
     }
 
+    pub(super) fn is_picked(&self, value: Value) -> bool {
+        matches!(self.table(value).definition, Definition::Sum { picked: Some(_), .. })
+    }
+
     /// Depth first, so that a table is read soon after it is made.
     fn needed_for(&self, roots: impl DoubleEndedIterator<Item = Value>) -> Vec<Value> {
         let (mut seen, mut needed) = (vec![false; self.tables.len()], Vec::new());
@@ -64,8 +69,8 @@ impl Circuit<'_> {
                 needed.push(value);
             } else if !std::mem::replace(&mut seen[value.index()], true) {
                 let mut operands = self.operands(value);
-                // The older operand tends to need less room while it is made, so it is made last.
-                operands.sort_unstable();
+                // The older operand tends to need less room while it is made, so it is made last. So is a pick.
+                operands.sort_unstable_by_key(|&operand| (!self.is_picked(operand), operand));
                 waiting.push((value, true));
                 waiting.extend(operands.into_iter().map(|operand| (operand, false)));
                 if let Definition::Share { total } = self.table(value).definition {
@@ -94,8 +99,19 @@ impl<'a> Draft<'a> {
         needed.extend(last);
         let orders = Orders::choose(circuit, &needed, ranks);
         let (places, gauges, measured) = (vec![usize::MAX; count], vec![None; count], vec![false; count]);
-        let mut draft =
-            Draft { circuit, outputs, needed, counting, orders, places, gauges, measured, kept: 0, arena: 0 };
+        let mut draft = Draft {
+            circuit,
+            outputs,
+            needed,
+            counting,
+            orders,
+            places,
+            gauges,
+            measured,
+            readers: Vec::new(),
+            kept: 0,
+            arena: 0,
+        };
         draft.place_outputs();
         draft.place_gauges();
         draft.place_the_rest();
@@ -163,6 +179,7 @@ impl<'a> Draft<'a> {
             .iter()
             .flat_map(|&value| circuit.operands(value))
             .for_each(|operand| readers[operand.index()] += 1);
+        self.readers.clone_from(&readers);
         let mut lasting: Vec<bool> = self.places.iter().map(|&place| place != usize::MAX).collect();
         let in_place = |value: Value, readers: &[u32]| match circuit.table(value).definition {
             Definition::Normalised(source) if readers[source.index()] == 1 => Some(source),

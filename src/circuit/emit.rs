@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// The code of a sum is repeated along its outer axes, provided that each round has this many terms.
-const TERMS_PER_REPEAT: usize = 64;
+const TERMS_PER_REPEAT: usize = 16;
 /// A sum with more products than this is not searched for the zeros of computed tables, so that it can be repeated.
 const MOST_SEARCHED: usize = 1 << 18;
 /// What a table takes while a tape is written, besides its entries.
@@ -52,6 +52,21 @@ impl Draft<'_> {
         let hard = picked.is_some()
             && matches!(self.circuit.table(operands[1]).definition, Definition::Indicator { .. });
         (!hard).then_some((*operands, summed, *reduce))
+    }
+
+    /// If `product` is only a pick times another table, entry by entry, that table. The pick can then do it all.
+    fn factor_of_pick(&self, pick: Value, product: Value) -> Option<Value> {
+        let (operands, summed, _) = self.sum_of(product)?;
+        let other = operands[usize::from(operands[0] == pick)];
+        let alike = operands.iter().all(|&operand| self.orders.of(operand) == self.orders.of(product));
+        let alone =
+            operands.contains(&pick) && self.circuit.is_picked(pick) && self.readers[pick.index()] == 1;
+        (alone
+            && alike
+            && summed.is_empty()
+            && !self.circuit.is_constant(other)
+            && self.place(product).start >= self.kept)
+            .then_some(other)
     }
 
     fn is_searched(&self, value: Value, summed: &[u32]) -> bool {
@@ -190,8 +205,7 @@ impl Draft<'_> {
         }
         let mut emitter =
             Emitter { draft: self, summed, starts, support, tape, copies: FxHashMap::default() };
-        let mut ops =
-            |values: &[Value]| values.iter().filter_map(|&value| emitter.op(value)).collect::<Vec<Op>>();
+        let mut ops = |values| emitter.ops(values);
         let (mut ops, counting) = (ops(&self.needed[..self.counting]), ops(&self.needed[self.counting..]));
         ops.extend(counting.iter().filter_map(|op| {
             if let Op::Share { bound, .. } = op { Some(Op::Check(bound.clone())) } else { None }
@@ -233,6 +247,22 @@ struct Emitter<'a> {
 }
 
 impl Emitter<'_> {
+    fn ops(&mut self, values: &[Value]) -> Vec<Op> {
+        let mut ops = Vec::new();
+        for (at, &value) in values.iter().enumerate() {
+            match (
+                ops.last_mut(),
+                at.checked_sub(1).and_then(|before| self.draft.factor_of_pick(values[before], value)),
+            ) {
+                (Some(Op::Pick { table, by, gauge: None, .. }), Some(other)) => {
+                    (*table, *by) = (self.draft.place(value), Some(self.draft.place(other).start));
+                }
+                _ => ops.extend(self.op(value)),
+            }
+        }
+        ops
+    }
+
     fn op(&mut self, value: Value) -> Option<Op> {
         let draft = self.draft;
         let (own, gauge) = (draft.circuit.table(value), draft.gauges[value.index()]);
@@ -253,10 +283,10 @@ impl Emitter<'_> {
             Definition::Sum { operands, picked: Some(column), ref summed, reduce } => {
                 let known =
                     draft.circuit.table(operands[0]).known.times(&draft.circuit.table(operands[1]).known);
-                let mix = self.sums(value).map(|sums| Box::new((sums, self.bound(&known))));
+                let mix = self.sums(value).map(|sums| Box::new((sums, self.bound(&known), table.start)));
                 let (first_row, states) =
                     (self.rows(value, operands[0], summed, reduce), draft.circuit.entries(summed));
-                Op::Pick { column, first_row, states, table, mix, gauge }
+                Op::Pick { column, first_row, states, table, by: None, mix, gauge }
             }
             Definition::Normalised(source) => Op::Normalise {
                 from: draft.place(source),
@@ -411,6 +441,9 @@ impl Emitter<'_> {
             constant: loops.operands.map(|operand| draft.circuit.is_constant(operand)),
             splat: loops.splat,
             accumulate: draft.place(value).start < draft.kept,
+            sparse: loops.splat
+                && lanes == 1
+                && draft.circuit.is_findings(loops.operands[0], draft.circuit.axes(loops.operands[0]).len()),
             runs: first_run..code.runs.len(),
             repeats: first_repeat..code.repeats.len(),
         })

@@ -230,6 +230,17 @@ impl<'a> Circuit<'a> {
         matches!(self.table(value).definition, Definition::Constant { .. })
     }
 
+    /// Whether a table is a product of up to `most` findings, and so mostly zeros.
+    fn is_findings(&self, value: Value, most: usize) -> bool {
+        match &self.table(value).definition {
+            Definition::Indicator { .. } | Definition::Weights { column: Some(_), .. } => true,
+            Definition::Sum { operands, summed, .. } if most > 1 && summed.is_empty() => {
+                operands.iter().all(|&operand| self.is_findings(operand, most - 1))
+            }
+            _ => false,
+        }
+    }
+
     pub fn product(&mut self, x: Value, y: Value) -> Value {
         self.sum([x, y], &[], Reduce::Sum)
     }

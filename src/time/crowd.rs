@@ -16,7 +16,7 @@ use crate::{
     error::{Error, Result},
     kernel::{
         Processor, SimdLevel, Source, Table, cells,
-        strips::{Carried, Case, Extended, GROUP},
+        strips::{Carried, Case, Extended, GROUP, prefetch_row},
     },
     options::Extensible,
 };
@@ -553,6 +553,9 @@ impl CrowdPart<'_> {
                 setup.columns.fill(case, step.states, step.likelihoods, next);
                 (case.carried[BELIEF], case.next, case.reads) =
                     (record.belief, record.belief, &marginals[next * width..][..width]);
+                // The group after this one is fetched while this one is worked on.
+                prefetch_row(records, (next + GROUP) * setup.stride, setup.stride);
+                prefetch_row(marginals, (next + GROUP) * width, width);
                 rows[filled] = next;
                 filled += usize::from(
                     !record.is_vacant() && step.skipped.get(next).is_none_or(|&skipped| skipped == 0),

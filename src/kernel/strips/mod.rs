@@ -16,6 +16,7 @@ mod wide;
 pub(crate) use carried::Carried;
 pub(crate) use extended::Extended;
 pub(crate) use machine::{Case, Machine, WEIGHTED};
+pub(crate) use rows::prefetch_row;
 pub(crate) use sums::{StripRun, Sums, TapeCode, WIDEST_STRIP};
 pub(crate) use tape::{Bound, Exit, Op, Place, Refill, TalliedEntry, Tape, TapeParts, gauge_len};
 

@@ -121,7 +121,7 @@ impl<S: Simd, const G: usize> Narrow<'_, S, G> {
     #[inline(always)]
     unsafe fn operate(self, op: &Op, deepest: &mut PerCase<S>) {
         // Each loop stands here once, since all of them are inlined.
-        let (mut rows, mut sums) = ([std::ptr::null(); G], None);
+        let (mut rows, mut factor, mut sums) = ([std::ptr::null(); G], std::ptr::null_mut(), None);
         let (mut entered, mut normalised, mut measured) = (None, None, None);
         match *op {
             Op::Sums(ref own) => sums = Some(own),
@@ -147,17 +147,20 @@ impl<S: Simd, const G: usize> Narrow<'_, S, G> {
                 normalised = Some((table, table.start, &Bound::NONE, Some(gauge)));
             }
             Op::Indicate { column, table } => return self.indicate(column, table),
-            Op::Pick { column, first_row, states, table, ref mix, gauge } => {
-                if let Some(mix) = mix.as_ref().filter(|_| self.cases[0].states.get(column) == WEIGHTED) {
+            Op::Pick { column, first_row, states, table, by, ref mix, gauge } => {
+                (entered, factor) = (Some(table), by.map_or(factor, |by| self.arena(by)));
+                if let Some(mix) =
+                    mix.as_ref().filter(|_| G == 1 && self.cases[0].states.get(column) == WEIGHTED)
+                {
                     self.check(&mix.1, deepest);
-                    sums = Some(&mix.0);
+                    (sums, rows[0]) = (Some(&mix.0), self.arena(mix.2));
+                    entered = entered.filter(|_| by.is_some());
                 } else {
                     let len = (table.len / G).next_multiple_of(VECTOR);
                     for (start, case) in rows.iter_mut().zip(self.cases) {
                         let row = states.min(case.states.get(column).wrapping_add(1) as usize);
                         *start = self.at.constants.add(first_row + row * len);
                     }
-                    entered = Some(table);
                 }
                 if let Some(gauge) = gauge {
                     self.set_unit(gauge);
@@ -184,7 +187,7 @@ impl<S: Simd, const G: usize> Narrow<'_, S, G> {
             }
         }
         if let Some(table) = entered {
-            enter::<S, G>(self.simd, &rows, self.arena(table.start), table.len / G);
+            enter::<S, G>(self.simd, &rows, factor, self.arena(table.start), table.len / G);
         }
         if let Some((from, to, bound, gauge)) = normalised {
             self.normalise(from, to, bound, gauge);

@@ -13,6 +13,9 @@ use crate::kernel::{
 /// Eight vectors of sums leave registers for the operands.
 pub(crate) const WIDEST_STRIP: usize = 8 * VECTOR;
 
+/// So many repeats of a narrow strip run side by side, and share its code and constants.
+const ABREAST: usize = 4;
+
 /// What neighbouring outputs of one table have in common.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct StripRun {
@@ -33,6 +36,8 @@ pub(crate) struct Sums {
     pub splat: bool,
     /// The sums go on from what the table holds. That is only for counting.
     pub accumulate: bool,
+    /// The splat operand is mostly zeros, which wide strips then look out for.
+    pub sparse: bool,
     pub runs: Range<usize>,
     /// All runs are repeated at each of these offsets of the operands and the table.
     pub repeats: Range<usize>,
@@ -72,6 +77,7 @@ struct RunReader {
     y: *const f64,
     out: *mut f64,
     accumulate: bool,
+    sparse: bool,
 }
 
 impl Sums {
@@ -90,6 +96,40 @@ impl Sums {
         let (runs, repeats) = unsafe {
             (code.runs.get_unchecked(self.runs.clone()), code.repeats.get_unchecked(self.repeats.clone()))
         };
+        let mut repeats = repeats;
+        if G == 1
+            && !COUNTING
+            && self.splat
+            && self.constant[0] != self.constant[1]
+            && let [run] = runs
+            && (2..=VECTOR).contains(&(run.width as usize))
+        {
+            let abreast;
+            (abreast, repeats) = repeats.as_chunks::<ABREAST>();
+            let pairs = at.pairs.wrapping_add(run.start as usize);
+            let reader = RunReader {
+                pairs,
+                outputs: run.outputs,
+                x,
+                y,
+                out: at.arena,
+                accumulate: false,
+                sparse: false,
+            };
+            for offsets in abreast {
+                // SAFETY: the caller's promise.
+                unsafe {
+                    match (run.width, self.constant[0]) {
+                        (8, true) => reader.abreast::<S, f64x8<S>, true, MAX>(simd, offsets),
+                        (8, false) => reader.abreast::<S, f64x8<S>, false, MAX>(simd, offsets),
+                        (4, true) => reader.abreast::<S, f64x4<S>, true, MAX>(simd, offsets),
+                        (4, false) => reader.abreast::<S, f64x4<S>, false, MAX>(simd, offsets),
+                        (_, true) => reader.abreast::<S, f64x2<S>, true, MAX>(simd, offsets),
+                        (_, false) => reader.abreast::<S, f64x2<S>, false, MAX>(simd, offsets),
+                    }
+                }
+            }
+        }
         for offsets in repeats {
             for run in runs {
                 let cursor = RunReader {
@@ -99,6 +139,7 @@ impl Sums {
                     y: y.wrapping_add(offsets[1] as usize),
                     out: at.arena.wrapping_add(offsets[2] as usize),
                     accumulate: COUNTING && self.accumulate,
+                    sparse: G == 1 && self.sparse,
                 };
                 // SAFETY: the caller's promise.
                 unsafe {
@@ -171,6 +212,9 @@ impl RunReader {
                 for _ in 0..terms {
                     let [x, y] = self.next();
                     let (x, y) = (self.x.add(x), self.y.add(y));
+                    if SPLAT && COUNT > 1 && self.sparse && (*x).to_bits() == 0 {
+                        continue;
+                    }
                     for (vector, sum) in sums.iter_mut().enumerate() {
                         let x =
                             if SPLAT { V::splat(simd, *x) } else { V::load(simd, x.add(vector * V::LEN)) };
@@ -179,6 +223,44 @@ impl RunReader {
                 }
                 for (vector, sum) in sums.into_iter().enumerate() {
                     sum.store(out.add(vector * V::LEN));
+                }
+            }
+        }
+    }
+
+    /// A splat times one vector, at several offsets. With `FIRST` the splat is the constant, and otherwise the vector.
+    #[inline(always)]
+    unsafe fn abreast<S: Simd, V: Vector<S>, const FIRST: bool, const MAX: bool>(
+        mut self,
+        simd: S,
+        offsets: &[[u32; 3]; ABREAST],
+    ) {
+        // SAFETY: as in `sums`. Repeats do not move a constant.
+        unsafe {
+            let mut tables = [if FIRST { self.y } else { self.x }; ABREAST];
+            tables
+                .iter_mut()
+                .zip(offsets)
+                .for_each(|(table, offsets)| *table = table.add(offsets[usize::from(FIRST)] as usize));
+            for _ in 0..self.outputs {
+                let ([out, terms], mut sums) = (self.next(), [V::splat(simd, 0.0); ABREAST]);
+                for _ in 0..terms {
+                    let [x, y] = self.next();
+                    let constant =
+                        if FIRST { V::splat(simd, *self.x.add(x)) } else { V::load(simd, self.y.add(y)) };
+                    for (sum, table) in sums.iter_mut().zip(tables) {
+                        *sum = sum.join::<MAX>(
+                            constant
+                                * if FIRST {
+                                    V::load(simd, table.add(y))
+                                } else {
+                                    V::splat(simd, *table.add(x))
+                                },
+                        );
+                    }
+                }
+                for (sum, offsets) in sums.into_iter().zip(offsets) {
+                    sum.store(self.out.add(out + offsets[2] as usize));
                 }
             }
         }

@@ -58,13 +58,15 @@ pub(crate) enum Op {
         table: Place,
     },
     /// Copies the row of constants that a column picks: the first for no finding, and then one per state. Rows are whole
-    /// vectors. For a likelihood, `mix` works the table out. A gauge notes its depth.
+    /// vectors. The row is multiplied `by` another table, if there is one. For a likelihood, the sums of `mix` work the
+    /// row out, at a place of their own. A gauge notes its depth.
     Pick {
         column: usize,
         first_row: usize,
         states: usize,
         table: Place,
-        mix: Option<Box<(Sums, Bound)>>,
+        by: Option<usize>,
+        mix: Option<Box<(Sums, Bound, usize)>>,
         gauge: Option<usize>,
     },
     Sums(Sums),
@@ -273,7 +275,10 @@ impl TapeParts {
                     gauged(gauge);
                 }
                 Op::Indicate { table, .. } => _ = entries(table),
-                Op::Pick { first_row, states, table, mix, gauge, .. } => {
+                Op::Pick { first_row, states, table, by, mix, gauge, .. } => {
+                    by.iter()
+                        .chain(mix.iter().map(|mix| &mix.2))
+                        .for_each(|&start| _ = entries(&Place { start, ..*table }));
                     assert!(
                         first_row + (states + 1) * entries(table).next_multiple_of(VECTOR)
                             <= self.constants.len()

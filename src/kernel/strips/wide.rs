@@ -121,9 +121,12 @@ impl<'a> Wide<'a> {
                 self.set_gauge(Some(*gauge), Extended::ONE);
             }
             Op::Indicate { column, table } => self.indicate(states.get(*column), table),
-            Op::Pick { column, first_row, table, mix, gauge, .. } => {
+            Op::Pick { column, first_row, table, by, mix, gauge, .. } => {
                 match (states.get(*column), mix) {
-                    (WEIGHTED, Some(mix)) => self.sums(&mix.0),
+                    (WEIGHTED, Some(mix)) => {
+                        self.sums(&mix.0);
+                        self.fill(table, self.entries(&Place { start: mix.2, ..*table }));
+                    }
                     (state, _) => {
                         let len = (table.len >> self.lane_bits).next_multiple_of(VECTOR);
                         self.fill(
@@ -131,6 +134,14 @@ impl<'a> Wide<'a> {
                             (first_row + state.wrapping_add(1) as usize * len..).map(|at| self.constant(at)),
                         );
                     }
+                }
+                if let Some(start) = *by {
+                    self.fill(
+                        table,
+                        self.entries(table)
+                            .zip(self.entries(&Place { start, ..*table }))
+                            .map(|(row, by)| row * by),
+                    );
                 }
                 self.set_gauge(*gauge, Extended::ONE);
             }
