@@ -1,15 +1,15 @@
 //! Runs a small tree's cases side by side, one per SIMD lane.
 
-use super::{BatchSetup, Job};
+use super::{BatchPart, BatchSetup};
 use crate::{
     circuit::{
-        Allowance, Circuit, Draft, Outputs,
+        Allowance, Circuit, Outputs, TapePlan,
         evidence::{Leaves, with_ancestors},
         messages::{Junction, Messages},
     },
     kernel::{
         Reduce, Table, cells,
-        strips::{Case, Extended, GROUP, Machine, NARROW_BITS, Tape},
+        strips::{Cases, Extended, GROUP, Machine, NARROW_BITS, Tape},
     },
 };
 
@@ -64,12 +64,13 @@ impl Lanes {
         let totals = messages.totals(&mut circuit);
         let counted = setup.with_counts.then(|| leaves.tallies(&mut circuit, &mut messages, network));
         let counts = counted.map(|counted| {
-            Draft::new(&circuit, Outputs { counted, totals: totals.clone(), ..Outputs::default() }, &[])
+            TapePlan::new(&circuit, Outputs { counted, totals: totals.clone(), ..Outputs::default() }, &[])
         });
-        let marginals = Draft::new(&circuit, Outputs { reads, totals, ..Outputs::default() }, &[]);
-        let bytes = |draft: &Draft| draft.bytes() + threads * (size_of::<f64>() * draft.scratch_len()) as f64;
+        let marginals = TapePlan::new(&circuit, Outputs { reads, totals, ..Outputs::default() }, &[]);
+        let bytes =
+            |draft: &TapePlan| draft.bytes() + threads * (size_of::<f64>() * draft.scratch_len()) as f64;
         allowance.with(counts.iter().chain([&marginals]).map(bytes).sum()).check().ok()?;
-        Some(Lanes { marginals: marginals.emit(), counts: counts.as_ref().map(Draft::emit) })
+        Some(Lanes { marginals: marginals.emit(), counts: counts.as_ref().map(TapePlan::emit) })
     }
 
     pub fn bytes(&self) -> usize {
@@ -77,23 +78,25 @@ impl Lanes {
     }
 
     /// Returns how many cases are impossible. With `counts`, it adds those in place of writing marginals.
-    pub fn run(&self, setup: &BatchSetup, scratch: &Table, job: Job, counts: Option<&mut [f64]>) -> usize {
+    pub fn run(
+        &self,
+        setup: &BatchSetup,
+        scratch: &Table,
+        job: BatchPart,
+        counts: Option<&mut [f64]>,
+    ) -> usize {
         let tape = self.counts.as_ref().filter(|_| counts.is_some()).unwrap_or(&self.marginals);
         let (machine, counts) = (Machine::new(tape, setup.processor, scratch), counts.unwrap_or_default());
-        let width = if job.marginals.is_empty() { 0 } else { setup.marginals_len };
-        let (marginals, mut impossible) = (cells(job.marginals), 0);
-        let (mut cases, mut evidence) = ([Case::default(); GROUP], [Extended::ZERO; GROUP]);
+        let cases =
+            Cases::new(job.count, job.cases, job.likelihoods, cells(job.marginals)).counting_as(job.weights);
+        let (mut evidence, mut impossible) = ([Extended::ZERO; GROUP], 0);
         machine.start_counts();
         for first in (0..job.count).step_by(GROUP) {
-            let cases = &mut cases[..GROUP.min(job.count - first)];
-            for (case, row) in cases.iter_mut().zip(first..) {
-                setup.columns.fill(case, job.cases, job.likelihoods, row);
-                (case.reads, case.weight) =
-                    (&marginals[row * width..][..width], job.weights.get(row).copied().unwrap_or(1.0));
-            }
-            machine.run(cases, &mut evidence, counts);
-            for (case, _) in cases.iter().zip(&evidence).filter(|at| at.1.is_zero()) {
-                case.reads.iter().for_each(|entry| entry.set(0.0));
+            let rows =
+                &std::array::from_fn::<_, GROUP, _>(|lane| first + lane)[..GROUP.min(job.count - first)];
+            machine.run(&cases, rows, &mut evidence, counts);
+            for (&row, _) in rows.iter().zip(&evidence).filter(|at| at.1.is_zero()) {
+                cases.case(row).reads.iter().for_each(|entry| entry.set(0.0));
                 impossible += 1;
             }
             job.log_evidence

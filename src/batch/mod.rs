@@ -17,7 +17,7 @@ use crate::{
     weights::check_weights,
 };
 use lanes::Lanes;
-use worker::{Job, Worker};
+use worker::{BatchPart, Worker};
 
 /// In a table of cases: the variable has no finding.
 pub const UNOBSERVED: u32 = u32::MAX;
@@ -232,7 +232,7 @@ impl Batch {
         setup.columns.check(cases, likelihoods, count)?;
         let (marginals, log_evidence) =
             (optional(marginals, count.saturating_mul(setup.marginals_len))?, optional(log_evidence, count)?);
-        let mut job = Job { count, cases, likelihoods, weights: &[], marginals, log_evidence };
+        let mut job = BatchPart { count, cases, likelihoods, weights: &[], marginals, log_evidence };
         let shares = if self.workers.len() == 1 { 1 } else { SHARES_PER_THREAD * self.workers.len() };
         let share =
             count.div_ceil(shares).next_multiple_of(if setup.lanes.is_some() { 4 * GROUP } else { 1 });
@@ -280,7 +280,7 @@ impl Batch {
         let (counts, log_evidence) =
             (Error::check_buffer(counts, setup.tree.tables_len())?, optional(log_evidence, count)?);
         let (mut job, mut impossible) =
-            (Job { count, cases, likelihoods, weights, marginals: &mut [], log_evidence }, 0);
+            (BatchPart { count, cases, likelihoods, weights, marginals: &mut [], log_evidence }, 0);
         while job.count > 0 {
             let runs =
                 self.workers.iter_mut().zip(std::iter::from_fn(|| job.split_off(COUNTED_AT_ONCE, setup)));

@@ -1,7 +1,12 @@
 use rand::Rng;
 
 use crate::{
-    Batch, BatchOptions, CompileOptions, Engine, Network, SimdLevel, Tree, UNOBSERVED,
+    batch::{Batch, BatchOptions, UNOBSERVED},
+    engine::Engine,
+    image::Tree,
+    kernel::SimdLevel,
+    network::Network,
+    options::CompileOptions,
     testing::{
         for_models,
         oracle::{assert_close, assert_near},

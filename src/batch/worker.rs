@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// Some cases, and where their answers go. An empty slice is not wanted.
-pub(super) struct Job<'a> {
+pub(super) struct BatchPart<'a> {
     pub count: usize,
     pub cases: &'a [u32],
     pub likelihoods: &'a [f64],
@@ -17,12 +17,12 @@ pub(super) struct Job<'a> {
     pub log_evidence: &'a mut [f64],
 }
 
-impl<'a> Job<'a> {
+impl<'a> BatchPart<'a> {
     /// Takes up to `count` cases from the front.
-    pub fn split_off(&mut self, count: usize, setup: &BatchSetup) -> Option<Job<'a>> {
+    pub fn split_off(&mut self, count: usize, setup: &BatchSetup) -> Option<BatchPart<'a>> {
         let count = count.min(self.count);
         self.count -= count;
-        (count > 0).then(|| Job {
+        (count > 0).then(|| BatchPart {
             count,
             cases: self.cases.split_off(..count * setup.columns.states.len()).unwrap_or_default(),
             likelihoods: self.likelihoods.split_off(..count * setup.columns.weights_len).unwrap_or_default(),
@@ -66,7 +66,7 @@ impl Worker {
     }
 
     /// Returns how many cases are impossible.
-    pub fn run(&mut self, setup: &BatchSetup, mut job: Job, counting: bool) -> usize {
+    pub fn run(&mut self, setup: &BatchSetup, mut job: BatchPart, counting: bool) -> usize {
         let mut counts = counting.then(|| self.counts.numbers());
         let engine = match (&mut self.runner, &setup.lanes) {
             (Runner::Lanes(scratch), Some(lanes)) => {
@@ -97,7 +97,7 @@ impl Worker {
 }
 
 /// Enters a case's findings. Returns the weight that its likelihoods give to the states that it also observes.
-fn enter(engine: &mut Engine, setup: &BatchSetup, case: &Job) -> Result<Extended> {
+fn enter(engine: &mut Engine, setup: &BatchSetup, case: &BatchPart) -> Result<Extended> {
     let (columns, mut likelihoods, mut weight) = (&setup.columns, case.likelihoods, Extended::ONE);
     columns.likelihoods.iter().try_for_each(|&variable| engine.retract(variable))?;
     for (&variable, &cell) in columns.states.iter().zip(case.cases) {
@@ -115,7 +115,12 @@ fn enter(engine: &mut Engine, setup: &BatchSetup, case: &Job) -> Result<Extended
     if weight.is_zero() { Err(Error::ImpossibleEvidence) } else { Ok(weight) }
 }
 
-fn answer(engine: &mut Engine, setup: &BatchSetup, case: &mut Job, counts: Option<&mut [f64]>) -> Result<()> {
+fn answer(
+    engine: &mut Engine,
+    setup: &BatchSetup,
+    case: &mut BatchPart,
+    counts: Option<&mut [f64]>,
+) -> Result<()> {
     let weight = enter(engine, setup, case)?;
     let mut marginals = &mut *case.marginals;
     if setup.reads_all && !marginals.is_empty() {

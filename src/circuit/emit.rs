@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Definition, Draft, Known, Outputs, Value};
+use super::{Assurance, Formula, Outputs, TableId, TapePlan};
 use crate::{
     compile::{Products, Support},
     kernel::{
@@ -10,7 +10,8 @@ use crate::{
         nest::{Axes, Axis, places, visit},
         range::is_zero,
         strips::{
-            Bound, Exit, Extended, Op, Place, Refill, StripRun, Sums, TalliedEntry, Tape, TapeParts, VECTOR, WIDEST_STRIP,
+            Bound, Exit, Extended, Op, Place, Refill, StripRun, Sums, TalliedEntry, Tape, TapeParts, VECTOR,
+            WIDEST_STRIP,
         },
     },
 };
@@ -24,7 +25,7 @@ const TABLE_BYTES: usize = 1024;
 
 /// A sum's loops. A splat operand comes first.
 struct Loops {
-    operands: [Value; 2],
+    operands: [TableId; 2],
     splat: bool,
     along: Axes<3>,
     rows: Axes<3>,
@@ -42,20 +43,19 @@ fn add(a: [usize; 3], b: [usize; 3]) -> [usize; 3] {
     [a[0] + b[0], a[1] + b[1], a[2] + b[2]]
 }
 
-impl Draft<'_> {
+impl TapePlan<'_> {
     /// The sum behind a table, unless it is only ever picked.
-    fn sum_of(&self, value: Value) -> Option<([Value; 2], &[u32], Reduce)> {
-        let Definition::Sum { operands, summed, reduce, picked } = &self.circuit.table(value).definition
-        else {
+    fn sum_of(&self, value: TableId) -> Option<([TableId; 2], &[u32], Reduce)> {
+        let Formula::Sum { operands, summed, reduce, picked } = &self.circuit.table(value).definition else {
             return None;
         };
         let hard = picked.is_some()
-            && matches!(self.circuit.table(operands[1]).definition, Definition::Indicator { .. });
+            && matches!(self.circuit.table(operands[1]).definition, Formula::Indicator { .. });
         (!hard).then_some((*operands, summed, *reduce))
     }
 
     /// If `product` is only a pick times another table, entry by entry, that table. The pick can then do it all.
-    fn factor_of_pick(&self, pick: Value, product: Value) -> Option<Value> {
+    fn factor_of_pick(&self, pick: TableId, product: TableId) -> Option<TableId> {
         let (operands, summed, _) = self.sum_of(product)?;
         let other = operands[usize::from(operands[0] == pick)];
         let alike = operands.iter().all(|&operand| self.orders.of(operand) == self.orders.of(product));
@@ -69,12 +69,12 @@ impl Draft<'_> {
             .then_some(other)
     }
 
-    fn is_searched(&self, value: Value, summed: &[u32]) -> bool {
+    fn is_searched(&self, value: TableId, summed: &[u32]) -> bool {
         self.circuit.entries(self.circuit.axes(value)).saturating_mul(self.circuit.entries(summed))
             <= MOST_SEARCHED
     }
 
-    fn loops(&self, value: Value, mut operands: [Value; 2], summed: &[u32], may_repeat: bool) -> Loops {
+    fn loops(&self, value: TableId, mut operands: [TableId; 2], summed: &[u32], may_repeat: bool) -> Loops {
         let (strip, out) = (self.orders.strip_of_sum(value), self.orders.of(value));
         if strip.splat[1] {
             operands.reverse();
@@ -102,10 +102,10 @@ impl Draft<'_> {
     /// No fewer than the bytes of the tape, and those that writing it takes.
     pub fn bytes(&self) -> f64 {
         let (circuit, mut words) = (self.circuit, 0.0);
-        let entries = |value: Value| circuit.entries(circuit.axes(value)) as f64;
+        let entries = |value: TableId| circuit.entries(circuit.axes(value)) as f64;
         for &value in &self.needed {
             words += entries(value) / 8.0;
-            if let Definition::Sum { operands: [rows, _], ref summed, picked: Some(_), .. } =
+            if let Formula::Sum { operands: [rows, _], ref summed, picked: Some(_), .. } =
                 circuit.table(value).definition
             {
                 words += 3.0 * (entries(rows) + (VECTOR * circuit.entries(summed)) as f64);
@@ -117,7 +117,7 @@ impl Draft<'_> {
                 let outputs =
                     rows * if circuit.lanes > 1 { along } else { along.min(along / VECTOR as f64 + 3.0) };
                 let copied =
-                    |&operand: &Value| (rows * terms).min(entries(operand)) * along * circuit.lanes as f64;
+                    |&operand: &TableId| (rows * terms).min(entries(operand)) * along * circuit.lanes as f64;
                 let constants: f64 =
                     operands.iter().filter(|&&operand| circuit.is_constant(operand)).map(copied).sum();
                 words += outputs * (terms + 1.0)
@@ -133,24 +133,24 @@ impl Draft<'_> {
     /// Where each table's flags start, and the flags. There are none if no constant is zero.
     fn support(&self) -> (Vec<usize>, Option<Support>) {
         let circuit = self.circuit;
-        let has_zeros = |&value: &Value| {
+        let has_zeros = |&value: &TableId| {
             circuit.fixed_entries(value).is_some_and(|entries| entries.iter().any(|&entry| is_zero(entry)))
         };
         if !self.needed.iter().any(has_zeros) {
             return (vec![0; circuit.tables.len()], None);
         }
         let (mut starts, mut possible, mut nests) = (vec![0; circuit.tables.len()], Vec::new(), Vec::new());
-        let mut whole: Vec<Value> = Vec::new();
+        let mut whole: Vec<TableId> = Vec::new();
         for &value in &self.needed {
             starts[value.index()] = possible.len();
             let len = circuit.entries(circuit.axes(value));
             match (&circuit.table(value).definition, circuit.fixed_entries(value)) {
                 (_, Some(entries)) => possible.extend(entries.iter().map(|&entry| !is_zero(entry))),
-                (&Definition::Normalised(source), _) => {
+                (&Formula::Normalised(source), _) => {
                     starts[value.index()] = starts[source.index()];
                     whole.push(source);
                 }
-                (Definition::Sum { operands, summed, picked: None, .. }, _)
+                (Formula::Sum { operands, summed, picked: None, .. }, _)
                     if self.is_searched(value, summed) =>
                 {
                     let (tables, loops) =
@@ -168,7 +168,7 @@ impl Draft<'_> {
             }
         }
         let mut support = Support { wanted: vec![false; possible.len()], possible };
-        let flags = |value: Value| {
+        let flags = |value: TableId| {
             starts[value.index()]..starts[value.index()] + circuit.entries(circuit.axes(value))
         };
         whole.into_iter().for_each(|value| support.wanted[flags(value)].fill(true));
@@ -194,12 +194,13 @@ impl Draft<'_> {
             lanes: self.circuit.lanes,
             kept: self.kept,
             arena: self.arena,
+            waste: self.waste,
             constants: vec![0.0],
             ..Default::default()
         };
         let mut summed = vec![false; self.circuit.tables.len()];
         for &value in &self.needed {
-            if let Definition::Sum { operands, picked: None, .. } = self.circuit.table(value).definition {
+            if let Formula::Sum { operands, picked: None, .. } = self.circuit.table(value).definition {
                 operands.into_iter().for_each(|operand| summed[operand.index()] = true);
             }
         }
@@ -210,8 +211,10 @@ impl Draft<'_> {
         ops.extend(counting.iter().filter_map(|op| {
             if let Op::Share { bound, .. } = op { Some(Op::Check(bound.clone())) } else { None }
         }));
-        let evidence = emitter
-            .bound(&Known { gauges: self.outputs.totals.iter().copied().collect(), ..Known::default() });
+        let evidence = emitter.bound(&Assurance {
+            gauges: self.outputs.totals.iter().copied().collect(),
+            ..Assurance::default()
+        });
         let tallies = emitter.tallies();
         Tape::new(TapeParts { ops, counting, evidence, tallies, exits: self.exits(), ..emitter.tape })
     }
@@ -236,7 +239,7 @@ impl Draft<'_> {
 }
 
 struct Emitter<'a> {
-    draft: &'a Draft<'a>,
+    draft: &'a TapePlan<'a>,
     /// Per table: a sum reads it, and not only picks.
     summed: Vec<bool>,
     starts: Vec<usize>,
@@ -247,7 +250,7 @@ struct Emitter<'a> {
 }
 
 impl Emitter<'_> {
-    fn ops(&mut self, values: &[Value]) -> Vec<Op> {
+    fn ops(&mut self, values: &[TableId]) -> Vec<Op> {
         let mut ops = Vec::new();
         for (at, &value) in values.iter().enumerate() {
             match (
@@ -263,24 +266,24 @@ impl Emitter<'_> {
         ops
     }
 
-    fn op(&mut self, value: Value) -> Option<Op> {
+    fn op(&mut self, value: TableId) -> Option<Op> {
         let draft = self.draft;
         let (own, gauge) = (draft.circuit.table(value), draft.gauges[value.index()]);
         let table = if draft.circuit.is_constant(value) { return None } else { draft.place(value) };
-        let gauge_of = |value: Value| draft.gauges[value.index()].expect("the draft placed the gauge");
+        let gauge_of = |value: TableId| draft.gauges[value.index()].expect("the draft placed the gauge");
         Some(match own.definition {
-            Definition::Constant { .. } => return None,
-            Definition::Carried { row, first } => Op::Carry { row, first, table, gauge: gauge_of(value) },
-            Definition::Weights { first, column } => Op::Weigh {
+            Formula::Constant { .. } => return None,
+            Formula::Carried { row, first } => Op::Carry { row, first, table, gauge: gauge_of(value) },
+            Formula::Weights { first, column } => Op::Weigh {
                 first,
                 column,
                 table,
                 gauge: gauge_of(value),
                 indicated: self.summed[value.index()],
             },
-            Definition::Indicator { column } => Op::Indicate { column, table },
-            Definition::Sum { picked: None, .. } => Op::Sums(self.sums(value)?),
-            Definition::Sum { operands, picked: Some(column), ref summed, reduce } => {
+            Formula::Indicator { column } => Op::Indicate { column, table },
+            Formula::Sum { picked: None, .. } => Op::Sums(self.sums(value)?),
+            Formula::Sum { operands, picked: Some(column), ref summed, reduce } => {
                 let known =
                     draft.circuit.table(operands[0]).known.times(&draft.circuit.table(operands[1]).known);
                 let mix = self.sums(value).map(|sums| Box::new((sums, self.bound(&known), table.start)));
@@ -288,20 +291,20 @@ impl Emitter<'_> {
                     (self.rows(value, operands[0], summed, reduce), draft.circuit.entries(summed));
                 Op::Pick { column, first_row, states, table, by: None, mix, gauge }
             }
-            Definition::Normalised(source) => Op::Normalise {
+            Formula::Normalised(source) => Op::Normalise {
                 from: draft.place(source),
                 to: table.start,
                 bound: self.bound(&draft.circuit.table(source).known),
                 gauge,
                 measured: draft.measured[value.index()],
             },
-            Definition::Share { total } => {
+            Formula::Share { total } => {
                 Op::Share { to: table.start, bound: self.bound(&own.known), total: gauge_of(total) }
             }
         })
     }
 
-    fn bound(&mut self, known: &Known) -> Bound {
+    fn bound(&mut self, known: &Assurance) -> Bound {
         let first = self.tape.gauges.len();
         self.tape.gauges.extend(
             known
@@ -317,9 +320,8 @@ impl Emitter<'_> {
     }
 
     /// Appends the sum or maximum of some entries of a constant.
-    fn push_constant(&mut self, constant: Value, entries: impl Iterator<Item = usize>, reduce: Reduce) {
-        let Definition::Constant { entries: all, adjustable } =
-            &self.draft.circuit.table(constant).definition
+    fn push_constant(&mut self, constant: TableId, entries: impl Iterator<Item = usize>, reduce: Reduce) {
+        let Formula::Constant { entries: all, adjustable } = &self.draft.circuit.table(constant).definition
         else {
             unreachable!("it is a constant")
         };
@@ -339,7 +341,7 @@ impl Emitter<'_> {
         self.tape.constants.len()
     }
 
-    fn rows(&mut self, value: Value, constant: Value, picking: &[u32], reduce: Reduce) -> usize {
+    fn rows(&mut self, value: TableId, constant: TableId, picking: &[u32], reduce: Reduce) -> usize {
         let (circuit, orders) = (self.draft.circuit, &self.draft.orders);
         let [entries, states] =
             [orders.of(value), picking].map(|variables| circuit.nest(variables, [orders.of(constant)]));
@@ -380,7 +382,7 @@ impl Emitter<'_> {
         tallies
     }
 
-    fn sums(&mut self, value: Value) -> Option<Sums> {
+    fn sums(&mut self, value: TableId) -> Option<Sums> {
         let (draft, lanes) = (self.draft, self.tape.lanes);
         let (operands, summed, reduce) = draft.sum_of(value)?;
         let searched = self.support.is_some() && draft.is_searched(value, summed);

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Circuit, Value, messages::Messages};
+use super::{Circuit, TableId, messages::Messages};
 use crate::{
     compile::search::{Leaf, LeafKind},
     error::{Error, Result},
@@ -87,7 +87,7 @@ impl Columns {
 #[derive(Default)]
 pub(crate) struct Leaves {
     pub outlines: Vec<Leaf>,
-    pub values: Vec<Value>,
+    pub values: Vec<TableId>,
     /// Each factor that has a leaf, and that leaf.
     factors: Vec<(usize, usize)>,
     /// Per variable, a leaf over it alone.
@@ -127,7 +127,7 @@ impl Leaves {
         leaves
     }
 
-    pub fn add(&mut self, outline: Leaf, value: Value) -> usize {
+    pub fn add(&mut self, outline: Leaf, value: TableId) -> usize {
         self.outlines.push(outline);
         self.values.push(value);
         self.values.len() - 1
@@ -137,12 +137,12 @@ impl Leaves {
     pub fn add_read(&mut self, circuit: &Circuit, variable: usize) {
         if self.own[variable].is_none() {
             self.own[variable] =
-                Some(self.add(Leaf { kind: LeafKind::Finding, ..circuit.port(&[variable]) }, Value::UNIT));
+                Some(self.add(Leaf { kind: LeafKind::Finding, ..circuit.port(&[variable]) }, TableId::UNIT));
         }
     }
 
     /// The posterior of a variable that has been [added](Self::add_read).
-    pub fn read(&self, circuit: &mut Circuit, messages: &mut Messages, variable: usize) -> Value {
+    pub fn read(&self, circuit: &mut Circuit, messages: &mut Messages, variable: usize) -> TableId {
         let leaf = self.own[variable].expect("a variable that is read has a leaf");
         messages.posterior(circuit, leaf, &circuit.axes_for(&[variable]))
     }
@@ -153,7 +153,7 @@ impl Leaves {
         circuit: &mut Circuit,
         messages: &mut Messages,
         network: &Network,
-    ) -> Vec<super::draft::Counted> {
+    ) -> Vec<super::draft::CountedTable> {
         let firsts: Vec<usize> = network
             .factors()
             .scan(0, |next, (_, entries)| Some(std::mem::replace(next, *next + entries.len())))
@@ -161,7 +161,7 @@ impl Leaves {
         let counted = |&(factor, leaf): &(usize, usize)| {
             let (incoming, total) = (messages.incoming(circuit, leaf), messages.total(circuit, leaf));
             let constant = self.values[leaf];
-            super::draft::Counted {
+            super::draft::CountedTable {
                 sum: circuit.tally(constant, incoming, total),
                 constant,
                 first: firsts[factor],

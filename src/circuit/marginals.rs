@@ -1,11 +1,14 @@
 //! The marginals of a joint distribution, by halving it again and again.
 
-use super::{Circuit, Known, Value};
+use super::{Assurance, Circuit, TableId};
 use crate::kernel::{Reduce, strips::VECTOR};
+
+/// Adding this many entries one by one costs less than the tables between would.
+const FEW_TERMS: usize = 32;
 
 impl Circuit<'_> {
     /// The distribution of each of `variables` in `joint`, which must be a [`distribution`](Self::distribution).
-    pub fn marginals(&mut self, joint: Value, variables: &[usize]) -> Vec<Value> {
+    pub fn marginals(&mut self, joint: TableId, variables: &[usize]) -> Vec<TableId> {
         let (axes, mut found) = (self.axes(joint).clone(), Vec::new());
         let wanted: Vec<u32> = axes.iter().copied().filter(|&v| variables.contains(&(v as usize))).collect();
         if let [only] = axes[..] {
@@ -15,14 +18,29 @@ impl Circuit<'_> {
         }
         let marginal = |&variable: &usize| match found.iter().find(|at| at.0 as usize == variable) {
             Some(&(_, value)) => value,
-            None => self.distribution(Value::UNIT, &[]),
+            None => self.distribution(TableId::UNIT, &[]),
         };
         variables.iter().map(marginal).collect()
     }
 
-    fn halve(&mut self, table: Value, axes: &[u32], wanted: &[u32], found: &mut Vec<(u32, Value)>) {
+    /// Such sums cannot leave the range, and nothing asks for their factor.
+    fn sum_of_distribution(&mut self, table: TableId, summed: &[u32]) -> TableId {
+        let sum = self.add_sum([TableId::UNIT, table], summed, Reduce::Sum, None);
+        self.tables[sum.index()].known = Assurance::default();
+        sum
+    }
+
+    fn halve(&mut self, table: TableId, axes: &[u32], wanted: &[u32], found: &mut Vec<(u32, TableId)>) {
         if let [only] = *axes {
             return found.push((only, self.distribution(table, axes)));
+        }
+        if self.lanes * self.entries(axes) * wanted.len() <= FEW_TERMS {
+            for &variable in wanted {
+                let others: Vec<u32> = axes.iter().copied().filter(|&v| v != variable).collect();
+                let marginal = self.sum_of_distribution(table, &others);
+                found.push((variable, self.distribution(marginal, &[variable])));
+            }
+            return;
         }
         // Summing an innermost axis goes entry by entry, so those stay until the table is small.
         let fill_a_vector =
@@ -33,9 +51,7 @@ impl Circuit<'_> {
             let wanted: Vec<u32> = wanted.iter().copied().filter(|v| own.contains(v)).collect();
             if !wanted.is_empty() {
                 let kept: Vec<u32> = axes.iter().copied().filter(|v| !summed.contains(v)).collect();
-                let half = self.add_sum([Value::UNIT, table], summed, Reduce::Sum, None);
-                // Sums of a distribution's entries cannot leave the range, and nothing asks for their factor.
-                self.tables[half.index()].known = Known::default();
+                let half = self.sum_of_distribution(table, summed);
                 self.halve(half, &kept, &wanted, found);
             }
         }

@@ -2,7 +2,7 @@
 //!
 //! An edge without variables is cut, so each *piece* of the tree has a total of its own.
 
-use super::{Circuit, Definition, Value};
+use super::{Circuit, Formula, TableId};
 use crate::{
     compile::search::{
         Hopeless, Leaf, LeafKind, search,
@@ -21,13 +21,13 @@ pub(crate) struct Junction {
 
 impl Circuit<'_> {
     /// A table as the search sees it.
-    pub fn outline(&self, value: Value) -> Leaf {
+    pub fn outline(&self, value: TableId) -> Leaf {
         let kind = match (self.fixed_entries(value), &self.table(value).definition) {
             (Some(entries), _) => LeafKind::Constant {
                 density: entries.iter().filter(|&&entry| !is_zero(entry)).count() as f64
                     / entries.len() as f64,
             },
-            (_, Definition::Indicator { .. } | Definition::Weights { .. }) => LeafKind::Finding,
+            (_, Formula::Indicator { .. } | Formula::Weights { .. }) => LeafKind::Finding,
             _ => LeafKind::Port,
         };
         Leaf { scope: self.axes(value).clone(), kind }
@@ -52,7 +52,7 @@ impl Junction {
         }
         let given = leaves.len();
         while leaves.iter().filter(|leaf| leaf.kind != LeafKind::Finding).nth(1).is_none() {
-            leaves.push(circuit.outline(Value::UNIT));
+            leaves.push(circuit.outline(TableId::UNIT));
         }
         let shape = search(circuit.cards, &leaves, effort)?;
         let entries: f64 = shape.edges.iter().map(|edge| edge.size).sum();
@@ -82,9 +82,9 @@ impl Junction {
     }
 
     /// The entries of its largest message, apart from the leaves that are constants.
-    pub fn largest(&self, circuit: &Circuit, leaves: &[Value]) -> f64 {
+    pub fn largest(&self, circuit: &Circuit, leaves: &[TableId]) -> f64 {
         let is_constant = |&end: &u32| {
-            leaves.get(end as usize).is_some_and(|&leaf| leaf != Value::UNIT && circuit.is_constant(leaf))
+            leaves.get(end as usize).is_some_and(|&leaf| leaf != TableId::UNIT && circuit.is_constant(leaf))
         };
         self.shape
             .edges
@@ -124,30 +124,30 @@ impl Junction {
 /// The messages that follow from one table for each leaf. Each is made when it is first asked for.
 pub(crate) struct Messages<'a> {
     junction: &'a Junction,
-    leaves: Vec<Value>,
+    leaves: Vec<TableId>,
     reduce: Reduce,
     /// Per edge, what each of its ends sends.
-    sent: Vec<[Option<Value>; 2]>,
+    sent: Vec<[Option<TableId>; 2]>,
     /// Per piece, at its first node.
-    totals: Vec<Option<Value>>,
+    totals: Vec<Option<TableId>>,
 }
 
 impl<'a> Messages<'a> {
-    pub fn new(junction: &'a Junction, leaves: Vec<Value>, reduce: Reduce) -> Self {
+    pub fn new(junction: &'a Junction, leaves: Vec<TableId>, reduce: Reduce) -> Self {
         assert_eq!(leaves.len(), junction.scopes.len());
         let (sent, totals) = (vec![[None; 2]; junction.shape.edges.len()], vec![None; junction.pieces.len()]);
         Messages { junction, leaves, reduce, sent, totals }
     }
 
-    fn sent(&mut self, edge: usize, sender: usize) -> &mut Option<Value> {
+    fn sent(&mut self, edge: usize, sender: usize) -> &mut Option<TableId> {
         &mut self.sent[edge][usize::from(self.junction.shape.edges[edge].ends[0] as usize != sender)]
     }
 
     /// The message to a leaf.
-    pub fn incoming(&mut self, circuit: &mut Circuit, leaf: usize) -> Value {
+    pub fn incoming(&mut self, circuit: &mut Circuit, leaf: usize) -> TableId {
         let junction = self.junction;
-        let Some(wanted) = junction.neighbours(leaf).next() else { return Value::UNIT };
-        let (mut waiting, mut latest) = (vec![wanted], Value::UNIT);
+        let Some(wanted) = junction.neighbours(leaf).next() else { return TableId::UNIT };
+        let (mut waiting, mut latest) = (vec![wanted], TableId::UNIT);
         while let Some(&(edge, sender)) = waiting.last() {
             let behind = junction.neighbours(sender).filter(|at| at.0 != edge);
             if let Some(known) = *self.sent(edge, sender) {
@@ -158,12 +158,12 @@ impl<'a> Messages<'a> {
             {
                 waiting.push(missing);
             } else {
-                let (mut operands, mut summed) = ([Value::UNIT; 2], Scope::new());
+                let (mut operands, mut summed) = ([TableId::UNIT; 2], Scope::new());
                 if let Some(scope) = junction.scopes.get(sender) {
                     (operands[0], summed) = (self.leaves[sender], scope.clone());
                 }
                 for (operand, (edge, sender)) in operands.iter_mut().zip(behind) {
-                    *operand = self.sent(edge, sender).unwrap_or(Value::UNIT);
+                    *operand = self.sent(edge, sender).unwrap_or(TableId::UNIT);
                     summed.extend_from_slice(&junction.shape.edges[edge].scope);
                 }
                 summed.retain(|v| !junction.shape.edges[edge].scope.contains(v));
@@ -176,7 +176,7 @@ impl<'a> Messages<'a> {
     }
 
     /// The distribution over a leaf's variables, with these axes.
-    pub fn posterior(&mut self, circuit: &mut Circuit, leaf: usize, axes: &[u32]) -> Value {
+    pub fn posterior(&mut self, circuit: &mut Circuit, leaf: usize, axes: &[u32]) -> TableId {
         let incoming = self.incoming(circuit, leaf);
         let joint = circuit.product(self.leaves[leaf], incoming);
         let posterior = circuit.distribution(joint, axes);
@@ -185,7 +185,7 @@ impl<'a> Messages<'a> {
     }
 
     /// A table whose gauge has the total of a leaf's piece. It costs nothing where a posterior has been asked for.
-    pub fn total(&mut self, circuit: &mut Circuit, leaf: usize) -> Value {
+    pub fn total(&mut self, circuit: &mut Circuit, leaf: usize) -> TableId {
         if let Some(total) = self.totals[self.junction.pieces[leaf]] {
             return total;
         }
@@ -195,7 +195,7 @@ impl<'a> Messages<'a> {
     }
 
     /// One [`total`](Self::total) for each piece.
-    pub fn totals(&mut self, circuit: &mut Circuit) -> Vec<Value> {
+    pub fn totals(&mut self, circuit: &mut Circuit) -> Vec<TableId> {
         let mut smallest_first: Vec<usize> = (0..self.leaves.len()).collect();
         smallest_first.sort_by_key(|&leaf| circuit.entries(&self.junction.scopes[leaf]));
         smallest_first.into_iter().for_each(|leaf| _ = self.total(circuit, leaf));

@@ -1,7 +1,7 @@
 //! Circuits: small tables made from one another by sums of products, with the points at which they are rescaled.
 //!
 //! A [`Circuit`] is built by asking for tables. What is known is worked out at once, and nothing is made twice.
-//! [`Draft`] lowers the part that some outputs need to a tape, for one case or for a case in each lane.
+//! [`TapePlan`] lowers the part that some outputs need to a tape, for one case or for a case in each lane.
 
 mod allowance;
 mod draft;
@@ -26,7 +26,7 @@ use crate::{
     },
 };
 pub(crate) use allowance::Allowance;
-pub(crate) use draft::{Draft, Outputs};
+pub(crate) use draft::{Outputs, TapePlan};
 
 /// Operands are rescaled before their product gets deeper than this, which leaves the rest of the range to the cases.
 const MOST_DEPTH: i64 = NARROW_BITS / 3;
@@ -41,18 +41,18 @@ const MOST_FOLDED: usize = 1 << 16;
 
 /// A table of a circuit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Value(u32);
+pub(crate) struct TableId(u32);
 
-impl Value {
+impl TableId {
     /// The number 1, which also stands for a table of ones over any variables.
-    pub const UNIT: Value = Value(0);
+    pub const UNIT: TableId = TableId(0);
 
     fn index(self) -> usize {
         self.0 as usize
     }
 }
 
-enum Definition<'a> {
+enum Formula<'a> {
     /// If it is adjustable, its number among such tables.
     Constant {
         entries: Cow<'a, [f64]>,
@@ -74,34 +74,34 @@ enum Definition<'a> {
     },
     /// With `picked`, the operands are a constant and a finding in that column, which is all that is summed out.
     Sum {
-        operands: [Value; 2],
+        operands: [TableId; 2],
         summed: Scope,
         reduce: Reduce,
         picked: Option<usize>,
     },
-    Normalised(Value),
+    Normalised(TableId),
     /// The case's weight times this table's factor, over the factor of `total`.
     Share {
-        total: Value,
+        total: TableId,
     },
 }
 
 /// What holds of a table in every case. See [`Bound`](crate::kernel::strips::Bound).
 #[derive(Clone, Default)]
-struct Known {
+struct Assurance {
     exponent: i64,
     depth: i64,
-    gauges: SmallVec<[Value; MOST_GAUGES]>,
+    gauges: SmallVec<[TableId; MOST_GAUGES]>,
 }
 
-impl Known {
-    fn gauged_by(value: Value) -> Known {
-        Known { gauges: SmallVec::from_slice(&[value]), ..Known::default() }
+impl Assurance {
+    fn gauged_by(value: TableId) -> Assurance {
+        Assurance { gauges: SmallVec::from_slice(&[value]), ..Assurance::default() }
     }
 
-    fn times(&self, other: &Known) -> Known {
+    fn times(&self, other: &Assurance) -> Assurance {
         let gauges = self.gauges.iter().chain(&other.gauges).copied().collect();
-        Known { exponent: self.exponent + other.exponent, depth: self.depth + other.depth, gauges }
+        Assurance { exponent: self.exponent + other.exponent, depth: self.depth + other.depth, gauges }
     }
 }
 
@@ -110,8 +110,8 @@ struct Defined<'a> {
     axes: Scope,
     /// Otherwise lowering chooses the order of the axes.
     pinned: bool,
-    definition: Definition<'a>,
-    known: Known,
+    definition: Formula<'a>,
+    known: Assurance,
 }
 
 pub(crate) struct Circuit<'a> {
@@ -120,8 +120,8 @@ pub(crate) struct Circuit<'a> {
     /// How many cases it will run at once.
     lanes: usize,
     tables: Vec<Defined<'a>>,
-    sums: FxHashMap<([Value; 2], Scope, bool), Value>,
-    rescaled: FxHashMap<Value, Value>,
+    sums: FxHashMap<([TableId; 2], Scope, bool), TableId>,
+    rescaled: FxHashMap<TableId, TableId>,
 }
 
 impl<'a> Circuit<'a> {
@@ -142,11 +142,11 @@ impl<'a> Circuit<'a> {
         self.lanes = lanes;
     }
 
-    fn table(&self, value: Value) -> &Defined<'a> {
+    fn table(&self, value: TableId) -> &Defined<'a> {
         &self.tables[value.index()]
     }
 
-    pub fn axes(&self, value: Value) -> &Scope {
+    pub fn axes(&self, value: TableId) -> &Scope {
         &self.table(value).axes
     }
 
@@ -159,14 +159,14 @@ impl<'a> Circuit<'a> {
         variables.iter().rev().filter(|&&v| self.cards[v] > 1).map(|&v| v as u32).collect()
     }
 
-    fn next(&self) -> Value {
-        Value(self.tables.len() as u32)
+    fn next(&self) -> TableId {
+        TableId(self.tables.len() as u32)
     }
 
-    fn add(&mut self, axes: Scope, definition: Definition<'a>, known: Known) -> Value {
-        let pinned = !matches!(definition, Definition::Sum { .. } | Definition::Normalised(_));
+    fn add(&mut self, axes: Scope, definition: Formula<'a>, known: Assurance) -> TableId {
+        let pinned = !matches!(definition, Formula::Sum { .. } | Formula::Normalised(_));
         self.tables.push(Defined { axes, pinned, definition, known });
-        Value(self.tables.len() as u32 - 1)
+        TableId(self.tables.len() as u32 - 1)
     }
 
     /// A table over `variables`, the last fastest.
@@ -175,7 +175,7 @@ impl<'a> Circuit<'a> {
         variables: &[usize],
         entries: Cow<'a, [f64]>,
         adjustable: Option<usize>,
-    ) -> Value {
+    ) -> TableId {
         self.add_constant(self.axes_for(variables), entries, adjustable, 0)
     }
 
@@ -185,32 +185,32 @@ impl<'a> Circuit<'a> {
         entries: Cow<'a, [f64]>,
         adjustable: Option<usize>,
         exponent: i64,
-    ) -> Value {
+    ) -> TableId {
         // A tape keeps the depth of adjustable tables with their entries.
         let [least, most] = extremes(if adjustable.is_some() { &[] } else { &entries });
         let depth = -split(least.min(1.0)).1 + if most > 1.0 { split(most).1 + 1 } else { 0 };
         self.add(
             axes,
-            Definition::Constant { entries, adjustable },
-            Known { exponent, depth, ..Known::default() },
+            Formula::Constant { entries, adjustable },
+            Assurance { exponent, depth, ..Assurance::default() },
         )
     }
 
     /// A distribution over `variables` that an earlier run left in a carried row.
-    pub fn carried(&mut self, variables: &[usize], row: usize, first: usize) -> Value {
-        self.add(self.axes_for(variables), Definition::Carried { row, first }, Known::gauged_by(self.next()))
+    pub fn carried(&mut self, variables: &[usize], row: usize, first: usize) -> TableId {
+        self.add(self.axes_for(variables), Formula::Carried { row, first }, Assurance::gauged_by(self.next()))
     }
 
-    pub fn indicator(&mut self, variable: usize, column: usize) -> Value {
-        self.add(self.axes_for(&[variable]), Definition::Indicator { column }, Known::default())
+    pub fn indicator(&mut self, variable: usize, column: usize) -> TableId {
+        self.add(self.axes_for(&[variable]), Formula::Indicator { column }, Assurance::default())
     }
 
     /// A likelihood. With a column, that says whether it is one, or a hard finding; this is only for single cases.
-    pub fn weights(&mut self, variable: usize, first: usize, column: Option<usize>) -> Value {
+    pub fn weights(&mut self, variable: usize, first: usize, column: Option<usize>) -> TableId {
         self.add(
             self.axes_for(&[variable]),
-            Definition::Weights { first, column },
-            Known::gauged_by(self.next()),
+            Formula::Weights { first, column },
+            Assurance::gauged_by(self.next()),
         )
     }
 
@@ -219,34 +219,34 @@ impl<'a> Circuit<'a> {
         self.tables.iter().map(|table| table.known.depth).max().unwrap_or(0)
     }
 
-    fn fixed_entries(&self, value: Value) -> Option<&[f64]> {
+    fn fixed_entries(&self, value: TableId) -> Option<&[f64]> {
         match &self.table(value).definition {
-            Definition::Constant { entries, adjustable: None } => Some(entries),
+            Formula::Constant { entries, adjustable: None } => Some(entries),
             _ => None,
         }
     }
 
-    fn is_constant(&self, value: Value) -> bool {
-        matches!(self.table(value).definition, Definition::Constant { .. })
+    fn is_constant(&self, value: TableId) -> bool {
+        matches!(self.table(value).definition, Formula::Constant { .. })
     }
 
     /// Whether a table is a product of up to `most` findings, and so mostly zeros.
-    fn is_findings(&self, value: Value, most: usize) -> bool {
+    fn is_findings(&self, value: TableId, most: usize) -> bool {
         match &self.table(value).definition {
-            Definition::Indicator { .. } | Definition::Weights { column: Some(_), .. } => true,
-            Definition::Sum { operands, summed, .. } if most > 1 && summed.is_empty() => {
+            Formula::Indicator { .. } | Formula::Weights { column: Some(_), .. } => true,
+            Formula::Sum { operands, summed, .. } if most > 1 && summed.is_empty() => {
                 operands.iter().all(|&operand| self.is_findings(operand, most - 1))
             }
             _ => false,
         }
     }
 
-    pub fn product(&mut self, x: Value, y: Value) -> Value {
+    pub fn product(&mut self, x: TableId, y: TableId) -> TableId {
         self.sum([x, y], &[], Reduce::Sum)
     }
 
     /// The product of two tables, with some variables summed or maximised out.
-    pub fn sum(&mut self, mut operands: [Value; 2], summed: &[u32], reduce: Reduce) -> Value {
+    pub fn sum(&mut self, mut operands: [TableId; 2], summed: &[u32], reduce: Reduce) -> TableId {
         let (mut summed, absent): (Scope, Scope) = summed
             .iter()
             .copied()
@@ -257,7 +257,7 @@ impl<'a> Circuit<'a> {
             return self.product(rest, copies);
         }
         operands.sort_unstable_by_key(|&operand| (!self.is_constant(operand), operand));
-        if operands[0] == Value::UNIT && summed.is_empty() {
+        if operands[0] == TableId::UNIT && summed.is_empty() {
             return operands[1];
         }
         summed.sort_unstable();
@@ -278,21 +278,21 @@ impl<'a> Circuit<'a> {
         value
     }
 
-    fn kept(&self, operands: [Value; 2], summed: &[u32]) -> Scope {
+    fn kept(&self, operands: [TableId; 2], summed: &[u32]) -> Scope {
         let [x, y] = operands.map(|operand| self.axes(operand));
         x.iter().chain(y.iter().filter(|v| !x.contains(v))).filter(|v| !summed.contains(v)).copied().collect()
     }
 
     fn add_sum(
         &mut self,
-        operands: [Value; 2],
+        operands: [TableId; 2],
         summed: &[u32],
         reduce: Reduce,
         picked: Option<usize>,
-    ) -> Value {
+    ) -> TableId {
         let mut known = self.table(operands[0]).known.times(&self.table(operands[1]).known);
         known.depth += i64::from(self.entries(summed).next_power_of_two().ilog2());
-        let definition = Definition::Sum { operands, summed: summed.into(), reduce, picked };
+        let definition = Formula::Sum { operands, summed: summed.into(), reduce, picked };
         self.add(self.kept(operands, summed), definition, known)
     }
 
@@ -308,7 +308,7 @@ impl<'a> Circuit<'a> {
         variables.iter().map(axis).collect()
     }
 
-    fn fold(&mut self, operands: [Value; 2], summed: &[u32], reduce: Reduce) -> Option<Value> {
+    fn fold(&mut self, operands: [TableId; 2], summed: &[u32], reduce: Reduce) -> Option<TableId> {
         let (x, y, kept) =
             (self.fixed_entries(operands[0])?, self.fixed_entries(operands[1])?, self.kept(operands, summed));
         let known = self.table(operands[0]).known.times(&self.table(operands[1]).known);
@@ -332,8 +332,8 @@ impl<'a> Circuit<'a> {
     }
 
     /// A hard finding on the one variable that is summed out of a constant only has to pick a row.
-    fn pick(&mut self, [constant, finding]: [Value; 2], summed: &[u32], reduce: Reduce) -> Option<Value> {
-        let (Definition::Indicator { column } | Definition::Weights { column: Some(column), .. }) =
+    fn pick(&mut self, [constant, finding]: [TableId; 2], summed: &[u32], reduce: Reduce) -> Option<TableId> {
+        let (Formula::Indicator { column } | Formula::Weights { column: Some(column), .. }) =
             self.table(finding).definition
         else {
             return None;
@@ -348,7 +348,7 @@ impl<'a> Circuit<'a> {
         }
         let others: Scope = summed.iter().copied().filter(|&v| v != variable).collect();
         let rows =
-            if others.is_empty() { constant } else { self.fold([Value::UNIT, constant], &others, reduce)? };
+            if others.is_empty() { constant } else { self.fold([TableId::UNIT, constant], &others, reduce)? };
         let (value, depth) =
             (self.add_sum([rows, finding], &[variable], reduce, Some(column)), self.table(rows).known.depth);
         if depth > DEEP_ROWS && self.fixed_entries(rows).is_some_and(|entries| extremes(entries)[1] <= 1.0) {
@@ -359,21 +359,21 @@ impl<'a> Circuit<'a> {
         Some(value)
     }
 
-    fn rescale(&mut self, value: Value) -> Value {
-        if !matches!(self.table(value).definition, Definition::Sum { .. }) {
+    fn rescale(&mut self, value: TableId) -> TableId {
+        if !matches!(self.table(value).definition, Formula::Sum { .. }) {
             return value;
         }
         if let Some(&rescaled) = self.rescaled.get(&value) {
             return rescaled;
         }
         let rescaled =
-            self.add(self.axes(value).clone(), Definition::Normalised(value), Known::gauged_by(self.next()));
+            self.add(self.axes(value).clone(), Formula::Normalised(value), Assurance::gauged_by(self.next()));
         self.rescaled.insert(value, rescaled);
         rescaled
     }
 
     /// A table divided by its total, over exactly these axes. Its gauge's factor is the true total.
-    pub fn distribution(&mut self, mut value: Value, axes: &[u32]) -> Value {
+    pub fn distribution(&mut self, mut value: TableId, axes: &[u32]) -> TableId {
         for &variable in axes {
             if !self.axes(value).contains(&variable) {
                 let ones = self.constant(
@@ -385,8 +385,8 @@ impl<'a> Circuit<'a> {
             }
         }
         let table = self.table(value);
-        if !matches!(table.definition, Definition::Sum { .. }) || table.pinned && table.axes[..] != *axes {
-            value = self.add_sum([Value::UNIT, value], &[], Reduce::Sum, None);
+        if !matches!(table.definition, Formula::Sum { .. }) || table.pinned && table.axes[..] != *axes {
+            value = self.add_sum([TableId::UNIT, value], &[], Reduce::Sum, None);
         }
         (self.tables[value.index()].axes, self.tables[value.index()].pinned) = (axes.into(), true);
         let normalised = self.rescale(value);
@@ -396,15 +396,15 @@ impl<'a> Circuit<'a> {
 
     /// What each case adds to the expected counts of a constant, short of the constant itself: the message to it,
     /// times the case's weight, over `total`. The weight joins the smaller of the tables that make the message.
-    pub fn tally(&mut self, constant: Value, incoming: Value, total: Value) -> Value {
+    pub fn tally(&mut self, constant: TableId, incoming: TableId, total: TableId) -> TableId {
         let (mut operands, summed) = match &self.table(incoming).definition {
-            Definition::Sum { operands, summed, picked: None, .. } => (*operands, summed.clone()),
-            _ => ([incoming, Value::UNIT], Scope::new()),
+            Formula::Sum { operands, summed, picked: None, .. } => (*operands, summed.clone()),
+            _ => ([incoming, TableId::UNIT], Scope::new()),
         };
         operands.sort_by_key(|&operand| self.entries(self.axes(operand)));
         let known = self.table(incoming).known.times(&self.table(constant).known);
-        let share = self.add(Scope::new(), Definition::Share { total }, known);
-        let weighed = if operands[0] == Value::UNIT {
+        let share = self.add(Scope::new(), Formula::Share { total }, known);
+        let weighed = if operands[0] == TableId::UNIT {
             share
         } else {
             self.add_sum([share, operands[0]], &[], Reduce::Sum, None)

@@ -3,7 +3,7 @@
 //! A sum's strip is some innermost axes of its result. An operand must have the same ones innermost, or none of them.
 //! A constant suits any strip, since it is copied out as the code reads it.
 
-use super::{Circuit, Definition, Value};
+use super::{Circuit, Formula, TableId};
 use crate::{
     compile::search::shape::Scope,
     kernel::strips::{VECTOR, WIDEST_STRIP},
@@ -41,7 +41,7 @@ pub(super) struct Orders<'a> {
 
 impl<'a> Orders<'a> {
     /// Starts from one order of all variables, lowest rank innermost, and then lets each table follow its neighbours.
-    pub fn choose(circuit: &'a Circuit<'a>, needed: &[Value], ranks: &[usize]) -> Self {
+    pub fn choose(circuit: &'a Circuit<'a>, needed: &[TableId], ranks: &[usize]) -> Self {
         let mut orders = Orders { circuit, axes: vec![Scope::new(); circuit.tables.len()] };
         let mut users = vec![Vec::new(); circuit.tables.len()];
         for &value in needed {
@@ -50,19 +50,19 @@ impl<'a> Orders<'a> {
             if !table.pinned {
                 orders.axes[value.index()].sort_unstable_by_key(|&v| (ranks.get(v as usize), v));
             }
-            if let Definition::Sum { operands, .. } = table.definition {
+            if let Formula::Sum { operands, .. } = table.definition {
                 operands
                     .into_iter()
                     .chain([value])
                     .for_each(|table| users[orders.owner(table).index()].push(value));
             }
         }
-        let is_free = |&&value: &&Value| {
+        let is_free = |&&value: &&TableId| {
             let table = circuit.table(value);
             circuit.lanes == 1
                 && !table.pinned
                 && table.axes.len() > 1
-                && matches!(table.definition, Definition::Sum { .. })
+                && matches!(table.definition, Formula::Sum { .. })
         };
         for _ in 0..PASSES {
             let free = needed.iter().filter(is_free);
@@ -74,18 +74,18 @@ impl<'a> Orders<'a> {
     }
 
     /// Normalising keeps the order.
-    fn owner(&self, value: Value) -> Value {
-        if let Definition::Normalised(source) = self.circuit.table(value).definition { source } else { value }
+    fn owner(&self, value: TableId) -> TableId {
+        if let Formula::Normalised(source) = self.circuit.table(value).definition { source } else { value }
     }
 
-    pub fn of(&self, value: Value) -> &[u32] {
+    pub fn of(&self, value: TableId) -> &[u32] {
         &self.axes[self.owner(value).index()]
     }
 
-    fn improve(&mut self, value: Value, sums: &[Value]) -> bool {
+    fn improve(&mut self, value: TableId, sums: &[TableId]) -> bool {
         let (own, mut candidates) = (self.axes[value.index()].clone(), Vec::new());
         for &sum in sums {
-            let Definition::Sum { operands, .. } = self.circuit.table(sum).definition else { continue };
+            let Formula::Sum { operands, .. } = self.circuit.table(sum).definition else { continue };
             for other in operands.into_iter().chain([sum]).map(|table| self.of(table)) {
                 let shared = other.iter().copied().filter(|v| own.contains(v));
                 let rest = own.iter().copied().filter(|v| !other.contains(v));
@@ -110,26 +110,26 @@ impl<'a> Orders<'a> {
     }
 
     /// The cheapest strip for a sum. `None` for any other table, and for a pick, whose rows suit any order.
-    fn strip(&self, value: Value) -> Option<Strip> {
+    fn strip(&self, value: TableId) -> Option<Strip> {
         match self.circuit.table(value).definition {
-            Definition::Sum { picked: None, .. } => Some(self.strip_of_sum(value)),
+            Formula::Sum { picked: None, .. } => Some(self.strip_of_sum(value)),
             _ => None,
         }
     }
 
-    pub fn cycles(&self, value: Value) -> f64 {
+    pub fn cycles(&self, value: TableId) -> f64 {
         let copy = (self.circuit.entries(self.of(value)) * self.circuit.lanes).div_ceil(VECTOR) as f32;
         f64::from(TABLE + self.strip(value).map_or(copy, |strip| strip.cost))
     }
 
-    pub fn strip_of_sum(&self, value: Value) -> Strip {
+    pub fn strip_of_sum(&self, value: TableId) -> Strip {
         let (circuit, out) = (self.circuit, self.of(value));
-        let Definition::Sum { operands, summed, .. } = &circuit.table(value).definition else {
+        let Formula::Sum { operands, summed, .. } = &circuit.table(value).definition else {
             unreachable!("it is a sum")
         };
         let strip = |axes: usize| {
             let along = &out[..axes];
-            let is_splat = |operand: Value| {
+            let is_splat = |operand: TableId| {
                 let apart = !self.of(operand).iter().any(|v| along.contains(v));
                 match (circuit.is_constant(operand), circuit.lanes > 1) {
                     (true, false) => Some(apart),

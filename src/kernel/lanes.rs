@@ -13,16 +13,22 @@ pub(super) trait Vector<S: Simd>: SimdFloat<S, Element = f64> {
     /// `LEN` numbers at `from` must be readable.
     #[inline(always)]
     unsafe fn load(simd: S, from: *const f64) -> Self {
-        // SAFETY: the caller's promise.
-        Self::from_slice(simd, unsafe { std::slice::from_raw_parts(from, Self::LEN) })
+        // SAFETY: the caller's promise. Without the hint, every load tests its pointer for null.
+        unsafe {
+            std::hint::assert_unchecked(!from.is_null());
+            Self::from_slice(simd, std::slice::from_raw_parts(from, Self::LEN))
+        }
     }
 
     /// # Safety
     /// `LEN` numbers at `to` must be writable.
     #[inline(always)]
     unsafe fn store(self, to: *mut f64) {
-        // SAFETY: the caller's promise.
-        self.store_slice(unsafe { std::slice::from_raw_parts_mut(to, Self::LEN) });
+        // SAFETY: as in `load`.
+        unsafe {
+            std::hint::assert_unchecked(!to.is_null());
+            self.store_slice(std::slice::from_raw_parts_mut(to, Self::LEN));
+        }
     }
 
     /// The sum or, with `MAX`, the larger of the two.

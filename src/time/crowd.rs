@@ -6,7 +6,7 @@ use super::{
     belief::{Arrangement, Record, TRAILER},
     model::{FilterModel, Process},
     saved::{Saved, Saving},
-    step::{BELIEF, Request, TimeStep},
+    step::{StepRequest, TimeStep},
     tapes::{Tables, Tapes, bytes_of, first_belief},
 };
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
     error::{Error, Result},
     kernel::{
         Processor, SimdLevel, Source, Table, cells,
-        strips::{Carried, Case, Extended, GROUP, prefetch_row},
+        strips::{Carried, Cases, Extended, GROUP},
     },
     options::Extensible,
 };
@@ -113,7 +113,7 @@ impl CrowdSetup {
             process.columns(options.columns.as_deref(), &options.likelihoods)?,
             process.reads(options.reads.as_deref())?,
         );
-        let request = Request {
+        let request = StepRequest {
             groups: &process.groups,
             columns: &columns,
             unpaired_only: false,
@@ -533,8 +533,7 @@ impl CrowdPart<'_> {
             ));
         }
         let marginals = cells(optional(step.marginals, count.saturating_mul(setup.marginals_len))?);
-        let (flags, width) =
-            (optional(step.impossible, count)?, if marginals.is_empty() { 0 } else { setup.marginals_len });
+        let flags = optional(step.impossible, count)?;
         flags.fill(0);
 
         let records =
@@ -543,30 +542,27 @@ impl CrowdPart<'_> {
             .crowd
             .tables
             .machine(0, &self.crowd.scratch.cells()[self.job * setup.scratch_len..][..setup.scratch_len]);
-        let (mut cases, mut rows, mut evidence) =
-            ([Case::default(); GROUP], [0; GROUP], [Extended::ZERO; GROUP]);
-        let (mut next, mut impossible) = (0, 0);
+
+        let entries = setup.arrangement.len();
+        let cases = Cases::new(count, step.states, step.likelihoods, marginals).carrying(
+            records,
+            entries,
+            Carried::room(entries, REMAINDERS),
+        );
+        let (mut rows, mut evidence, mut next, mut impossible) = ([0; GROUP], [Extended::ZERO; GROUP], 0, 0);
         while next < count {
             let mut filled = 0;
             while filled < GROUP && next < count {
-                let (case, record) = (&mut cases[filled], setup.record(records, next));
-                setup.columns.fill(case, step.states, step.likelihoods, next);
-                (case.carried[BELIEF], case.next, case.reads) =
-                    (record.belief, record.belief, &marginals[next * width..][..width]);
-                // The group after this one is fetched while this one is worked on.
-                prefetch_row(records, (next + GROUP) * setup.stride, setup.stride);
-                prefetch_row(marginals, (next + GROUP) * width, width);
+                let is_skipped = step.skipped.get(next).is_some_and(|&skipped| skipped != 0);
                 rows[filled] = next;
-                filled += usize::from(
-                    !record.is_vacant() && step.skipped.get(next).is_none_or(|&skipped| skipped == 0),
-                );
+                filled += usize::from(!(setup.record(records, next).is_vacant() | is_skipped));
                 next += 1;
             }
-            machine.run(&cases[..filled], &mut evidence, &mut []);
-            for ((&row, case), &evidence) in rows.iter().zip(&cases[..filled]).zip(&evidence) {
+            machine.run(&cases, &rows[..filled], &mut evidence, &mut []);
+            for (&row, &evidence) in rows[..filled].iter().zip(&evidence) {
                 let record = setup.record(records, row);
                 if evidence.is_zero() {
-                    case.reads.iter().for_each(|entry| entry.set(0.0));
+                    cases.case(row).reads.iter().for_each(|entry| entry.set(0.0));
                     if let Some(flag) = flags.get_mut(row) {
                         *flag = 1;
                     }

@@ -35,7 +35,7 @@ const OTHER_PAIRS: Error = Error::InvalidArgument(
 );
 
 /// A filter's findings: the variables that can have one, and the weight of a state of one of them at a record's step.
-pub(super) type Findings<'a> = (&'a [usize], &'a dyn Fn(usize, usize, usize) -> f64);
+pub(super) type SavedFindings<'a> = (&'a [usize], &'a dyn Fn(usize, usize, usize) -> f64);
 
 pub(super) struct Saving<'a> {
     pub process: &'a Process,
@@ -44,7 +44,7 @@ pub(super) struct Saving<'a> {
     /// Oldest first.
     pub records: [&'a Table; 2],
     pub tables: Option<&'a Tables>,
-    pub findings: Option<Findings<'a>>,
+    pub findings: Option<SavedFindings<'a>>,
 }
 
 impl Saving<'_> {

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     circuit::{
-        Circuit, Draft, Outputs, Value,
+        Circuit, Outputs, TableId, TapePlan,
         evidence::{Columns, Leaves, with_ancestors},
         messages::{Junction, Messages},
     },
@@ -29,7 +29,7 @@ type Side = fn(&Process, &[usize]) -> Vec<usize>;
 
 /// What a step is to take and give.
 #[derive(Clone, Copy)]
-pub(super) struct Request<'a> {
+pub(super) struct StepRequest<'a> {
     pub groups: &'a Groups,
     pub columns: &'a Columns,
     /// The columns of paired variables are to be passed over.
@@ -50,12 +50,12 @@ pub(super) struct TimeStep<'a> {
     pub first_port: usize,
     pub arrangement: Arrangement,
     /// Per group, its tables in the carried rows.
-    pub beliefs: Vec<Value>,
-    outlooks: Vec<Value>,
+    pub beliefs: Vec<TableId>,
+    outlooks: Vec<TableId>,
 }
 
 impl<'a> TimeStep<'a> {
-    pub fn new(process: &'a Process, request: Request) -> Result<Self> {
+    pub fn new(process: &'a Process, request: StepRequest) -> Result<Self> {
         let observed = |v: usize| !(request.unpaired_only && process.is_paired(v));
         let asked = request.columns.variables().filter(|&v| observed(v)).chain(request.reads.iter().copied());
         let is_early = |v: usize| process.roles[v] != Role::Repeated;
@@ -90,7 +90,7 @@ impl<'a> TimeStep<'a> {
             (&columns, &|_| false),
         );
         let (groups, arrangement) = (&arrangement.groups, Some(arrangement));
-        let request = Request {
+        let request = StepRequest {
             groups,
             columns: &columns,
             unpaired_only: false,
@@ -105,13 +105,15 @@ impl<'a> TimeStep<'a> {
         process: &'a Process,
         mut circuit: Circuit<'a>,
         mut leaves: Leaves,
-        request: Request,
+        request: StepRequest,
         sides: [Side; 2],
     ) -> Result<Self> {
         let (first_port, groups) = (leaves.values.len(), request.groups);
         process.require_small_groups(groups)?;
         for side in sides {
-            groups.iter().for_each(|group| _ = leaves.add(circuit.port(&side(process, group)), Value::UNIT));
+            groups
+                .iter()
+                .for_each(|group| _ = leaves.add(circuit.port(&side(process, group)), TableId::UNIT));
         }
         let junction = Junction::search(&circuit, leaves.outlines.clone(), process.options.compile.effort)
             .map_err(|hopeless| process.allowance().refuse(hopeless))?;
@@ -133,7 +135,7 @@ impl<'a> TimeStep<'a> {
         let arrangement = request.arrangement.cloned().unwrap_or_else(chosen);
         let [beliefs, outlooks] = [BELIEF, OUTLOOK].map(|row| {
             let carried = |(group, &start): (&Vec<usize>, &usize)| match &sides[row](process, group)[..] {
-                [] => Value::UNIT,
+                [] => TableId::UNIT,
                 variables => circuit.carried(variables, row, start),
             };
             arrangement.groups.iter().zip(&arrangement.starts).map(carried).collect()
@@ -147,7 +149,7 @@ impl<'a> TimeStep<'a> {
         given: [bool; 2],
         side: usize,
         reduce: Reduce,
-        ask: impl FnOnce(&mut Circuit<'a>, &Leaves, &mut Messages, Vec<Value>) -> T,
+        ask: impl FnOnce(&mut Circuit<'a>, &Leaves, &mut Messages, Vec<TableId>) -> T,
     ) -> T {
         let (mut values, carried) = (self.leaves.values.clone(), [&self.beliefs, &self.outlooks]);
         for row in (0..2).filter(|&row| given[row]) {
@@ -155,7 +157,7 @@ impl<'a> TimeStep<'a> {
                 .copy_from_slice(carried[row]);
         }
         let mut messages = Messages::new(&self.junction, values, reduce);
-        let posterior = |(group, &table): (usize, &Value)| {
+        let posterior = |(group, &table): (usize, &TableId)| {
             let axes = self.circuit.axes(table).clone();
             messages.posterior(&mut self.circuit, self.first_port + side * carried[side].len() + group, &axes)
         };
@@ -164,11 +166,11 @@ impl<'a> TimeStep<'a> {
     }
 
     /// From the belief to the next, and to the posteriors of `reads` given the findings so far or, with `later`, all.
-    fn reads(&mut self, reads: &[usize], later: bool) -> Vec<Value> {
+    fn reads(&mut self, reads: &[usize], later: bool) -> Vec<TableId> {
         let (process, groups) = (self.process, self.arrangement.groups.clone());
         self.pass([true, later], OUTLOOK, Reduce::Sum, |circuit, leaves, messages, joints| {
             let mut found = vec![None; process.cards.len()];
-            reads.iter().for_each(|&variable| found[variable] = Some(Value::UNIT));
+            reads.iter().for_each(|&variable| found[variable] = Some(TableId::UNIT));
             for (group, joint) in groups.iter().zip(joints) {
                 let wanted: Vec<usize> =
                     process.current(group).into_iter().filter(|&v| found[v].is_some()).collect();
@@ -227,13 +229,13 @@ impl<'a> TimeStep<'a> {
         })
     }
 
-    pub fn draft(&self, outputs: Outputs) -> Draft<'_> {
+    pub fn draft(&self, outputs: Outputs) -> TapePlan<'_> {
         let mut ranks = vec![usize::MAX; self.process.cards.len()];
         for (rank, &pair) in self.arrangement.groups.iter().flatten().rev().enumerate() {
             let (previous, current) = self.process.pairs[pair];
             (ranks[previous], ranks[current]) =
                 (ranks[previous].min(2 * rank + 1), ranks[current].min(2 * rank));
         }
-        Draft::new(&self.circuit, outputs, &ranks)
+        TapePlan::new(&self.circuit, outputs, &ranks)
     }
 }

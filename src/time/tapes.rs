@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{belief::Arrangement, model::Process};
 use crate::{
-    circuit::{Allowance, Draft},
+    circuit::{Allowance, TapePlan},
     engine::{Block, Engine},
     error::{Error, Result},
     kernel::{
@@ -27,18 +27,23 @@ pub(super) fn bytes_of(numbers: usize) -> usize {
 
 impl Tapes {
     /// Adds no less than what the tapes, a handle's copies of them and this many scratches will take.
-    pub fn charge(process: &Process, allowance: Allowance, drafts: &[Draft], scratches: usize) -> Allowance {
+    pub fn charge(
+        process: &Process,
+        allowance: Allowance,
+        drafts: &[TapePlan],
+        scratches: usize,
+    ) -> Allowance {
         let copies = if process.adjustable().is_empty() { 1.0 } else { 2.0 };
-        let scratch = drafts.iter().map(Draft::scratch_len).max().unwrap_or(0);
+        let scratch = drafts.iter().map(TapePlan::scratch_len).max().unwrap_or(0);
         allowance.with(
-            copies * drafts.iter().map(Draft::bytes).sum::<f64>()
+            copies * drafts.iter().map(TapePlan::bytes).sum::<f64>()
                 + scratches as f64 * bytes_of(scratch) as f64,
         )
     }
 
-    pub fn new(process: &Process, drafts: &[Draft]) -> Result<Arc<Tapes>> {
-        Error::check_room(drafts.iter().map(Draft::bytes).sum())?;
-        let (tapes, mut starts): (Vec<Tape>, _) = (drafts.iter().map(Draft::emit).collect(), vec![0]);
+    pub fn new(process: &Process, drafts: &[TapePlan]) -> Result<Arc<Tapes>> {
+        Error::check_room(drafts.iter().map(TapePlan::bytes).sum())?;
+        let (tapes, mut starts): (Vec<Tape>, _) = (drafts.iter().map(TapePlan::emit).collect(), vec![0]);
         let tables = process.adjustable().iter().map(|&variable| 1 + process.network.table(variable).len());
         for len in tables.chain(tapes.iter().map(Tape::copy_len)) {
             starts.push(starts[starts.len() - 1] + len.next_multiple_of(VECTOR));
@@ -57,7 +62,7 @@ impl Tapes {
 }
 
 /// The first belief, as a carried row with all remainders, from the draft of an opening step.
-pub(super) fn first_belief(opening: &Draft, arrangement: &Arrangement) -> Result<Vec<f64>> {
+pub(super) fn first_belief(opening: &TapePlan, arrangement: &Arrangement) -> Result<Vec<f64>> {
     let (tape, len) = (opening.emit(), arrangement.len());
     let (mut row, mut scratch) =
         (crate::factor::zeros(Carried::room(len, len))?, crate::factor::zeros(tape.scratch_len())?);

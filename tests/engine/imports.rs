@@ -19,9 +19,6 @@ const LAYERS: &[&[&str]] = &[
     &["ffi", "internal", "testing"],
 ];
 
-/// Files that are not yet held to these rules.
-const EXCUSED: &[&str] = &["batch/tests.rs", "time/tests"];
-
 fn layer(module: &str) -> Option<usize> {
     LAYERS.iter().position(|layer| layer.contains(&module))
 }
@@ -88,7 +85,7 @@ fn the_crate_keeps_to_its_layers() {
     let mut found = Vec::new();
     for path in files(source.clone()) {
         let file = path.strip_prefix(&source).unwrap();
-        if !["bin", "lib.rs"].iter().chain(EXCUSED).any(|start| file.starts_with(start)) {
+        if !["bin", "lib.rs"].iter().any(|start| file.starts_with(start)) {
             found.extend(offences(file, &std::fs::read_to_string(&path).unwrap()));
         }
     }

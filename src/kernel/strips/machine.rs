@@ -1,70 +1,14 @@
 //! Takes cases through a tape: in plain doubles where that is provably exact, and otherwise in extended ones.
 
-use std::{cell::Cell, marker::PhantomData};
+use std::cell::Cell;
 
-use super::{Carried, Extended, GROUP, Tape, narrow, sums::Bases, wide};
+use super::{Case, Cases, Extended, GROUP, Tape, WEIGHTED, narrow, sums::Bases, wide};
 use crate::kernel::{Processor, Source, Table, range::power_of_two, start_of};
-
-/// In place of a state: the case's weights hold a likelihood.
-pub(crate) const WEIGHTED: u32 = u32::MAX - 1;
 
 /// Plain doubles take likelihoods within this many powers of two of 1.
 const LIKELIHOOD_BITS: i64 = 440;
 /// And counted cases whose weight is within this many.
 const WEIGHT_BITS: i64 = 100;
-
-/// A state per column, or `u32::MAX` for none. They may be the caller's, or lie in a handle's memory.
-#[derive(Clone, Copy)]
-pub(crate) struct States<'a> {
-    start: *const u32,
-    len: usize,
-    borrow: PhantomData<&'a [Cell<u32>]>,
-}
-
-impl<'a> From<&'a [u32]> for States<'a> {
-    #[inline(always)]
-    fn from(states: &'a [u32]) -> Self {
-        States { start: states.as_ptr(), len: states.len(), borrow: PhantomData }
-    }
-}
-
-impl<'a> From<&'a [Cell<u32>]> for States<'a> {
-    #[inline(always)]
-    fn from(states: &'a [Cell<u32>]) -> Self {
-        States { start: states.as_ptr().cast(), len: states.len(), borrow: PhantomData }
-    }
-}
-
-impl States<'_> {
-    /// Without any states, no column has a finding.
-    #[inline(always)]
-    pub fn get(self, column: usize) -> u32 {
-        // SAFETY: the column is within the borrowed slice.
-        if column < self.len { unsafe { self.start.add(column).read() } } else { u32::MAX }
-    }
-}
-
-/// What a tape takes, and where its answers go. An impossible case writes nothing.
-#[derive(Clone, Copy)]
-pub(crate) struct Case<'a> {
-    pub states: States<'a>,
-    pub weights: Source<'a>,
-    pub carried: [Carried<'a>; 2],
-    /// It may be one of the carried rows. This and the reads are left out if they are empty.
-    pub next: Carried<'a>,
-    pub reads: &'a Table,
-    /// How many cases it counts as.
-    pub weight: f64,
-}
-
-impl Default for Case<'_> {
-    #[inline(always)]
-    fn default() -> Self {
-        let (states, weights): (&[u32], &[f64]) = (&[], &[]);
-        let (states, weights, next) = (states.into(), weights.into(), Carried::default());
-        Case { states, weights, carried: [next; 2], next, reads: &[], weight: 1.0 }
-    }
-}
 
 /// A tape, with the memory that it runs in.
 #[derive(Clone, Copy)]
@@ -141,37 +85,46 @@ impl<'a> Machine<'a> {
     pub fn run_one(&self, case: &Case, counts: &mut [f64]) -> Extended {
         let mut evidence = [Extended::ZERO];
         // SAFETY: `starts_narrow` has checked the case's rows.
-        let answered =
-            self.starts_narrow(case) && unsafe { narrow::run(self, &[case], 1, &mut evidence) } == 0;
-        if answered { evidence[0] } else { wide::run(self, case, counts) }
+        if !self.starts_narrow(case)
+            || unsafe { narrow::run(self, &case.starts(), &[0], 1, &mut evidence) } != 0
+        {
+            return wide::run(self, case, counts);
+        }
+        if case.next.is_wide() && !evidence[0].is_zero() {
+            case.next.set_narrow();
+        }
+        evidence[0]
     }
 
-    /// Runs up to [`GROUP`] cases, and writes the probability of each. No case's bits depend on another's.
-    ///
-    /// Either all of them have weights, or none.
-    pub fn run(&self, cases: &[Case], evidence: &mut [Extended; GROUP], counts: &mut [f64]) {
+    /// Runs up to [`GROUP`] different rows, and writes the probability of each. No case's bits depend on another's.
+    pub fn run(&self, cases: &Cases, rows: &[usize], evidence: &mut [Extended; GROUP], counts: &mut [f64]) {
         if self.tape.lanes() == 1 {
-            return cases.iter().zip(evidence).for_each(|(case, out)| *out = self.run_one(case, counts));
+            return rows
+                .iter()
+                .zip(evidence)
+                .for_each(|(&row, out)| *out = self.run_one(&cases.case(row), counts));
         }
-        let (all, mut narrow) = ((1u32 << cases.len().min(GROUP)) - 1, 0);
-        for (lane, case) in cases.iter().enumerate().take(GROUP) {
-            assert_eq!(case.weights.len, cases[0].weights.len);
-            narrow |= u32::from(self.starts_narrow(case)) << lane;
+        let (all, mut narrow) = ((1u32 << rows.len().min(GROUP)) - 1, 0);
+        for (lane, &row) in rows.iter().enumerate().take(GROUP) {
+            assert!(row < cases.count);
+            narrow |= u32::from(lane > 0 && !cases.is_doubtful(row) || self.starts_narrow(&cases.case(row)))
+                << lane;
         }
         while narrow != 0 {
             // A lane without a case of its own repeats another, so that its numbers stay harmless.
-            let spare = narrow.trailing_zeros() as usize;
-            let lanes =
-                std::array::from_fn(|lane| &cases[if narrow >> lane & 1 == 1 { lane } else { spare }]);
-            // SAFETY: `starts_narrow` has checked each case's rows.
-            match unsafe { narrow::run(self, &lanes, narrow, evidence) } {
+            let mut lanes = [rows[narrow.trailing_zeros() as usize]; GROUP];
+            for (lane, (kept, &row)) in lanes.iter_mut().zip(rows).enumerate() {
+                *kept = if narrow >> lane & 1 == 1 { row } else { *kept };
+            }
+            // SAFETY: `starts_narrow` has checked one case's rows, and the others' are as long.
+            match unsafe { narrow::run(self, &cases.starts(), &lanes, narrow, evidence) } {
                 0 => break,
                 failed => narrow &= !failed,
             }
         }
         if narrow != all {
-            for lane in (0..cases.len()).filter(|lane| narrow >> lane & 1 == 0) {
-                evidence[lane] = wide::run(self, &cases[lane], counts);
+            for lane in (0..rows.len()).filter(|lane| narrow >> lane & 1 == 0) {
+                evidence[lane] = wide::run(self, &cases.case(rows[lane]), counts);
             }
         }
     }

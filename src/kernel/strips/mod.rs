@@ -5,6 +5,7 @@
 //! nothing left their range. A case for which that fails runs again in [`Extended`] numbers.
 
 mod carried;
+mod cases;
 mod extended;
 mod machine;
 mod narrow;
@@ -14,9 +15,10 @@ mod tape;
 mod wide;
 
 pub(crate) use carried::Carried;
+pub(crate) use cases::{Case, Cases, WEIGHTED};
 pub(crate) use extended::Extended;
-pub(crate) use machine::{Case, Machine, WEIGHTED};
-pub(crate) use rows::prefetch_row;
+pub(crate) use machine::Machine;
+
 pub(crate) use sums::{StripRun, Sums, TapeCode, WIDEST_STRIP};
 pub(crate) use tape::{Bound, Exit, Op, Place, Refill, TalliedEntry, Tape, TapeParts, gauge_len};
 

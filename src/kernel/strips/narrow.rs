@@ -6,12 +6,13 @@
 use fearless_simd::{f64x8, prelude::*, u64x8};
 
 use super::{
-    Bound, Case, Extended, GROUP, Machine, NARROW_BITS, Op, Place, Sums, VECTOR, WEIGHTED,
+    Bound, Extended, GROUP, Machine, NARROW_BITS, Op, Place, Sums, VECTOR, WEIGHTED,
+    cases::Starts,
     rows::{enter, leave},
     sums::Bases,
     tape::TapeParts,
 };
-use crate::kernel::{Reduce, apart, lanes::Vector, range::power_of_two, start_of, vectorised};
+use crate::kernel::{Reduce, apart, lanes::Vector, range::power_of_two, vectorised};
 
 /// One number per case, in as many vectors as a group has. A single case has its number in every lane of the first.
 type PerCase<S> = [f64x8<S>; GROUP / VECTOR];
@@ -26,7 +27,9 @@ struct Narrow<'a, S: Simd, const G: usize> {
     simd: S,
     parts: &'a TapeParts,
     at: Bases,
-    cases: &'a [&'a Case<'a>; G],
+    starts: &'a Starts<'a>,
+    /// Each lane's case.
+    rows: &'a [usize; G],
 }
 
 /// Answers the `wanted` lanes, unless some leave the range. Then it writes nothing, and returns those.
@@ -36,14 +39,15 @@ struct Narrow<'a, S: Simd, const G: usize> {
 #[inline(always)]
 pub(super) unsafe fn run<const G: usize>(
     machine: &Machine,
-    cases: &[&Case; G],
+    starts: &Starts,
+    rows: &[usize; G],
     wanted: u32,
     evidence: &mut [Extended; G],
 ) -> u32 {
     // SAFETY: the caller's promise.
     vectorised!(machine.processor, simd => unsafe {
         assert_eq!(G, machine.tape.lanes());
-        Narrow { simd, parts: &machine.tape.parts, at: machine.bases(), cases }.answer(wanted, evidence)
+        Narrow { simd, parts: &machine.tape.parts, at: machine.bases(), starts, rows }.answer(wanted, evidence)
     })
 }
 
@@ -88,9 +92,9 @@ impl<S: Simd, const G: usize> Narrow<'_, S, G> {
     #[inline(always)]
     unsafe fn count(self, possible: u32) {
         let mut weights = [0.0; GROUP];
-        (0..G)
-            .filter(|lane| possible >> lane & 1 == 1)
-            .for_each(|lane| weights[lane] = self.cases[lane].weight);
+        (0..G).filter(|lane| possible >> lane & 1 == 1).for_each(|lane| {
+            weights[lane] = self.starts.counts_as.get(self.rows[lane]).copied().unwrap_or(1.0)
+        });
         for op in &self.parts.counting {
             match op {
                 Op::Share { to, bound, total } => self.share(*to, bound, *total, &weights),
@@ -102,19 +106,26 @@ impl<S: Simd, const G: usize> Narrow<'_, S, G> {
 
     #[inline(always)]
     unsafe fn write(self, possible: u32) {
-        let mut rows = [[std::ptr::null_mut(); G]; 2];
-        for (lane, case) in self.cases.iter().enumerate().filter(|(lane, _)| possible >> lane & 1 == 1) {
-            if !case.next.words().is_empty() {
-                rows[0][lane] = start_of(case.next.words());
-                case.next.set_narrow();
+        let strides = [self.starts.strides.records, self.starts.strides.reads];
+        for exit in self.parts.exits.iter().filter(|_| possible != 0) {
+            let (mut sets, mut count) = ([[std::ptr::null_mut(); G]; 2], 0);
+            for set in exit.rows.clone().filter(|&set| !self.starts.exits[set].is_null()) {
+                for (lane, row) in sets[count].iter_mut().enumerate() {
+                    let own = self.starts.exits[set].add(self.rows[lane] * strides[set] + exit.first);
+                    *row =
+                        if G == 1 || possible >> lane & 1 == 1 { own } else { self.arena(self.parts.waste) };
+                }
+                count += 1;
             }
-            if !case.reads.is_empty() {
-                rows[1][lane] = start_of(case.reads);
+            if count > 0 {
+                leave::<S, G>(
+                    self.simd,
+                    self.arena(exit.table.start),
+                    exit.table.len / G,
+                    &sets[0],
+                    (count > 1).then_some(&sets[1]),
+                );
             }
-        }
-        for exit in &self.parts.exits {
-            let rows = rows.get_unchecked(exit.rows.clone());
-            leave::<S, G>(self.simd, self.arena(exit.table.start), exit.table.len / G, rows, exit.first);
         }
     }
 
@@ -126,39 +137,37 @@ impl<S: Simd, const G: usize> Narrow<'_, S, G> {
         match *op {
             Op::Sums(ref own) => sums = Some(own),
             Op::Carry { row, first, table, gauge } => {
-                for (start, case) in rows.iter_mut().zip(self.cases) {
-                    *start = start_of(case.carried.get_unchecked(row).words()).add(first).cast_const();
-                }
+                rows = self.rows_from(
+                    self.starts.carried.get_unchecked(row).add(first),
+                    self.starts.strides.records,
+                );
                 self.set_unit(gauge);
                 (entered, measured) = (Some(table), Some((table, gauge)));
             }
             Op::Weigh { first, column, table, gauge, indicated } => {
-                let case = self.cases[0];
-                if column.is_some_and(|column| case.states.get(column) != WEIGHTED) || case.weights.len == 0 {
+                if column.is_some_and(|column| self.state(0, column) != WEIGHTED)
+                    || self.starts.strides.weights == 0
+                {
                     if indicated {
                         self.indicate(column.unwrap_or(usize::MAX), table);
                     }
                     return self.set_unit(gauge);
                 }
-                for (start, case) in rows.iter_mut().zip(self.cases) {
-                    *start = case.weights.start.add(first);
-                }
+                rows = self.rows_from(self.starts.weights.add(first), self.starts.strides.weights);
                 (entered, measured) = (Some(table), Some((table, gauge)));
                 normalised = Some((table, table.start, &Bound::NONE, Some(gauge)));
             }
             Op::Indicate { column, table } => return self.indicate(column, table),
             Op::Pick { column, first_row, states, table, by, ref mix, gauge } => {
                 (entered, factor) = (Some(table), by.map_or(factor, |by| self.arena(by)));
-                if let Some(mix) =
-                    mix.as_ref().filter(|_| G == 1 && self.cases[0].states.get(column) == WEIGHTED)
-                {
+                if let Some(mix) = mix.as_ref().filter(|_| G == 1 && self.state(0, column) == WEIGHTED) {
                     self.check(&mix.1, deepest);
                     (sums, rows[0]) = (Some(&mix.0), self.arena(mix.2));
                     entered = entered.filter(|_| by.is_some());
                 } else {
                     let len = (table.len / G).next_multiple_of(VECTOR);
-                    for (start, case) in rows.iter_mut().zip(self.cases) {
-                        let row = states.min(case.states.get(column).wrapping_add(1) as usize);
+                    for (lane, start) in rows.iter_mut().enumerate() {
+                        let row = states.min(self.state(lane, column).wrapping_add(1) as usize);
                         *start = self.at.constants.add(first_row + row * len);
                     }
                 }
@@ -203,6 +212,19 @@ impl<S: Simd, const G: usize> Narrow<'_, S, G> {
     #[inline(always)]
     unsafe fn sums<const MAX: bool, const COUNTING: bool>(self, sums: &Sums) {
         sums.run::<S, G, MAX, COUNTING>(self.simd, &self.parts.code, self.at);
+    }
+
+    #[inline(always)]
+    unsafe fn state(self, lane: usize, column: usize) -> u32 {
+        let columns = self.starts.strides.states;
+        if column < columns { *self.starts.states.add(self.rows[lane] * columns + column) } else { u32::MAX }
+    }
+
+    #[inline(always)]
+    unsafe fn rows_from(self, start: *const f64, stride: usize) -> [*const f64; G] {
+        let mut rows = [start; G];
+        rows.iter_mut().zip(self.rows).for_each(|(start, row)| *start = start.add(row * stride));
+        rows
     }
 
     #[inline(always)]
@@ -356,14 +378,14 @@ impl<S: Simd, const G: usize> Narrow<'_, S, G> {
     unsafe fn indicate(self, column: usize, table: Place) {
         let (zero, one, to) = (self.splat(0.0), self.splat(1.0), self.arena(table.start));
         if G == 1 {
-            let state = self.cases[0].states.get(column);
+            let state = self.state(0, column);
             return (0..table.len)
                 .for_each(|own| *to.add(own) = f64::from((state == u32::MAX) | (state == own as u32)));
         }
         for part in 0..Self::PARTS {
             let mut states = [0; VECTOR];
             for (lane, state) in states.iter_mut().enumerate() {
-                *state = self.cases[part * VECTOR + lane].states.get(column) as i32;
+                *state = self.state(part * VECTOR + lane, column) as i32;
             }
             let (states, mut own) = (f64x8::load_array(self.simd, states.map(f64::from)), zero);
             let unobserved = states.simd_lt(zero);

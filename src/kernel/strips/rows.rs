@@ -3,41 +3,16 @@
 use fearless_simd::{f64x8, prelude::*};
 
 use super::VECTOR;
-use crate::kernel::{
-    Table,
-    lanes::{Vector, prefetch},
-    start_of,
-};
+use crate::kernel::lanes::Vector;
 
-/// Starts fetching the first cache lines of a row, which need not exist.
 #[inline(always)]
-pub(crate) fn prefetch_row(table: &Table, first: usize, len: usize) {
-    const MOST_LINES: usize = 16;
-    (0..len.div_ceil(VECTOR).min(MOST_LINES))
-        .for_each(|line| prefetch(start_of(table).wrapping_add(first + line * VECTOR)));
-}
-
-/// Swaps pieces of `SIZE` numbers between two vectors: the first gets the even ones of both, and the second the odd.
-#[inline(always)]
-fn exchange<S: Simd, const SIZE: usize>(simd: S, square: &mut [f64x8<S>; VECTOR]) {
-    for pair in 0..VECTOR / 2 {
-        let first = pair / SIZE * 2 * SIZE + pair % SIZE;
-        let (both, mut mixed) =
-            ([square[first].to_array(), square[first + SIZE].to_array()], [[0.0; VECTOR]; 2]);
-        for lane in 0..VECTOR {
-            (mixed[0][lane], mixed[1][lane]) =
-                (both[lane / SIZE % 2][lane & !SIZE], both[lane / SIZE % 2][lane | SIZE]);
+fn transposed<S: Simd>(mut square: [f64x8<S>; VECTOR]) -> [f64x8<S>; VECTOR] {
+    for _ in 0..VECTOR.ilog2() {
+        let before = square;
+        for row in 0..VECTOR / 2 {
+            (square[2 * row], square[2 * row + 1]) = before[row].interleave(before[row + VECTOR / 2]);
         }
-        (square[first], square[first + SIZE]) =
-            (f64x8::load_array(simd, mixed[0]), f64x8::load_array(simd, mixed[1]));
     }
-}
-
-#[inline(always)]
-fn transposed<S: Simd>(simd: S, mut square: [f64x8<S>; VECTOR]) -> [f64x8<S>; VECTOR] {
-    exchange::<S, 4>(simd, &mut square);
-    exchange::<S, 2>(simd, &mut square);
-    exchange::<S, 1>(simd, &mut square);
     square
 }
 
@@ -109,7 +84,7 @@ pub(super) unsafe fn enter<S: Simd, const G: usize>(
                 for (vector, row) in square.iter_mut().zip(rows) {
                     *vector = f64x8::load(simd, row.add(at));
                 }
-                let (mut square, first) = (transposed(simd, square), at * G + part * VECTOR);
+                let (mut square, first) = (transposed(square), at * G + part * VECTOR);
                 if !by.is_null() {
                     for (entry, vector) in square.iter_mut().enumerate() {
                         *vector *= f64x8::load(simd, by.add(first + entry * G));
@@ -124,29 +99,27 @@ pub(super) unsafe fn enter<S: Simd, const G: usize>(
     }
 }
 
-/// Writes each lane of a table to its row of each set, from entry `first` on. A null row is left out.
+/// Writes each lane of a table to its row in each of one or two sets.
 ///
 /// # Safety
-/// Each other row must have room, and the table must have `G` numbers for each of `len`.
+/// Each row must have room for `len` numbers, and the table must have `G` for each.
 #[inline(always)]
 pub(super) unsafe fn leave<S: Simd, const G: usize>(
     simd: S,
     from: *const f64,
     len: usize,
-    sets: &[[*mut f64; G]],
-    first: usize,
+    rows: &[*mut f64; G],
+    twins: Option<&[*mut f64; G]>,
 ) {
     // SAFETY: the caller's promise.
     unsafe {
         if G == 1 || len < VECTOR {
-            for rows in sets {
-                for (lane, row) in rows.iter().enumerate().filter(|(_, row)| !row.is_null()) {
+            for rows in [Some(rows), twins].into_iter().flatten() {
+                for (lane, &row) in rows.iter().enumerate() {
                     if G == 1 {
-                        copy(simd, from, std::ptr::null(), row.add(first), len);
+                        copy(simd, from, std::ptr::null(), row, len);
                     } else {
-                        (0..len).for_each(|at| {
-                            row.add(first + at).write(from.add(at * G + lane).read_volatile())
-                        });
+                        (0..len).for_each(|at| row.add(at).write(from.add(at * G + lane).read_volatile()));
                     }
                 }
             }
@@ -159,12 +132,13 @@ pub(super) unsafe fn leave<S: Simd, const G: usize>(
                 for (entry, vector) in square.iter_mut().enumerate() {
                     *vector = f64x8::load(simd, from.add((at + entry) * G + part));
                 }
-                let square = transposed(simd, square);
-                for rows in sets {
+                let square = transposed(square);
+                for (lane, vector) in square.into_iter().enumerate() {
+                    vector.store(rows[part + lane].add(at));
+                }
+                if let Some(twins) = twins {
                     for (lane, vector) in square.into_iter().enumerate() {
-                        if !rows[part + lane].is_null() {
-                            vector.store(rows[part + lane].add(first + at));
-                        }
+                        vector.store(twins[part + lane].add(at));
                     }
                 }
                 next = after(at, len);

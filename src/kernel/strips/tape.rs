@@ -131,6 +131,8 @@ pub(crate) struct TapeParts {
     /// The tallies' sums start the arena, and last from run to run.
     pub kept: usize,
     pub arena: usize,
+    /// Room in the arena for the longest exit of one lane. Lanes that have no answer write there.
+    pub waste: usize,
 }
 
 pub(crate) struct Tape {
@@ -302,6 +304,7 @@ impl TapeParts {
         }
         bounded(&self.evidence);
         for Exit { table, rows, first } in &self.exits {
+            assert!(self.lanes == 1 || self.waste + entries(table) <= self.arena);
             reach.exits[rows.clone()]
                 .iter_mut()
                 .for_each(|reach| *reach = (first + entries(table)).max(*reach));

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use crate::{
-    circuit::{Draft, evidence::Columns},
+    circuit::{TapePlan, evidence::Columns},
     error::{Error, Result},
     image::Tree,
     image::{Cursor, Region},
@@ -20,7 +20,7 @@ use crate::{
     time::{
         belief::{Arrangement, TRAILER},
         model::Process,
-        step::{Request, TimeStep},
+        step::{StepRequest, TimeStep},
         tapes::{Tapes, bytes_of, first_belief},
     },
 };
@@ -112,7 +112,7 @@ impl Compiled {
             (0..columns.states.len()).filter(|&at| process.is_paired(columns.states[at])).collect();
         let variants = 1 + usize::from(!paired_columns.is_empty());
 
-        let request = Request {
+        let request = StepRequest {
             groups: &process.groups,
             columns: &columns,
             unpaired_only: true,
@@ -127,14 +127,14 @@ impl Compiled {
                 (number % variants == 0, if number < variants { &current } else { &readable });
             steps.push(TimeStep::new(
                 process,
-                Request { unpaired_only, reads, arrangement: Some(&arrangement), ..request },
+                StepRequest { unpaired_only, reads, arrangement: Some(&arrangement), ..request },
             )?);
         }
         let mut outputs: Vec<_> =
             (0..variants).map(|number| (number, steps[number].filtering(&current))).collect();
         outputs.extend((variants..steps.len()).map(|number| (number, steps[number].backward())));
         outputs.extend((variants..steps.len()).map(|number| (number, steps[number].smoothing(&readable))));
-        let drafts: Vec<Draft> =
+        let drafts: Vec<TapePlan> =
             outputs.into_iter().map(|(number, outputs)| steps[number].draft(outputs)).collect();
         // An engine skips what the findings leave out. That only pays where most of a step lies among unpaired variables.
         let [paired, unpaired] = drafts[0].cycles(|variable| process.is_paired(variable));

@@ -45,7 +45,11 @@ impl Filter {
             return self.asked().marginal(variable, out);
         };
         self.evidence()?;
-        Source::from(&self.block.get(self.compiled.regions.now)[first..]).copy_to(out);
+        match (&self.block.get(self.compiled.regions.now)[first..], out) {
+            // The commonest case is not worth a call.
+            ([a, b, ..], [first, second]) => (*first, *second) = (a.get(), b.get()),
+            (posterior, out) => Source::from(posterior).copy_to(out),
+        }
         Ok(())
     }
 

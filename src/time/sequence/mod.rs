@@ -12,11 +12,11 @@ use std::sync::Arc;
 use super::{
     belief::Arrangement,
     model::{FilterModel, Process},
-    step::Request,
+    step::StepRequest,
     tapes::{Tables, Tapes, bytes_of},
 };
 use crate::{
-    circuit::{Allowance, Draft, evidence::Columns},
+    circuit::{Allowance, TapePlan, evidence::Columns},
     engine::Block,
     error::{Error, Result},
     kernel::{
@@ -83,7 +83,7 @@ pub struct Smoother {
 }
 
 #[derive(Clone, Copy)]
-enum Question {
+enum KitKind {
     Posteriors,
     Counts,
     Path,
@@ -103,7 +103,7 @@ impl Kit {
         process: &Arc<Process>,
         allowance: &mut Allowance,
         arrangement: &Arrangement,
-        drafts: &[Draft],
+        drafts: &[TapePlan],
     ) -> Result<Kit> {
         let scratches = drafts.iter().map(|draft| bytes_of(draft.scratch_len()));
         let charged = Tapes::charge(process, *allowance, drafts, 0)
@@ -208,13 +208,13 @@ impl Smoother {
         self.impossible_step
     }
 
-    fn request(&self) -> Request<'_> {
+    fn request(&self) -> StepRequest<'_> {
         let (groups, columns) = (&self.model.0.independent, &self.columns);
-        Request { groups, columns, unpaired_only: false, reads: &[], lanes: false, arrangement: None }
+        StepRequest { groups, columns, unpaired_only: false, reads: &[], lanes: false, arrangement: None }
     }
 
     /// Compiles a question's tapes if need be, and makes room for the checkpoints of this many steps.
-    fn prepare(&mut self, question: Question, steps: usize) -> Result<()> {
+    fn prepare(&mut self, question: KitKind, steps: usize) -> Result<()> {
         self.impossible_step = None;
         let process = &*self.model.0;
         process.require_small_groups(&process.independent)?;
@@ -224,8 +224,8 @@ impl Smoother {
         if self.kits[question as usize].is_none() {
             let mut allowance = self.allowance.with(rows);
             let kit = match question {
-                Question::Path => self.path_kit(&mut allowance),
-                _ => self.smoothing_kit(&mut allowance, matches!(question, Question::Counts)),
+                KitKind::Path => self.path_kit(&mut allowance),
+                _ => self.smoothing_kit(&mut allowance, matches!(question, KitKind::Counts)),
             };
             (self.kits[question as usize], self.allowance) = (Some(kit?), allowance.with(-rows));
         }

@@ -4,13 +4,13 @@
 //! configuration already chosen for a step leave a table over the one before, whose largest entry is chosen in turn.
 
 use super::{
-    Kit, Question, Sequence, Smoother,
+    Kit, KitKind, Sequence, Smoother,
     checkpoints::{Chain, Spacing},
 };
 use crate::{
     batch::UNOBSERVED,
     circuit::{
-        Allowance, Circuit, Value,
+        Allowance, Circuit, TableId,
         evidence::{Leaves, with_ancestors},
         messages::{Junction, Messages},
     },
@@ -23,7 +23,7 @@ use crate::{
     time::{
         belief::Arrangement,
         model::Process,
-        step::{Request, TimeStep},
+        step::{StepRequest, TimeStep},
     },
 };
 
@@ -36,7 +36,7 @@ const HINDSIGHT: usize = 3;
 
 impl Smoother {
     /// One step's tables and findings, with the unpaired variables summed out.
-    fn paired_tables<'a>(&self, process: &'a Process, circuit: &mut Circuit<'a>) -> Result<Vec<Value>> {
+    fn paired_tables<'a>(&self, process: &'a Process, circuit: &mut Circuit<'a>) -> Result<Vec<TableId>> {
         let is_early = |v: usize| process.roles[v] != Role::Repeated;
         let asked = with_ancestors(
             &process.network,
@@ -50,7 +50,7 @@ impl Smoother {
             process.adjustable(),
             (&self.columns, &|_| true),
         );
-        let unpaired = |circuit: &Circuit, value: Value| {
+        let unpaired = |circuit: &Circuit, value: TableId| {
             circuit
                 .axes(value)
                 .iter()
@@ -60,7 +60,7 @@ impl Smoother {
         };
         let mut pieces = Pieces::new(process.cards.len());
         all.values.iter().for_each(|&value| pieces.join(unpaired(circuit, value).into_iter()));
-        let mut by_piece: Vec<(Option<usize>, Value)> = all
+        let mut by_piece: Vec<(Option<usize>, TableId)> = all
             .values
             .iter()
             .map(|&value| (unpaired(circuit, value).first().map(|&v| pieces.find(v)), value))
@@ -86,7 +86,7 @@ impl Smoother {
                 values.clone().map(|value| circuit.outline(value)).chain([circuit.port(&paired)]).collect();
             let junction = Junction::search(circuit, outlines, process.options.compile.effort)
                 .map_err(|hopeless| self.allowance.refuse(hopeless))?;
-            let mut messages = Messages::new(&junction, values.chain([Value::UNIT]).collect(), Reduce::Sum);
+            let mut messages = Messages::new(&junction, values.chain([TableId::UNIT]).collect(), Reduce::Sum);
             tables.push(if paired.is_empty() {
                 messages.total(circuit, 0)
             } else {
@@ -97,7 +97,12 @@ impl Smoother {
     }
 
     /// With `chosen`, each current variable has a hard finding, in the columns after the sequence's own.
-    fn paired_step<'a>(&self, process: &'a Process, request: Request, chosen: bool) -> Result<TimeStep<'a>> {
+    fn paired_step<'a>(
+        &self,
+        process: &'a Process,
+        request: StepRequest,
+        chosen: bool,
+    ) -> Result<TimeStep<'a>> {
         let (mut circuit, mut leaves) = (Circuit::new(&process.cards), Leaves::default());
         let mut tables = self.paired_tables(process, &mut circuit)?;
         for (pair, &(_, current)) in process.pairs.iter().enumerate().filter(|_| chosen) {
@@ -121,7 +126,7 @@ impl Smoother {
         let process = &self.model.0;
         let mut best = self.paired_step(process, self.request(), false)?;
         let arrangement = best.arrangement.clone();
-        let request = Request { arrangement: Some(&arrangement), ..self.request() };
+        let request = StepRequest { arrangement: Some(&arrangement), ..self.request() };
         let (mut opening, mut first) =
             (TimeStep::opening(process, &arrangement)?, TimeStep::new(process, request)?);
         let mut hindsight = self.paired_step(process, request, true)?;
@@ -145,9 +150,9 @@ impl Smoother {
         let (pairs, width) = (self.model.pairs().len(), self.columns.states.len());
         let states = Error::check_buffer(states, sequence.steps.saturating_mul(pairs))?;
         sequence.check(&self.columns)?;
-        self.prepare(Question::Path, sequence.steps)?;
+        self.prepare(KitKind::Path, sequence.steps)?;
         let (process, columns) = (&*self.model.0, &self.columns);
-        let kit = self.kits[Question::Path as usize].as_ref().expect("it has been prepared");
+        let kit = self.kits[KitKind::Path as usize].as_ref().expect("it has been prepared");
         let chain = Chain::new(Spacing::new(kit.arrangement.len(), sequence.steps), cells(&mut self.rows));
         let [first, best, hindsight] = [FIRST, BEST, HINDSIGHT].map(|tape| kit.machine(tape));
         let link = |step: usize, before: Carried, next: Carried| {

@@ -1,7 +1,7 @@
 //! Posteriors and expected counts given a whole sequence. Outlooks come first, so that the answers come in order.
 
 use super::{
-    Kit, Question, Sequence, Smoother,
+    Kit, KitKind, Sequence, Smoother,
     checkpoints::{Chain, Spacing},
 };
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
         Reduce, Table, cells,
         strips::{Carried, Case, Extended},
     },
-    time::step::{OUTLOOK, Request, TimeStep},
+    time::step::{OUTLOOK, StepRequest, TimeStep},
     weights::check_weights,
 };
 
@@ -89,7 +89,7 @@ impl<'a> Pass<'a> {
 impl Smoother {
     pub(super) fn smoothing_kit(&self, allowance: &mut Allowance, counting: bool) -> Result<Kit> {
         let (process, reads) = (&self.model.0, if counting { &[] } else { &self.reads[..] });
-        let mut step = TimeStep::new(process, Request { reads, ..self.request() })?;
+        let mut step = TimeStep::new(process, StepRequest { reads, ..self.request() })?;
         let mut opening = TimeStep::opening(process, &step.arrangement)?;
         let (first, early_counts) = (opening.onward(Reduce::Sum), counting.then(|| opening.counting()));
         let outputs = [
@@ -135,8 +135,8 @@ impl Smoother {
         mut each: impl FnMut(usize, &dyn Fn(&Table) -> Result<Extended>) -> Result<Extended>,
     ) -> Result<f64> {
         sequence.check(&self.columns)?;
-        self.prepare(Question::Posteriors, sequence.steps)?;
-        let kit = self.kits[Question::Posteriors as usize].as_ref().expect("it has been prepared");
+        self.prepare(KitKind::Posteriors, sequence.steps)?;
+        let kit = self.kits[KitKind::Posteriors as usize].as_ref().expect("it has been prepared");
         let (pass, machine) =
             (Pass::new(kit, &self.columns, sequence, cells(&mut self.rows)), kit.machine(WITH_OUTLOOK));
         self.impossible_step = pass.open().err();
@@ -166,8 +166,8 @@ impl Smoother {
             return Err(Error::InvalidArgument("there must be one weight per sequence, or none"));
         }
         check_weights(weights, "a sequence's weight must be finite and not negative")?;
-        self.prepare(Question::Counts, sequences.iter().map(|sequence| sequence.steps).max().unwrap_or(0))?;
-        let kit = self.kits[Question::Counts as usize].as_ref().expect("it has been prepared");
+        self.prepare(KitKind::Counts, sequences.iter().map(|sequence| sequence.steps).max().unwrap_or(0))?;
+        let kit = self.kits[KitKind::Counts as usize].as_ref().expect("it has been prepared");
         let (machines, mut impossible, mut tallied) =
             ([WITH_OUTLOOK, OPENING_WITH_OUTLOOK].map(|tape| kit.machine(tape)), 0, 0);
         let empty_tallies = |counts: &mut [f64]| {

@@ -2,11 +2,14 @@ use rand::Rng;
 
 use super::{Setting, hidden_chain, marginal};
 use crate::{
-    Crowd, CrowdOptions, CrowdStep, Filter, FilterModel, FilterOptions, Network, SimdLevel, UNOBSERVED,
+    batch::UNOBSERVED,
+    kernel::SimdLevel,
+    network::Network,
     testing::{
         for_models,
         oracle::{assert_close, assert_near},
     },
+    time::{Crowd, CrowdOptions, CrowdStep, Filter, FilterModel, FilterOptions},
 };
 
 #[test]
@@ -149,7 +152,7 @@ fn an_agent_takes_its_belief_and_one_cache_line() {
         Crowd::bytes(umbrellas(0, 0).model(), &CrowdOptions { agents, ..Default::default() })
     });
     assert_eq!(bytes(2000).unwrap() - bytes(1000).unwrap(), 1000 * (8 * crowd.model().belief_len() + 64));
-    assert!(matches!(bytes(usize::MAX), Err(crate::Error::MemoryLimit { .. })));
+    assert!(matches!(bytes(usize::MAX), Err(crate::error::Error::MemoryLimit { .. })));
 }
 
 /// Faults that come and go, each (before, now). With `symptoms`, neighbours share one, and those come last.

@@ -4,13 +4,18 @@ use rand::Rng;
 
 use super::{hidden_chain, marginal, some_pairs};
 use crate::{
-    CompileOptions, Engine, Error, Filter, FilterModel, FilterOptions, Network, RandomOptions, Sampler,
-    SimdLevel, Tree,
+    engine::Engine,
+    error::Error,
+    image::Tree,
+    kernel::SimdLevel,
     network::slices::{Role, roles},
+    network::{Network, RandomOptions, Sampler},
+    options::CompileOptions,
     testing::{
         for_models,
         oracle::{Random, assert_close, assert_near},
     },
+    time::{Filter, FilterModel, FilterOptions},
 };
 
 /// Takes the same findings through a filter and through the unrolled network, and compares every step.

@@ -8,8 +8,12 @@ mod sequence;
 use rand::Rng;
 
 use crate::{
-    CompileOptions, Engine, Network, Sampler, Tree, UNOBSERVED, Unrolled,
+    batch::UNOBSERVED,
+    engine::Engine,
+    image::Tree,
     network::slices::{Role, roles},
+    network::{Network, Sampler, Unrolled},
+    options::CompileOptions,
     testing::oracle::Model,
 };
 
@@ -84,14 +88,14 @@ impl Setting {
     }
 
     /// The network with uniform tables for the adjustable variables, and the options that make them so.
-    fn disguised(&self, network: &Network) -> (Network, crate::FilterOptions) {
+    fn disguised(&self, network: &Network) -> (Network, crate::time::FilterOptions) {
         let mut blank = network.clone();
         for &variable in &self.adjustable {
             let uniform = vec![1.0 / network.state_count(variable) as f64; network.table(variable).len()];
             blank.set_table(variable, network.parents(variable), &uniform).unwrap();
         }
         let compile = CompileOptions { adjustable: self.adjustable.clone(), ..CompileOptions::default() };
-        (blank, crate::FilterOptions { compile, ..Default::default() })
+        (blank, crate::time::FilterOptions { compile, ..Default::default() })
     }
 
     /// Findings that are possible, unless `wild`.

@@ -1,7 +1,9 @@
 use super::hidden_chain;
 use crate::{
-    CompileOptions, Crowd, CrowdOptions, Filter, FilterModel, FilterOptions, Network,
+    network::Network,
+    options::CompileOptions,
     testing::oracle::assert_close,
+    time::{Crowd, CrowdOptions, Filter, FilterModel, FilterOptions},
 };
 
 /// Two coupled variables of two and three states and a sensor, declared and paired in either order.

@@ -1,12 +1,14 @@
 use super::{Setting, hidden_chain};
 use crate::{
-    CompileOptions, Error, FilterModel, FilterOptions, Sequence, Smoother, SmootherOptions,
     circuit::evidence::with_ancestors,
+    error::Error,
     network::slices::{Role, roles},
+    options::CompileOptions,
     testing::{
         for_models,
         oracle::{assert_close, assert_near},
     },
+    time::{FilterModel, FilterOptions, Sequence, Smoother, SmootherOptions},
 };
 
 #[test]

@@ -1,0 +1,172 @@
+//! What a tape takes, and where its answers go: for one case, or for a table of them.
+
+use std::{cell::Cell, marker::PhantomData};
+
+use super::Carried;
+use crate::kernel::{Source, Table, start_of};
+
+/// In place of a state: the case's weights hold a likelihood.
+pub(crate) const WEIGHTED: u32 = u32::MAX - 1;
+
+/// A state per column, or `u32::MAX` for none. They may be the caller's, or lie in a handle's memory.
+#[derive(Clone, Copy)]
+pub(crate) struct States<'a> {
+    start: *const u32,
+    len: usize,
+    borrow: PhantomData<&'a [Cell<u32>]>,
+}
+
+impl<'a> From<&'a [u32]> for States<'a> {
+    #[inline(always)]
+    fn from(states: &'a [u32]) -> Self {
+        States { start: states.as_ptr(), len: states.len(), borrow: PhantomData }
+    }
+}
+
+impl<'a> From<&'a [Cell<u32>]> for States<'a> {
+    #[inline(always)]
+    fn from(states: &'a [Cell<u32>]) -> Self {
+        States { start: states.as_ptr().cast(), len: states.len(), borrow: PhantomData }
+    }
+}
+
+impl States<'_> {
+    /// Without any states, no column has a finding.
+    #[inline(always)]
+    pub fn get(self, column: usize) -> u32 {
+        // SAFETY: the column is within the borrowed slice.
+        if column < self.len { unsafe { self.start.add(column).read() } } else { u32::MAX }
+    }
+}
+
+/// An impossible case writes nothing.
+#[derive(Clone, Copy)]
+pub(crate) struct Case<'a> {
+    pub states: States<'a>,
+    pub weights: Source<'a>,
+    pub carried: [Carried<'a>; 2],
+    /// It may be one of the carried rows. This and the reads are left out if they are empty.
+    pub next: Carried<'a>,
+    pub reads: &'a Table,
+    /// How many cases it counts as.
+    pub weight: f64,
+}
+
+impl Default for Case<'_> {
+    #[inline(always)]
+    fn default() -> Self {
+        let (states, weights): (&[u32], &[f64]) = (&[], &[]);
+        let (states, weights, next) = (states.into(), weights.into(), Carried::default());
+        Case { states, weights, carried: [next; 2], next, reads: &[], weight: 1.0 }
+    }
+}
+
+/// Cases in rows. Each list has equally many numbers for each case, which may be none.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Cases<'a> {
+    states: &'a [u32],
+    weights: &'a [f64],
+    /// Each starts with a row that is both the first carried one and the next.
+    records: &'a Table,
+    reads: &'a Table,
+    counts_as: &'a [f64],
+    strides: Strides,
+    /// The entries of a carried row, and all of its numbers.
+    carried: [usize; 2],
+    pub(super) count: usize,
+}
+
+/// How far apart the rows of each list lie.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Strides {
+    pub states: usize,
+    pub weights: usize,
+    pub records: usize,
+    pub reads: usize,
+}
+
+impl<'a> Cases<'a> {
+    pub fn new(count: usize, states: &'a [u32], weights: &'a [f64], reads: &'a Table) -> Self {
+        let stride = |len: usize| len / count.max(1);
+        let strides = Strides {
+            states: stride(states.len()),
+            weights: stride(weights.len()),
+            records: 0,
+            reads: stride(reads.len()),
+        };
+        Cases { states, weights, reads, strides, count, ..Cases::default() }
+    }
+
+    pub fn carrying(self, records: &'a Table, entries: usize, room: usize) -> Self {
+        let strides = Strides { records: records.len() / self.count.max(1), ..self.strides };
+        Cases { records, carried: [entries, room], strides, ..self }
+    }
+
+    /// Without this, each case counts once.
+    pub fn counting_as(self, counts_as: &'a [f64]) -> Self {
+        Cases { counts_as, ..self }
+    }
+
+    #[inline(always)]
+    pub fn case(&self, row: usize) -> Case<'a> {
+        let (Strides { states, weights, records, reads }, [entries, room]) = (self.strides, self.carried);
+        let next = Carried::new(&self.records[row * records..][..records][..room], entries);
+        Case {
+            states: self.states[row * states..][..states].into(),
+            weights: self.weights[row * weights..][..weights].into(),
+            carried: [next, Carried::default()],
+            next,
+            reads: &self.reads[row * reads..][..reads],
+            weight: self.counts_as.get(row).copied().unwrap_or(1.0),
+        }
+    }
+
+    /// Whether a case could be too wide for plain doubles, without a look at its numbers.
+    #[inline(always)]
+    pub(super) fn is_doubtful(&self, row: usize) -> bool {
+        let flag = self.records.get(row * self.strides.records + self.carried[0]);
+        flag.is_some_and(|flag| flag.get() != 0.0) | !self.weights.is_empty() | !self.counts_as.is_empty()
+    }
+
+    pub(super) fn starts(&self) -> Starts<'a> {
+        let (records, or_null) =
+            (
+                start_of(self.records),
+                |len: usize, start: *mut f64| if len == 0 { std::ptr::null_mut() } else { start },
+            );
+        Starts {
+            states: self.states.as_ptr(),
+            weights: self.weights.as_ptr(),
+            carried: [records; 2],
+            exits: [or_null(self.carried[0], records), or_null(self.strides.reads, start_of(self.reads))],
+            counts_as: self.counts_as,
+            strides: self.strides,
+        }
+    }
+}
+
+/// Where the rows of case 0 start.
+pub(super) struct Starts<'a> {
+    pub states: *const u32,
+    pub weights: *const f64,
+    pub carried: [*mut f64; 2],
+    /// The next carried row and the reads, or null.
+    pub exits: [*mut f64; 2],
+    pub counts_as: &'a [f64],
+    pub strides: Strides,
+}
+
+impl Case<'_> {
+    #[inline(always)]
+    pub(super) fn starts(&self) -> Starts<'_> {
+        let or_null = |table: &Table| if table.is_empty() { std::ptr::null_mut() } else { start_of(table) };
+        Starts {
+            states: self.states.start,
+            weights: self.weights.start,
+            carried: [start_of(self.carried[0].words()), start_of(self.carried[1].words())],
+            exits: [or_null(self.next.words()), or_null(self.reads)],
+            counts_as: std::slice::from_ref(&self.weight),
+            strides: Strides { states: self.states.len, weights: self.weights.len, records: 0, reads: 0 },
+        }
+    }
+}
