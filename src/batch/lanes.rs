@@ -1,10 +1,10 @@
 //! Runs a small tree's cases side by side, one per SIMD lane.
 
-use super::{BatchPart, BatchSetup};
+use super::{BatchPart, BatchSetup, live::LiveNetwork};
 use crate::{
     circuit::{
         Allowance, Circuit, Outputs, TapePlan,
-        evidence::{Leaves, with_ancestors},
+        evidence::{Leaves, first_counts, with_ancestors},
         messages::{Junction, Messages},
     },
     kernel::{
@@ -34,6 +34,9 @@ impl Lanes {
         if setup.tree.structure().operations > most || network.tables_len() as f64 > most {
             return None;
         }
+        let (whole, domains) = (network, &setup.tree.image().graph.domains);
+        let live = LiveNetwork::new(whole, domains).ok()?;
+        let network = live.as_ref().map_or(whole, |live| &live.network);
         let cards: Vec<usize> = (0..network.variable_count()).map(|v| network.state_count(v)).collect();
         let mut circuit = Circuit::new(&cards);
         circuit.set_lanes(GROUP);
@@ -54,7 +57,7 @@ impl Lanes {
 
         let junction =
             Junction::search(&circuit, leaves.outlines.clone(), EFFORT * setup.tree.options().effort).ok()?;
-        // The tree may be far smaller, since it leaves out the states that can never occur.
+        // The tree's own search may have had better luck.
         if junction.operations(&circuit) > most {
             return None;
         }
@@ -62,7 +65,18 @@ impl Lanes {
         let reads =
             setup.reads.iter().map(|&variable| leaves.read(&mut circuit, &mut messages, variable)).collect();
         let totals = messages.totals(&mut circuit);
-        let counted = setup.with_counts.then(|| leaves.tallies(&mut circuit, &mut messages, network));
+        let firsts = first_counts(whole);
+        let places = |factor: usize| {
+            let factor = live.as_ref().map_or(Some(factor), |live| live.originals[factor])?;
+            Some(
+                domains
+                    .live_runs(whole.factor(factor).0)
+                    .flatten()
+                    .map(|at| firsts[factor] + at as u32)
+                    .collect(),
+            )
+        };
+        let counted = setup.with_counts.then(|| leaves.tallies(&mut circuit, &mut messages, places));
         let counts = counted.map(|counted| {
             TapePlan::new(&circuit, Outputs { counted, totals: totals.clone(), ..Outputs::default() }, &[])
         });

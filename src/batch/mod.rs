@@ -1,6 +1,7 @@
 //! Many cases in one call.
 
 mod lanes;
+mod live;
 #[cfg(test)]
 mod tests;
 mod worker;

@@ -21,11 +21,11 @@ pub(crate) struct Outputs {
     pub counted: Vec<CountedTable>,
 }
 
-/// A [tally](Circuit::tally), its constant, and where that table's expected counts start.
+/// A [tally](Circuit::tally), its constant, and where each of that table's entries has its expected count.
 pub(crate) struct CountedTable {
     pub sum: TableId,
     pub constant: TableId,
-    pub first: usize,
+    pub places: Vec<u32>,
 }
 
 pub(crate) struct TapePlan<'a> {

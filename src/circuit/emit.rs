@@ -373,7 +373,7 @@ impl Emitter<'_> {
                     tallies.push(TalliedEntry {
                         sum,
                         constant: self.tape.constants.len() as u32,
-                        count: (counted.first + entry) as u32,
+                        count: counted.places[entry],
                     });
                     self.push_constant(counted.constant, std::iter::once(entry), Reduce::Sum);
                 }
@@ -399,6 +399,7 @@ impl Emitter<'_> {
             Some(support) if searched => support.counts(add(starts, at)),
             _ => (0..2).all(|i| fixed[i].is_none_or(|entries| !is_zero(entries[at[i]]))),
         };
+        let accumulate = draft.place(value).start < draft.kept;
         self.copies.clear();
         // Each part of a strip, as its first entry and length, with the terms that count anywhere in it.
         let mut parts: Vec<(usize, usize, Vec<[usize; 3]>)> = Vec::new();
@@ -421,6 +422,17 @@ impl Emitter<'_> {
                     parts.pop();
                 }
             }
+            // A ragged end becomes one strip that overlaps the one before, unless it adds to what is there.
+            let ragged = parts.iter().rposition(|part| part.1 == parts[0].1).map_or(0, |last| last + 1);
+            if parts.len() > ragged + 1
+                && along.len() >= VECTOR
+                && !accumulate
+                && parts.iter().all(|part| part.2 == parts[0].2)
+            {
+                let len = (along.len() - parts[ragged].0).next_power_of_two();
+                parts.truncate(ragged + 1);
+                (parts[ragged].0, parts[ragged].1) = (along.len() - len, len);
+            }
             for (first, len, live) in parts.drain(..) {
                 self.open_output(first_run, len * lanes);
                 self.tape
@@ -442,10 +454,12 @@ impl Emitter<'_> {
             reduce,
             constant: loops.operands.map(|operand| draft.circuit.is_constant(operand)),
             splat: loops.splat,
-            accumulate: draft.place(value).start < draft.kept,
+            accumulate,
             sparse: loops.splat
                 && lanes == 1
-                && draft.circuit.is_findings(loops.operands[0], draft.circuit.axes(loops.operands[0]).len()),
+                && draft
+                    .circuit
+                    .is_findings(loops.operands[0], draft.circuit.axes(loops.operands[0]).len() + 1),
             runs: first_run..code.runs.len(),
             repeats: first_repeat..code.repeats.len(),
         })

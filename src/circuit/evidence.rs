@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Circuit, TableId, messages::Messages};
+use super::{Circuit, TableId, draft::CountedTable, messages::Messages};
 use crate::{
     compile::search::{Leaf, LeafKind},
     error::{Error, Result},
@@ -147,28 +147,29 @@ impl Leaves {
         messages.posterior(circuit, leaf, &circuit.axes_for(&[variable]))
     }
 
-    /// What lowering needs to add up the expected counts of each factor that has a leaf.
+    /// What lowering needs to add up the expected counts of each factor that has a leaf, and `places` for them.
     pub fn tallies(
         &self,
         circuit: &mut Circuit,
         messages: &mut Messages,
-        network: &Network,
-    ) -> Vec<super::draft::CountedTable> {
-        let firsts: Vec<usize> = network
-            .factors()
-            .scan(0, |next, (_, entries)| Some(std::mem::replace(next, *next + entries.len())))
-            .collect();
+        places: impl Fn(usize) -> Option<Vec<u32>>,
+    ) -> Vec<CountedTable> {
         let counted = |&(factor, leaf): &(usize, usize)| {
+            let (places, constant) = (places(factor)?, self.values[leaf]);
             let (incoming, total) = (messages.incoming(circuit, leaf), messages.total(circuit, leaf));
-            let constant = self.values[leaf];
-            super::draft::CountedTable {
-                sum: circuit.tally(constant, incoming, total),
-                constant,
-                first: firsts[factor],
-            }
+            Some(CountedTable { sum: circuit.tally(constant, incoming, total), constant, places })
         };
-        self.factors.iter().map(counted).collect()
+        self.factors.iter().filter_map(counted).collect()
     }
+}
+
+/// Where each factor's expected counts start, and then their end.
+pub(crate) fn first_counts(network: &Network) -> Vec<u32> {
+    let ends = network.factors().scan(0, |end, (_, entries)| {
+        *end += entries.len() as u32;
+        Some(*end)
+    });
+    std::iter::once(0).chain(ends).collect()
 }
 
 /// Marks some variables and their ancestors, as far as the variables that `stops` names.

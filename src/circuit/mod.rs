@@ -233,7 +233,9 @@ impl<'a> Circuit<'a> {
     /// Whether a table is a product of up to `most` findings, and so mostly zeros.
     fn is_findings(&self, value: TableId, most: usize) -> bool {
         match &self.table(value).definition {
-            Formula::Indicator { .. } | Formula::Weights { column: Some(_), .. } => true,
+            Formula::Indicator { .. } | Formula::Weights { column: Some(_), .. } | Formula::Share { .. } => {
+                true
+            }
             Formula::Sum { operands, summed, .. } if most > 1 && summed.is_empty() => {
                 operands.iter().all(|&operand| self.is_findings(operand, most - 1))
             }

@@ -44,7 +44,6 @@ impl Network {
     }
 
     /// The current variables of checked pairs, without clocks and placeholders.
-    #[cfg(feature = "learn")]
     pub(crate) fn tracked(&self, pairs: &[(usize, usize)]) -> Vec<usize> {
         let scaffolding = self.scaffolding(pairs);
         pairs.iter().map(|pair| pair.1).filter(|&current| !scaffolding[current]).collect()

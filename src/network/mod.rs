@@ -2,7 +2,6 @@
 
 mod assignment;
 mod builder;
-#[cfg(any(feature = "formats", feature = "learn"))]
 pub(crate) mod clocks;
 mod graph;
 mod intervention;

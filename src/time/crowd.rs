@@ -122,6 +122,12 @@ impl CrowdSetup {
             arrangement: None,
         };
         let mut step = TimeStep::new(process, request)?;
+        if let Some(in_lanes) = step.spilling_cycles(&reads) {
+            let mut in_turn = TimeStep::new(process, StepRequest { lanes: false, ..request })?;
+            if in_turn.cycles(&reads) < in_lanes {
+                step = in_turn;
+            }
+        }
         let (arrangement, jobs) = (step.arrangement.clone(), options.jobs.max(1));
         let mut opening = TimeStep::opening(process, &arrangement)?;
         let (filtering, first) = (step.filtering(&reads), opening.onward(crate::kernel::Reduce::Sum));

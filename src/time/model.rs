@@ -291,10 +291,9 @@ impl Process {
         Columns::new(&self.network, columns, self.allowed(likelihoods, &self.observable)?)
     }
 
-    /// By default the current variables.
+    /// By default the current variables, but for those that a file's reader added.
     pub fn reads(&self, reads: Option<&[usize]>) -> Result<Vec<usize>> {
-        let current: Vec<usize> = self.pairs.iter().map(|pair| pair.1).collect();
-        self.allowed(reads.unwrap_or(&current), &self.readable)
+        self.allowed(reads.unwrap_or(&self.network.tracked(&self.pairs)), &self.readable)
     }
 
     pub fn states_of(&self, variables: &[usize]) -> usize {

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     circuit::{
         Circuit, Outputs, TableId, TapePlan,
-        evidence::{Columns, Leaves, with_ancestors},
+        evidence::{Columns, Leaves, first_counts, with_ancestors},
         messages::{Junction, Messages},
     },
     error::Result,
@@ -21,8 +21,11 @@ use crate::{
 pub(super) const BELIEF: usize = 0;
 pub(super) const OUTLOOK: usize = 1;
 
-/// With larger messages than this, a case in each lane no longer fits the nearer caches.
-const LARGEST_IN_LANES: f64 = 768.0;
+/// With larger messages than this, a case in each lane no longer fits any cache of one core.
+const LARGEST_IN_LANES: f64 = 8192.0;
+/// From this size on they run this much slower than their loads alone would.
+const SPILLING: f64 = 768.0;
+const SPILLING_SLOWDOWN: f64 = 2.0;
 
 /// The variables that a group of pairs has at one side of a step.
 type Side = fn(&Process, &[usize]) -> Vec<usize>;
@@ -205,9 +208,9 @@ impl<'a> TimeStep<'a> {
 
     /// [`onward`](Self::onward), with expected counts given the outlook too.
     pub fn counting(&mut self) -> Outputs {
-        let network = &self.process.network;
+        let firsts = first_counts(&self.process.network);
         let counted = self.pass([true, true], OUTLOOK, Reduce::Sum, |circuit, leaves, messages, _| {
-            leaves.tallies(circuit, messages, network)
+            leaves.tallies(circuit, messages, |factor| Some((firsts[factor]..firsts[factor + 1]).collect()))
         });
         Outputs { counted, ..self.onward(Reduce::Sum) }
     }
@@ -227,6 +230,19 @@ impl<'a> TimeStep<'a> {
             reads,
             ..Outputs::default()
         })
+    }
+
+    /// Roughly the cycles of filtering.
+    pub fn cycles(&mut self, reads: &[usize]) -> f64 {
+        let outputs = self.filtering(reads);
+        self.draft(outputs).cycles(|_| true)[0]
+    }
+
+    /// The cycles of filtering for each agent, if it runs in lanes that spill out of the nearer caches.
+    pub fn spilling_cycles(&mut self, reads: &[usize]) -> Option<f64> {
+        let spills = (SPILLING..=LARGEST_IN_LANES)
+            .contains(&self.junction.largest(&self.circuit, &self.leaves.values));
+        spills.then(|| SPILLING_SLOWDOWN * self.cycles(reads) / GROUP as f64)
     }
 
     pub fn draft(&self, outputs: Outputs) -> TapePlan<'_> {

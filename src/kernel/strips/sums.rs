@@ -96,57 +96,36 @@ impl Sums {
         let (runs, repeats) = unsafe {
             (code.runs.get_unchecked(self.runs.clone()), code.repeats.get_unchecked(self.repeats.clone()))
         };
-        let mut repeats = repeats;
-        if G == 1
-            && !COUNTING
-            && self.splat
-            && self.constant[0] != self.constant[1]
-            && let [run] = runs
-            && (2..=VECTOR).contains(&(run.width as usize))
-        {
-            let abreast;
-            (abreast, repeats) = repeats.as_chunks::<ABREAST>();
-            let pairs = at.pairs.wrapping_add(run.start as usize);
-            let reader = RunReader {
-                pairs,
-                outputs: run.outputs,
-                x,
-                y,
-                out: at.arena,
-                accumulate: false,
-                sparse: false,
+        let shares_constants = G == 1 && !COUNTING && self.splat && self.constant[0] != self.constant[1];
+        for run in runs {
+            let (pairs, width) = (at.pairs.wrapping_add(run.start as usize), run.width as usize);
+            let (accumulate, sparse) = (COUNTING && self.accumulate, G == 1 && self.sparse);
+            let reader = RunReader { pairs, outputs: run.outputs, x, y, out: at.arena, accumulate, sparse };
+            let (abreast, single) = if shares_constants && (2..=2 * VECTOR).contains(&width) {
+                repeats.as_chunks()
+            } else {
+                (&[][..], repeats)
             };
-            for offsets in abreast {
-                // SAFETY: the caller's promise.
-                unsafe {
-                    match (run.width, self.constant[0]) {
-                        (8, true) => reader.abreast::<S, f64x8<S>, true, MAX>(simd, offsets),
-                        (8, false) => reader.abreast::<S, f64x8<S>, false, MAX>(simd, offsets),
-                        (4, true) => reader.abreast::<S, f64x4<S>, true, MAX>(simd, offsets),
-                        (4, false) => reader.abreast::<S, f64x4<S>, false, MAX>(simd, offsets),
-                        (_, true) => reader.abreast::<S, f64x2<S>, true, MAX>(simd, offsets),
-                        (_, false) => reader.abreast::<S, f64x2<S>, false, MAX>(simd, offsets),
+            // SAFETY: the caller's promise.
+            unsafe {
+                for offsets in abreast {
+                    for part in (0..width as u32).step_by(VECTOR) {
+                        let reader = reader.moved([0, part, part]);
+                        match (width, self.constant[0]) {
+                            (2, true) => reader.abreast::<S, f64x2<S>, true, MAX>(simd, offsets),
+                            (2, false) => reader.abreast::<S, f64x2<S>, false, MAX>(simd, offsets),
+                            (4, true) => reader.abreast::<S, f64x4<S>, true, MAX>(simd, offsets),
+                            (4, false) => reader.abreast::<S, f64x4<S>, false, MAX>(simd, offsets),
+                            (_, true) => reader.abreast::<S, f64x8<S>, true, MAX>(simd, offsets),
+                            (_, false) => reader.abreast::<S, f64x8<S>, false, MAX>(simd, offsets),
+                        }
                     }
                 }
-            }
-        }
-        for offsets in repeats {
-            for run in runs {
-                let cursor = RunReader {
-                    pairs: at.pairs.wrapping_add(run.start as usize),
-                    outputs: run.outputs,
-                    x: x.wrapping_add(offsets[0] as usize),
-                    y: y.wrapping_add(offsets[1] as usize),
-                    out: at.arena.wrapping_add(offsets[2] as usize),
-                    accumulate: COUNTING && self.accumulate,
-                    sparse: G == 1 && self.sparse,
-                };
-                // SAFETY: the caller's promise.
-                unsafe {
+                for &offsets in single {
                     if self.splat {
-                        cursor.strips::<S, G, true, MAX>(simd, run.width as usize);
+                        reader.moved(offsets).strips::<S, G, true, MAX>(simd, width);
                     } else {
-                        cursor.strips::<S, G, false, MAX>(simd, run.width as usize);
+                        reader.moved(offsets).strips::<S, G, false, MAX>(simd, width);
                     }
                 }
             }
@@ -155,6 +134,17 @@ impl Sums {
 }
 
 impl RunReader {
+    #[inline(always)]
+    fn moved(self, offsets: [u32; 3]) -> RunReader {
+        let [x, y, out] = [offsets[0] as usize, offsets[1] as usize, offsets[2] as usize];
+        RunReader {
+            x: self.x.wrapping_add(x),
+            y: self.y.wrapping_add(y),
+            out: self.out.wrapping_add(out),
+            ..self
+        }
+    }
+
     /// A processor with short vectors takes a wide strip in parts, so that its sums stay in registers.
     #[inline(always)]
     unsafe fn strips<S: Simd, const G: usize, const SPLAT: bool, const MAX: bool>(
@@ -179,8 +169,7 @@ impl RunReader {
                     return;
                 }
                 left -= widest;
-                self.x = self.x.add(if SPLAT { 0 } else { widest });
-                (self.y, self.out) = (self.y.add(widest), self.out.add(widest));
+                self = self.moved([if SPLAT { 0 } else { widest as u32 }, widest as u32, widest as u32]);
             }
         }
     }

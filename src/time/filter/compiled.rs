@@ -106,8 +106,8 @@ impl Compiled {
         }
         let flagged = |flags: &[bool]| (0..flags.len()).filter(|&v| flags[v]).collect::<Vec<usize>>();
         let columns = Columns::either(&process.network, flagged(&process.observable))?;
-        let (current, readable) =
-            (process.reads(None)?, if lag > 0 { flagged(&process.readable) } else { Vec::new() });
+        let current: Vec<usize> = process.pairs.iter().map(|pair| pair.1).collect();
+        let readable = if lag > 0 { flagged(&process.readable) } else { Vec::new() };
         let paired_columns: Vec<usize> =
             (0..columns.states.len()).filter(|&at| process.is_paired(columns.states[at])).collect();
         let variants = 1 + usize::from(!paired_columns.is_empty());
