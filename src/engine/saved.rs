@@ -111,7 +111,7 @@ impl Engine {
         }
         for variable in 0..self.tree.network().variable_count() {
             let (code, weights) = (reader.u32()?, reader.f64s(self.likelihood(variable).len())?);
-            let is_likelihood = code == FindingCode::LIKELIHOOD.into();
+            let is_likelihood = code == u32::from(FindingCode::LIKELIHOOD);
             let hard = if is_likelihood { None } else { state_of(code, weights.len())? };
             sound(weights.clone().all(if is_likelihood { is_weight } else { is_zero }))?;
             if is_likelihood || hard.is_some() {

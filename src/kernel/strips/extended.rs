@@ -122,6 +122,7 @@ impl Mul for Extended {
     }
 }
 
+#[allow(clippy::suspicious_arithmetic_impl, reason = "the terms are scaled to one exponent")]
 impl Add for Extended {
     type Output = Extended;
 

@@ -84,8 +84,9 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     pub fn run_one(&self, case: &Case, counts: &mut [f64]) -> Extended {
         let mut evidence = [Extended::ZERO];
-        // SAFETY: `starts_narrow` has checked the case's rows.
         if !self.starts_narrow(case)
+            // SAFETY: `starts_narrow` has checked the case's rows.
+
             || unsafe { narrow::run(self, &case.starts(), &[0], 1, &mut evidence) } != 0
         {
             return wide::run(self, case, counts);
