@@ -17,6 +17,8 @@ use crate::time::{Filter, FilterModel, FilterOptions, Sequence, Smoother, Smooth
 const STEPS_AT_ONCE: usize = 1 << 16;
 /// A step runs through each table about this often: back, onward and to count.
 const RUNS_PER_STEP: f64 = 3.0;
+/// Without smoothing, EM shrinks unused entries without end, and they would soon force every step into extended numbers.
+const LEAST_COUNT: f64 = 1e-20;
 
 impl Network {
     /// Replaces the tables by those that best explain a log, each table being the same at all steps. No pairs mean the
@@ -163,6 +165,7 @@ impl Expectation for Sweeps<'_> {
         if log_likelihood.is_infinite() {
             return Err(self.refusal(network)?);
         }
+                counts.iter_mut().filter(|count| **count > 0.0).for_each(|count| *count = count.max(LEAST_COUNT));
         self.parts.fill_unlearned(&mut counts, 0.0);
         Ok(Tally { counts, log_likelihood })
     }

@@ -10,6 +10,8 @@ use crate::kernel::{
 const ROOMY_STRETCH: usize = 4 << 20;
 /// The rows that a caller has for its own use.
 const SPARE_ROWS: usize = 2;
+/// A row is fetched this many steps before its turn, since a stretch outgrows the near caches.
+const AHEAD: usize = 3;
 
 #[derive(Clone, Copy)]
 pub(super) struct Spacing {
@@ -84,6 +86,7 @@ impl<'a> Chain<'a> {
         let numbers =
             (0..self.links_of(stretch)).map(|offset| (offset, stretch * self.spacing.stretch + offset));
         for (offset, number) in numbers {
+            self.within(stretch, self.spacing.stretch.min(offset + 1 + AHEAD)).prefetch();
             if !link(number, self.within(stretch, offset), self.within(stretch, offset + 1)) {
                 return Err(number);
             }
@@ -116,6 +119,7 @@ impl<'a> Chain<'a> {
                 self.fill(stretch, &mut link).expect("the links held the first time");
             }
             for offset in (0..self.links_of(stretch)).rev() {
+                self.within(stretch, offset.saturating_sub(AHEAD)).prefetch();
                 visit(stretch * self.spacing.stretch + offset, self.within(stretch, offset))?;
             }
         }
