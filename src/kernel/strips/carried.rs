@@ -1,7 +1,7 @@
 //! Distributions that one run of a tape hands to the next, exactly, however far apart their entries drift.
 
-use super::{Extended, NARROW_BITS, VECTOR};
-use crate::kernel::{Table, lanes::prefetch, range::power_of_two, start_of};
+use super::{Extended, NARROW_BITS, prefetch_row};
+use crate::kernel::{Table, range::power_of_two};
 
 /// With an entry below 2 to this power, plain doubles are not worth trying.
 const TINY: i64 = 100 - NARROW_BITS;
@@ -31,10 +31,10 @@ impl<'a> Carried<'a> {
         self.words
     }
 
-    /// Asks for the first words and the flag to be cached. The processor follows a longer row by itself.
     #[inline(always)]
     pub fn prefetch(self) {
-        self.words.chunks(VECTOR).take(32).chain([self.rest]).for_each(|line| prefetch(start_of(line)));
+        prefetch_row(self.words);
+        prefetch_row(&self.rest[..1]);
     }
 
     /// Some entry is tiny, and only then can a word be negative.

@@ -31,3 +31,9 @@ pub(crate) const VECTOR: usize = 8;
 /// Plain doubles serve while a table's non-zero entries provably lie within this many powers of two.
 /// The rest of their range is left for the weights of counted cases.
 pub(crate) const NARROW_BITS: i64 = 900;
+
+/// Asks for the start of a row to be cached. The processor follows a longer one by itself.
+#[inline(always)]
+pub(crate) fn prefetch_row(row: &super::Table) {
+    row.chunks(VECTOR).take(32).for_each(|line| super::lanes::prefetch(super::start_of(line)));
+}

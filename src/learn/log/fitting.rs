@@ -165,7 +165,7 @@ impl Expectation for Sweeps<'_> {
         if log_likelihood.is_infinite() {
             return Err(self.refusal(network)?);
         }
-                counts.iter_mut().filter(|count| **count > 0.0).for_each(|count| *count = count.max(LEAST_COUNT));
+        counts.iter_mut().filter(|count| **count > 0.0).for_each(|count| *count = count.max(LEAST_COUNT));
         self.parts.fill_unlearned(&mut counts, 0.0);
         Ok(Tally { counts, log_likelihood })
     }

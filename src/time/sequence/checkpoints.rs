@@ -11,7 +11,7 @@ const ROOMY_STRETCH: usize = 4 << 20;
 /// The rows that a caller has for its own use.
 const SPARE_ROWS: usize = 2;
 /// A row is fetched this many steps before its turn, since a stretch outgrows the near caches.
-const AHEAD: usize = 3;
+pub(super) const AHEAD: usize = 3;
 
 #[derive(Clone, Copy)]
 pub(super) struct Spacing {

@@ -2,7 +2,7 @@
 
 use super::{
     Kit, KitKind, Sequence, Smoother,
-    checkpoints::{Chain, Spacing},
+    checkpoints::{AHEAD, Chain, Spacing},
 };
 use crate::{
     batch::optional,
@@ -10,7 +10,7 @@ use crate::{
     error::{Error, Result},
     kernel::{
         Reduce, Table, cells,
-        strips::{Carried, Case, Extended},
+        strips::{Carried, Case, Extended, prefetch_row},
     },
     time::step::{OUTLOOK, StepRequest, TimeStep},
     weights::check_weights,
@@ -112,7 +112,11 @@ impl Smoother {
     pub fn smooth(&mut self, sequence: Sequence, marginals: &mut [f64]) -> Result<f64> {
         let width = self.marginals_len();
         let marginals = cells(Error::check_buffer(marginals, sequence.steps.saturating_mul(width))?);
-        self.smooth_with(sequence, |step, run| run(&marginals[step * width..][..width]))
+        let row = |step: usize| &marginals[step * width..][..width];
+        self.smooth_with(sequence, |step, run| {
+            prefetch_row(row((step + AHEAD).min(sequence.steps - 1)));
+            run(row(step))
+        })
     }
 
     /// As [`smooth`](Self::smooth), but hands each step's row to `visit`, in order, and stops at its first error.
