@@ -3,7 +3,11 @@
 use std::cell::Cell;
 
 use super::{Case, Cases, Extended, GROUP, Tape, WEIGHTED, narrow, sums::Bases, wide};
-use crate::kernel::{Processor, Source, Table, range::power_of_two, start_of};
+use crate::kernel::{
+    Processor, Source, Table,
+    range::{is_zero, power_of_two},
+    start_of,
+};
 
 /// Plain doubles take likelihoods within this many powers of two of 1.
 const LIKELIHOOD_BITS: i64 = 440;
@@ -23,8 +27,8 @@ pub(crate) struct Machine<'a> {
 /// By bits, which order these numbers even where the processor takes subnormals for zero.
 #[inline(always)]
 fn is_moderate(value: f64, bits: i64) -> bool {
-    let size = value.abs().to_bits();
-    (size == 0) | (power_of_two(-bits).to_bits()..=power_of_two(bits).to_bits()).contains(&size)
+    let sizes = power_of_two(-bits).to_bits()..=power_of_two(bits).to_bits();
+    is_zero(value) | sizes.contains(&value.abs().to_bits())
 }
 
 impl<'a> Machine<'a> {
