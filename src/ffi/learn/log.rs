@@ -111,20 +111,24 @@ type Question = fn(&Network, File, &Path, &LogOptions) -> Result<Vec<String>>;
 unsafe fn answer(
     question: Question,
     network: *const sepset_network,
-    pairs: &[(usize, usize)],
+    (pairs, pair_count): (*const sepset_pair, size_t),
     [input_path, output_path]: [*const c_char; 2],
     options: *const sepset_log_options,
     unknown_columns: *mut size_t,
-) -> Result<()> {
+    error: *mut sepset_error,
+) -> sepset_status {
     // SAFETY: the header's rules for pointers.
     unsafe {
-        let (network, output) = (&borrow(network)?.0, file_path(output_path)?);
-        let unknown = with_log_options(options, |options, csv| {
-            with_csv_file(input_path, csv, |file, csv| {
-                question(network, file, output, &LogOptions { pairs, csv, ..options })
-            })
-        })?;
-        write_optional(unknown.len(), unknown_columns)
+        guard_reporting(error, || {
+            let pairs = &read_pairs(pairs, pair_count)?;
+            let (network, output) = (&borrow(network)?.0, file_path(output_path)?);
+            let unknown = with_log_options(options, |options, csv| {
+                with_csv_file(input_path, csv, |file, csv| {
+                    question(network, file, output, &LogOptions { pairs, csv, ..options })
+                })
+            })?;
+            write_optional(unknown.len(), unknown_columns)
+        })
     }
 }
 
@@ -147,16 +151,15 @@ pub unsafe extern "C" fn sepset_network_filter_log(
     let question: Question = |network, file, path, options| network.filter_log_to_file(file, path, options);
     // SAFETY: the header's rules for pointers.
     unsafe {
-        guard_reporting(error, || {
-            answer(
-                question,
-                network,
-                &read_pairs(pairs, pair_count)?,
-                [input_path, output_path],
-                options,
-                unknown_columns,
-            )
-        })
+        answer(
+            question,
+            network,
+            (pairs, pair_count),
+            [input_path, output_path],
+            options,
+            unknown_columns,
+            error,
+        )
     }
 }
 
@@ -176,16 +179,15 @@ pub unsafe extern "C" fn sepset_network_smooth_log(
     let question: Question = |network, file, path, options| network.smooth_log_to_file(file, path, options);
     // SAFETY: the header's rules for pointers.
     unsafe {
-        guard_reporting(error, || {
-            answer(
-                question,
-                network,
-                &read_pairs(pairs, pair_count)?,
-                [input_path, output_path],
-                options,
-                unknown_columns,
-            )
-        })
+        answer(
+            question,
+            network,
+            (pairs, pair_count),
+            [input_path, output_path],
+            options,
+            unknown_columns,
+            error,
+        )
     }
 }
 
@@ -205,16 +207,15 @@ pub unsafe extern "C" fn sepset_network_path_log(
     let question: Question = |network, file, path, options| network.path_log_to_file(file, path, options);
     // SAFETY: the header's rules for pointers.
     unsafe {
-        guard_reporting(error, || {
-            answer(
-                question,
-                network,
-                &read_pairs(pairs, pair_count)?,
-                [input_path, output_path],
-                options,
-                unknown_columns,
-            )
-        })
+        answer(
+            question,
+            network,
+            (pairs, pair_count),
+            [input_path, output_path],
+            options,
+            unknown_columns,
+            error,
+        )
     }
 }
 
